@@ -1,0 +1,9 @@
+"""The values that settings can take. It imports nothing heavy, so that `--help` can list them."""
+
+from typing import Literal
+
+Kind = Literal["numeric", "ordinal", "nominal", "date"]
+Grouping = Literal["auto", "alpha", "mdl", "complete", "average", "frequency", "width", "kmeans"]
+RuleMethod = Literal["compact", "lem2", "dominance", "tree", "none"]
+BayesMethod = Literal["weighted", "naive", "augmented"]
+Preference = Literal["gain", "cost"]

@@ -1,0 +1,1 @@
+"""Typed columns in; the ordered information system out."""

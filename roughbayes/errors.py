@@ -1,0 +1,44 @@
+"""The one family of errors that bad input raises."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class RoughBayesError(ValueError):
+    """Something is wrong with the input. The message is one line, written for the user."""
+
+
+class TableError(RoughBayesError):
+    """A table, a column or a cell cannot be used."""
+
+
+class SpecError(RoughBayesError):
+    """A spec, keyword or flag is not valid."""
+
+
+class ModelFileError(RoughBayesError):
+    """A model file is damaged, or newer than this version."""
+
+
+class LimitError(RoughBayesError):
+    """The job is past one of the stated limits."""
+
+
+class OutputError(RoughBayesError):
+    """A result cannot be written."""
+
+
+def suggest(name: object, known: Iterable[str]) -> str:
+    """The end of a message about a mistyped name: its near match, or else the choices."""
+    names = list(known)
+    near = near_match(name, names)
+    if near is not None:
+        return f"Did you mean {near!r}?"
+    more = f" and {len(names) - 8} more" if len(names) > 8 else ""
+    return f"Choose from {', '.join(map(repr, names[:8]))}{more}."
+
+
+def near_match(name: object, known: Iterable[str], cutoff: float = 0.6) -> str | None:
+    by_folded = {candidate.casefold(): candidate for candidate in known}
+    matches = get_close_matches(str(name).strip().casefold(), by_folded, n=1, cutoff=cutoff)
+    return by_folded[matches[0]] if matches else None

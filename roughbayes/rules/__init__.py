@@ -1,0 +1,1 @@
+"""IF-THEN rules, and one module for each way to mine them."""

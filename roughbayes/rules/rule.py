@@ -1,0 +1,99 @@
+"""The one Rule type that every miner returns."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from roughbayes.arrays import Ints, Mask
+from roughbayes.classes.attribute import Attribute
+from roughbayes.classes.system import Scheme
+
+RuleKind = Literal["plain", "certain", "possible", "at least", "at most"]
+
+
+@dataclass(frozen=True)
+class Condition:
+    """An attribute is in one of some levels: a run if it is ordered. Unknown never matches."""
+
+    position: int
+    levels: tuple[int, ...]
+    attribute: Attribute = field(compare=False, repr=False)
+
+    @classmethod
+    def on(cls, scheme: Scheme, position: int, levels: "Ints | range | list[int]") -> "Condition":
+        return cls(int(position), tuple(sorted(map(int, levels))), scheme.attributes[position])
+
+    @cached_property
+    def accepts(self) -> Mask:
+        """For each of the attribute's codes, whether it matches."""
+        return np.isin(np.arange(self.attribute.unknown + 1), self.levels)
+
+    def matches(self, codes: Ints) -> Mask:
+        own = codes[self.position]
+        first, last = self.levels[0], self.levels[-1]
+        if last - first + 1 == len(self.levels):
+            return own - first <= last - first  # codes are unsigned, so lower ones wrap past it
+        return self.accepts.take(own)
+
+    def __str__(self) -> str:
+        return self.attribute.describe(self.levels)
+
+
+def all_match(conditions: tuple[Condition, ...], codes: Ints) -> Mask:
+    matched = np.ones(codes.shape[1], bool)
+    for condition in conditions:
+        matched &= condition.matches(codes)
+    return matched
+
+
+@dataclass(frozen=True)
+class Rule:
+    """Conditions joined by AND, at most one for each attribute, and what they conclude."""
+
+    conditions: tuple[Condition, ...]
+    outcome: tuple[int, ...]
+    """The decision classes that it concludes: one, or a run for `at least` and `at most`."""
+    decision: Attribute = field(compare=False, repr=False)
+    kind: RuleKind = "plain"
+    counts: tuple[float, ...] = ()
+    """Rows of the whole table that it covers, by decision class. `RuleSet.counted` fills it in."""
+
+    def matches(self, codes: Ints) -> Mask:
+        return all_match(self.conditions, codes)
+
+    @property
+    def covered(self) -> float:
+        return sum(self.counts)
+
+    @property
+    def correct(self) -> float:
+        return sum(self.counts[decision] for decision in self.outcome)
+
+    @property
+    def confidence(self) -> float:
+        return self.correct / self.covered if self.covered else 0.0
+
+    @property
+    def lower_bound(self) -> float:
+        """The confidence that is 95% credible: a Beta quantile, from Jeffreys' prior."""
+        from scipy.special import betaincinv
+
+        return float(betaincinv(self.correct + 0.5, self.covered - self.correct + 0.5, 0.05))
+
+    @property
+    def premise(self) -> str:
+        return " AND ".join(map(str, self.conditions)) or "always"
+
+    @property
+    def conclusion(self) -> str:
+        if self.kind in ("at least", "at most"):
+            end = self.outcome[0 if self.kind == "at least" else -1]
+            text = f"{self.decision.name} is {self.kind} {self.decision.labels[end]}"
+            bounds = self.decision.bounds(self.outcome[0], self.outcome[-1])
+            return f"{text} ({bounds})" if self.decision.column.is_measured else text
+        return self.decision.describe(self.outcome)
+
+    def __str__(self) -> str:
+        return f"IF {self.premise} THEN {self.conclusion}"

@@ -1,0 +1,118 @@
+"""Rules in order, as a table and as a predictor."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from roughbayes.arrays import Floats, Ints
+from roughbayes.classes.rows import Rows, as_rows, encode_rows, label_rows, probability_frame
+from roughbayes.classes.system import OrderedSystem, Scheme
+from roughbayes.rules.rule import Rule
+
+
+def count_rules(rules: Sequence[Rule], system: OrderedSystem) -> Floats:
+    """Shape (2, rules + 1, classes): the rows that each rule covers, and those that it decides.
+
+    The extra last rule is "otherwise": it covers every row. These counts add across chunks.
+    """
+    counts = np.zeros((2, len(rules) + 1, system.n_decisions))
+    first = np.full(len(system), len(rules))
+    for number in reversed(range(len(rules))):
+        rows = np.flatnonzero(rules[number].matches(system.codes))
+        weights = None if system.weights is None else system.weights[rows]
+        counts[0, number] = np.bincount(system.decisions[rows], weights, system.n_decisions)
+        first[rows] = number
+    counts[1] = system.count(first, len(rules) + 1)
+    counts[0, -1] = counts[1].sum(axis=0)
+    return counts
+
+
+@dataclass(frozen=True, eq=False)
+class RuleSet:
+    """The first rule that fires decides. If none does, the commonest class of such rows wins."""
+
+    scheme: Scheme
+    rules: tuple[Rule, ...]
+    decided: Floats
+    """Shape (rules + 1, classes): training rows by the first rule that fired; last, by none."""
+
+    @classmethod
+    def counted(cls, scheme: Scheme, rules: Sequence[Rule], counts: Floats) -> "RuleSet":
+        """From what `count_rules` gave for the whole table."""
+        covered = counts[0, :-1].tolist()
+        with_counts = (replace(r, counts=tuple(c)) for r, c in zip(rules, covered, strict=True))
+        return cls(scheme, tuple(with_counts), counts[1])
+
+    def __len__(self) -> int:
+        return len(self.rules)
+
+    def __iter__(self) -> Iterator[Rule]:
+        return iter(self.rules)
+
+    def __getitem__(self, number: int) -> Rule:
+        return self.rules[number]
+
+    def __str__(self) -> str:
+        otherwise = self.scheme.decision.describe([self.default])
+        return "\n".join([*map(str, self.rules), f"OTHERWISE {otherwise}"])
+
+    @property
+    def n_conditions(self) -> int:
+        return sum(len(rule.conditions) for rule in self.rules)
+
+    @cached_property
+    def totals(self) -> Floats:
+        return self.decided.sum(axis=0)
+
+    @property
+    def default(self) -> int:
+        """The class predicted when no rule fires."""
+        return int(self._choices[-1])
+
+    def lift(self, rule: Rule) -> float:
+        """How many times as common the rule's conclusion is where it fires as in the table."""
+        share = self.totals[list(rule.outcome)].sum() / self.totals.sum()
+        return float(rule.confidence / share) if share else 0.0
+
+    def to_frame(self) -> pd.DataFrame:
+        columns = ["if", "then", "kind", "rows", "confidence", "lower_bound", "lift"]
+        records = [
+            (r.premise, r.conclusion, r.kind, round(r.covered), r.confidence, r.lower_bound)
+            for r in self.rules
+        ]
+        frame = pd.DataFrame(records, pd.RangeIndex(1, len(self) + 1, name="rule"), columns[:-1])
+        return frame.assign(lift=[self.lift(rule) for rule in self.rules])
+
+    def first_firing(self, codes: Ints) -> Ints:
+        """For each row, the position of the rule that decides it; `len(self)` if none fires."""
+        first = np.full(codes.shape[1], len(self))
+        for number in reversed(range(len(self))):
+            first[self.rules[number].matches(codes)] = number
+        return first
+
+    @cached_property
+    def _probabilities(self) -> Floats:
+        """For each rule and then "otherwise": the rows that it decides, shrunk to all it covers."""
+        covered = np.array([*(rule.counts for rule in self.rules), self.totals])
+        prior = (self.totals + 1) / (self.totals + 1).sum()
+        shrunk = (covered + prior) / (covered.sum(axis=1, keepdims=True) + 1)
+        return (self.decided + shrunk) / (self.decided.sum(axis=1, keepdims=True) + 1)
+
+    @cached_property
+    def _choices(self) -> Ints:
+        outcomes = [*(rule.outcome for rule in self.rules), range(len(self.totals))]
+        pairs = zip(outcomes, self._probabilities, strict=True)
+        return np.array([max(outcome, key=shares.__getitem__) for outcome, shares in pairs])
+
+    def predict(self, rows: Rows) -> pd.Series:
+        frame = as_rows(self.scheme, rows)
+        choices = self._choices[self.first_firing(encode_rows(self.scheme, frame))]
+        return label_rows(self.scheme, choices, frame.index)
+
+    def predict_proba(self, rows: Rows) -> pd.DataFrame:
+        frame = as_rows(self.scheme, rows)
+        shares = self._probabilities[self.first_firing(encode_rows(self.scheme, frame))]
+        return probability_frame(self.scheme, shares, frame.index)

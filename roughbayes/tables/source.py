@@ -1,0 +1,52 @@
+"""A table as a run of chunks. Fitting sees nothing else, so it is the same at any scale."""
+
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from functools import reduce
+from typing import Protocol, TypeVar, runtime_checkable
+
+import pandas as pd
+
+T = TypeVar("T")
+U = TypeVar("U")
+
+CHUNK_ROWS = 2**17
+WEIGHT = "\0weight"
+"""Row weights, when there are any, travel in a column of this name. It is never an attribute."""
+
+
+@runtime_checkable
+class Source(Protocol):
+    def fold(self, summarize: Callable[[pd.DataFrame], T], merge: Callable[[T, T], T]) -> T:
+        """Summarize each chunk, and merge the summaries in any grouping, earlier chunks first."""
+
+
+class FrameSource:
+    """A table in memory."""
+
+    def __init__(self, frame: pd.DataFrame) -> None:
+        self.frame = frame
+
+    def fold(self, summarize: Callable[[pd.DataFrame], T], merge: Callable[[T, T], T]) -> T:
+        return reduce(merge, in_threads(summarize, split_rows(self.frame)))
+
+
+def split_rows(frame: pd.DataFrame) -> list[pd.DataFrame]:
+    if len(frame) <= CHUNK_ROWS:
+        return [frame]
+    return [frame.iloc[start : start + CHUNK_ROWS] for start in range(0, len(frame), CHUNK_ROWS)]
+
+
+def in_threads(work: Callable[[U], T], parts: Iterable[U]) -> list[T]:
+    """`work` on each part, on the cores that this process may use. NumPy releases the GIL."""
+    parts = list(parts)
+    if len(parts) < 2:
+        return [work(part) for part in parts]
+    with ThreadPoolExecutor(min(len(parts), usable_cores())) as pool:
+        return list(pool.map(work, parts))
+
+
+def usable_cores() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, 8)
