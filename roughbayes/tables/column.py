@@ -36,7 +36,16 @@ class Column:
         Measured columns give float64 (dates as seconds since 1970), with NaN for a blank.
         Others give int32 positions in `levels`, or `BLANK`, or `NEW_LEVEL`.
         """
-        raise NotImplementedError
+        if self.is_measured:
+            return pd.to_numeric(cells).to_numpy("float64", na_value=float("nan"))
+        codes = pd.Index(self.levels, dtype=object).get_indexer(cells.astype(object)).astype("int32")
+        codes[codes < 0] = NEW_LEVEL
+        codes[cells.isna().to_numpy()] = BLANK
+        return codes
+
+    def read_one(self, value: object) -> float | int:
+        """What `read` gives for one cell."""
+        return self.read(pd.Series([value], dtype=object))[0].item()
 
     def show(self, value: float) -> str:
         """A number or date as the shortest text that reads back to the same value."""
