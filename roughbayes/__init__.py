@@ -1,0 +1,42 @@
+"""Readable rules and Bayesian predictions from a table."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from roughbayes.errors import RoughBayesError as RoughBayesError
+
+if TYPE_CHECKING:
+    from roughbayes import rough as rough
+    from roughbayes.classes.ordering import ordered_system as ordered_system
+    from roughbayes.evaluation import evaluate as evaluate
+    from roughbayes.fitting import fit as fit
+    from roughbayes.model import Model as Model
+    from roughbayes.report import write_report as write_report
+    from roughbayes.storage import load as load
+    from roughbayes.tables.reading import open_table as open_table
+    from roughbayes.tables.reading import read_table as read_table
+
+# Imported on first use, so that `roughbayes --help` does not wait for pandas.
+_HOMES = {
+    "Model": "model",
+    "evaluate": "evaluation",
+    "fit": "fitting",
+    "load": "storage",
+    "open_table": "tables.reading",
+    "ordered_system": "classes.ordering",
+    "read_table": "tables.reading",
+    "write_report": "report",
+}
+__all__ = ["RoughBayesError", "rough", *_HOMES]  # noqa: PLE0604
+
+
+def __getattr__(name: str) -> Any:
+    if name == "rough":
+        return import_module("roughbayes.rough")
+    if name in _HOMES:
+        return getattr(import_module(f"roughbayes.{_HOMES[name]}"), name)
+    raise AttributeError(f"module 'roughbayes' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -73,15 +73,26 @@ class Attribute:
         return levels if tuple(map(str, levels)) == self.labels else self.labels
 
     @cached_property
-    def _code_of_level(self) -> Ints:
+    def code_of_level(self) -> Ints:
         # NEW_LEVEL and BLANK are -2 and -1, so they index the last two.
         codes = [*self.members, self.unknown, self.n_classes]
         return np.array(codes, np.min_scalar_type(self.unknown))
 
+    @cached_property
+    def code_of_name(self) -> dict[str, int]:
+        """Class names that a user may give in place of a value. A raw value always wins."""
+        raw = {str(level).casefold() for level in self.column.levels}
+        names = [
+            (name, code)
+            for code, name in enumerate(self.level_names)
+            if name.casefold() not in raw and not (self.column.is_measured and _is_number(name))
+        ]
+        return {name.lower(): code for name, code in names} | dict(names)
+
     def encode(self, values: Array) -> Ints:
         """Codes for what `Column.read` returned."""
         if not self.column.is_measured:
-            return self._code_of_level.take(values)
+            return self.code_of_level.take(values)
         codes = self._count_cuts_reached(np.ascontiguousarray(values))
         blank = np.isnan(values)
         if blank.any():
@@ -127,3 +138,7 @@ def range_text(column: Column, cuts: Sequence[float], first: int, last: int) -> 
     if low is None:
         return "any value" if high is None else f"< {high}"
     return f"≥ {low}" if high is None else f"{low} to < {high}"
+
+
+def _is_number(text: str) -> bool:
+    return text.lstrip("+-").replace(".", "", 1).isdigit()

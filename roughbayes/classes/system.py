@@ -27,6 +27,10 @@ class Scheme:
         return tuple(attribute.name for attribute in self.attributes)
 
     @cached_property
+    def outcomes(self) -> pd.Index:
+        return pd.Index(self.decision.outcomes)
+
+    @cached_property
     def code_type(self) -> np.dtype[np.integer]:
         return np.min_scalar_type(max((a.unknown for a in self.attributes), default=0))
 
@@ -60,6 +64,8 @@ class OrderedSystem:
     """Row labels: the id column if there is one, else the table's index."""
     weights: Floats | None = None
     """What each row counts for; None means 1."""
+    class_scale: Floats | None = None
+    """In a sample: the table's rows that one row stands for, by decision class. None means 1."""
     notices: tuple[str, ...] = ()
 
     def __len__(self) -> int:
@@ -72,6 +78,11 @@ class OrderedSystem:
     @property
     def n_decisions(self) -> int:
         return self.scheme.decision.n_classes
+
+    @property
+    def is_sample(self) -> bool:
+        """Whether the table has rows that these do not include."""
+        return self.class_scale is not None and bool(self.class_scale.max() > 1)
 
     def take(self, rows: Array | slice) -> "OrderedSystem":
         return replace(
@@ -99,6 +110,11 @@ class OrderedSystem:
             {attribute.name: named_codes(attribute, codes) for attribute, codes in columns},
             index=self.index,
         )
+
+    def _repr_html_(self) -> str:
+        from roughbayes.report import notebook_view
+
+        return notebook_view(self)
 
 
 def named_codes(attribute: Attribute, codes: Ints) -> pd.Categorical:

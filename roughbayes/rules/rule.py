@@ -13,6 +13,19 @@ from roughbayes.classes.system import Scheme
 RuleKind = Literal["plain", "certain", "possible", "at least", "at most"]
 
 
+def in_levels(codes: Ints, levels: tuple[int, ...]) -> Mask:
+    """Which of one attribute's codes are among some levels, given in rising order."""
+    first, last = levels[0], levels[-1]
+    if last - first + 1 == len(levels):
+        return codes - first <= last - first  # codes are unsigned, so lower ones wrap past it
+    if len(levels) > 12:
+        return np.isin(codes, levels, kind="table")
+    matched = codes == first
+    for level in levels[1:]:
+        matched |= codes == level
+    return matched
+
+
 @dataclass(frozen=True)
 class Condition:
     """An attribute is in one of some levels: a run if it is ordered. Unknown never matches."""
@@ -31,11 +44,7 @@ class Condition:
         return np.isin(np.arange(self.attribute.unknown + 1), self.levels)
 
     def matches(self, codes: Ints) -> Mask:
-        own = codes[self.position]
-        first, last = self.levels[0], self.levels[-1]
-        if last - first + 1 == len(self.levels):
-            return own - first <= last - first  # codes are unsigned, so lower ones wrap past it
-        return self.accepts.take(own)
+        return in_levels(codes[self.position], self.levels)
 
     def __str__(self) -> str:
         return self.attribute.describe(self.levels)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from roughbayes.arrays import Floats, Ints
-from roughbayes.classes.rows import Rows, as_rows, encode_rows, label_rows, probability_frame
+from roughbayes.classes.rows import Rows, label_rows, map_rows, probability_frame
 from roughbayes.classes.system import OrderedSystem, Scheme
 from roughbayes.rules.rule import Rule
 
@@ -108,11 +108,14 @@ class RuleSet:
         return np.array([max(outcome, key=shares.__getitem__) for outcome, shares in pairs])
 
     def predict(self, rows: Rows) -> pd.Series:
-        frame = as_rows(self.scheme, rows)
-        choices = self._choices[self.first_firing(encode_rows(self.scheme, frame))]
-        return label_rows(self.scheme, choices, frame.index)
+        first, index = map_rows(self.scheme, rows, self.first_firing)
+        return label_rows(self.scheme, self._choices[first], index)
 
     def predict_proba(self, rows: Rows) -> pd.DataFrame:
-        frame = as_rows(self.scheme, rows)
-        shares = self._probabilities[self.first_firing(encode_rows(self.scheme, frame))]
-        return probability_frame(self.scheme, shares, frame.index)
+        first, index = map_rows(self.scheme, rows, self.first_firing)
+        return probability_frame(self.scheme, self._probabilities[first], index)
+
+    def _repr_html_(self) -> str:
+        from roughbayes.report import notebook_view
+
+        return notebook_view(self)

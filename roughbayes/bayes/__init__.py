@@ -1,0 +1,1 @@
+"""Counts, the evidence terms made from them, their weights, and unseen associations."""

@@ -1,0 +1,85 @@
+"""A term: a small grid over some attributes, whose cells are counted by decision class."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from roughbayes.arrays import Floats, Ints
+from roughbayes.classes.system import OrderedSystem, Scheme
+from roughbayes.rules.rule import Condition, in_levels
+
+TermKind = Literal["attribute", "pair", "joint", "rule", "arc"]
+OUTSIDE = -1
+
+
+@dataclass(frozen=True)
+class Term:
+    """A row is in one cell, or in none: where an attribute is unknown, or a rule does not fire."""
+
+    kind: TermKind
+    positions: tuple[int, ...]
+    groups: tuple[tuple[int, ...], ...]
+    """For each of its attributes, each level's place along that axis of the grid, or `OUTSIDE`."""
+
+    @classmethod
+    def on_levels(cls, kind: TermKind, scheme: Scheme, *positions: int) -> "Term":
+        groups = tuple(tuple(range(scheme.attributes[at].n_levels)) for at in positions)
+        return cls(kind, positions, groups)
+
+    @classmethod
+    def on_conditions(cls, conditions: Sequence[Condition]) -> "Term":
+        """A grid of one cell."""
+        ordered = sorted(conditions, key=lambda condition: condition.position)
+        groups = tuple(tuple(np.where(c.accepts[:-1], 0, OUTSIDE).tolist()) for c in ordered)
+        return cls("rule", tuple(condition.position for condition in ordered), groups)
+
+    @cached_property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(max(groups) + 1 for groups in self.groups)
+
+    @cached_property
+    def n_cells(self) -> int:
+        return math.prod(self.shape)
+
+    @cached_property
+    def offsets(self) -> tuple[Ints, ...]:
+        """For each attribute and code, its part of the cell's number; `n_cells` if in no cell."""
+        dtype = np.min_scalar_type(self.n_cells * len(self.positions))
+        parts = []
+        for axis, groups in enumerate(self.groups):
+            places = np.array([*groups, OUTSIDE])
+            stride = math.prod(self.shape[axis + 1 :])
+            parts.append(np.where(places < 0, self.n_cells, places * stride).astype(dtype))
+        return tuple(parts)
+
+    def cells(self, codes: Ints) -> Ints:
+        """Each row's cell, numbered in C order; `n_cells` for a row in none."""
+        if self.kind == "attribute":
+            return codes[self.positions[0]]
+        if self.kind == "rule":
+            fires = np.ones(codes.shape[1], bool)
+            for position, levels in zip(self.positions, self.levels(0), strict=True):
+                fires &= in_levels(codes[position], levels)
+            return (~fires).view(np.uint8)
+        parts = [o.take(codes[at]) for at, o in zip(self.positions, self.offsets, strict=True)]
+        return np.minimum(sum(parts[1:], parts[0]), self.n_cells)
+
+    def levels(self, cell: int) -> list[tuple[int, ...]]:
+        """For each attribute, the levels that lie in a cell."""
+        places = np.unravel_index(cell, self.shape)
+        return [
+            tuple(level for level, group in enumerate(groups) if group == place)
+            for groups, place in zip(self.groups, places, strict=True)
+        ]
+
+    def describe(self, scheme: Scheme, cell: int) -> str:
+        parts = zip(self.positions, self.levels(cell), strict=True)
+        return " AND ".join(scheme.attributes[at].describe(levels) for at, levels in parts)
+
+    def count(self, system: OrderedSystem) -> Floats:
+        """Shape (cells, classes). These counts add across chunks."""
+        return system.count(self.cells(system.codes), self.n_cells + 1)[:-1]

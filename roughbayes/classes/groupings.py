@@ -1,0 +1,55 @@
+"""From a column's values to its cuts, by the grouping that the spec names."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import pandas as pd
+
+from roughbayes.arrays import Ints
+from roughbayes.classes.alpha import alpha_classes, alpha_splits
+from roughbayes.classes.auto import alpha_of, auto_splits
+from roughbayes.classes.distribution import Distribution
+from roughbayes.classes.mdl import mdl_splits
+from roughbayes.classes.naming import short_cut
+from roughbayes.classes.proximity import built_in, distance_matrix, is_users_own
+from roughbayes.errors import SpecError
+from roughbayes.tables.column import Column
+from roughbayes.tables.spec import ColumnSpec
+
+Grouper = Callable[[Distribution, ColumnSpec], Sequence[float]]
+"""Gives rising cuts. It is called only for a column with two distinct values or more."""
+
+
+def cuts_at(data: Distribution, splits: Sequence[int] | Ints) -> list[float]:
+    """A short cut in the gap before each of some positions."""
+    return [short_cut(data.column, *data.values[at - 1 : at + 1].tolist()) for at in splits]
+
+
+def given_cuts(column: Column, spec: ColumnSpec) -> list[float]:
+    return column.read(pd.Series(spec.cuts, name=column.name)).tolist() if spec.cuts else []
+
+
+def _auto(data: Distribution, spec: ColumnSpec) -> list[float]:
+    return cuts_at(data, auto_splits(data, spec))
+
+
+def _mdl(data: Distribution, spec: ColumnSpec) -> list[float]:
+    return cuts_at(data, mdl_splits(data.below, [(0, len(data.values))]))
+
+
+def _alpha(data: Distribution, spec: ColumnSpec) -> list[float]:
+    column, alpha = data.column, alpha_of(spec)
+    if not is_users_own(spec.proximity):
+        return cuts_at(data, alpha_splits(data.values, built_in(column, spec.proximity), alpha))
+    steps = np.diff(
+        alpha_classes(distance_matrix(column, spec.proximity, data.values.tolist()), alpha)
+    )
+    if (steps < 0).any():
+        raise SpecError(
+            f"The α-classes of {column.name!r} under its own proximity interleave, so they have "
+            'no order. Set kind = "nominal" for it.'
+        )
+    return cuts_at(data, np.flatnonzero(steps) + 1)
+
+
+GROUPERS: dict[str, Grouper] = {"auto": _auto, "alpha": _alpha, "mdl": _mdl}

@@ -1,0 +1,54 @@
+"""The classes of a text column: its levels, merged, joined by proximity, or pooled."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from roughbayes.classes.alpha import alpha_classes
+from roughbayes.classes.auto import alpha_of
+from roughbayes.classes.proximity import distance_matrix, is_users_own
+from roughbayes.errors import SpecError
+from roughbayes.tables.column import NEW_LEVEL, Column
+from roughbayes.tables.spec import ColumnSpec
+
+POOLED = "(rare levels)"
+_POOL_ABOVE = 50
+_MOST_KEPT = 250  # so that a code is one byte
+_FEWEST_ROWS = 5
+
+
+def class_of_each_level(column: Column, spec: ColumnSpec) -> list[str]:
+    names = list(map(str, column.levels))
+    if spec.merge:
+        return _merged(column, spec.merge, names)
+    if not is_users_own(spec.proximity):
+        return names
+    classes = alpha_classes(distance_matrix(column, spec.proximity, column.levels), alpha_of(spec))
+    members: dict[int, list[str]] = {}
+    for name, number in zip(names, classes, strict=True):
+        members.setdefault(number, []).append(name)
+    return [" / ".join(members[number]) for number in classes]
+
+
+def _merged(column: Column, merge: dict[str, tuple[str, ...]], names: list[str]) -> list[str]:
+    """A listed level that this table lacks is passed over: a spec serves many tables."""
+    taken: dict[int, str] = {}
+    for broad, narrow in merge.items():
+        for level in narrow:
+            position = int(column.read_one(level))
+            if position > NEW_LEVEL + 1 and taken.setdefault(position, broad) != broad:
+                raise SpecError(f"Column {column.name!r} merges {level!r} into two levels.")
+    return [taken.get(position, name) for position, name in enumerate(names)]
+
+
+def pool_rare(classes: list[str], level_counts: Sequence[int]) -> list[str]:
+    """Among many classes, those with too few rows to learn from become one."""
+    names, members = np.unique(np.array(classes, object), return_inverse=True)
+    if len(names) <= _POOL_ABOVE:
+        return classes
+    counts = np.bincount(members, level_counts)
+    commonest = np.argsort(-counts, kind="stable")[:_MOST_KEPT]
+    kept = set(names[commonest[counts[commonest] >= _FEWEST_ROWS]])
+    if len(kept) + 1 >= len(names):
+        return classes
+    return [name if name in kept else POOLED for name in classes]

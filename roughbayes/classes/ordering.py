@@ -1,0 +1,238 @@
+"""Choosing every column's classes, and coding a table with them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from roughbayes.arrays import Array, Floats, Ints
+from roughbayes.classes.alpha import cell_ends
+from roughbayes.classes.attribute import Attribute
+from roughbayes.classes.auto import alpha_of, auto_splits
+from roughbayes.classes.blanks import blanks_inform
+from roughbayes.classes.distribution import Distribution
+from roughbayes.classes.groupings import GROUPERS, cuts_at, given_cuts
+from roughbayes.classes.levels import POOLED, class_of_each_level, pool_rare
+from roughbayes.classes.naming import default_labels
+from roughbayes.classes.proximity import built_in, check_dense, is_users_own
+from roughbayes.classes.sample import Values, draw_sample, read_values
+from roughbayes.classes.system import OrderedSystem, Scheme
+from roughbayes.errors import LimitError, SpecError, TableError
+from roughbayes.tables.column import BLANK, Column, Schema
+from roughbayes.tables.frames import as_source
+from roughbayes.tables.schema import infer_schema
+from roughbayes.tables.source import Source, in_threads
+from roughbayes.tables.spec import ColumnSpec, Settings, Spec, load_settings
+
+MOST_ALPHA_VALUES = 200_000
+MOST_GROUPED_DECISIONS = 1000
+_USUAL_DECISION_CLASSES = 5
+_COLLAPSED_SHARE = 0.95
+
+
+def ordered_system(
+    table: Any, decision: str | None = None, *, spec: Spec = None, **keywords: Any
+) -> OrderedSystem:
+    """The whole table in named classes, in its own row order. Keywords are keys of the spec."""
+    source = as_source(table)
+    sample = learn_classes(source, load_settings(spec, decision=decision, **keywords))
+    return replace(code_table(sample.scheme, source), notices=sample.notices)
+
+
+def code_table(scheme: Scheme, table: Any) -> OrderedSystem:
+    """Every row that has a decision, coded by classes that are already chosen."""
+    parts = as_source(table).fold(lambda chunk: [code_chunk(scheme, chunk)], list.__add__)
+    weights = [part.weights for part in parts if part.weights is not None]
+    return OrderedSystem(
+        scheme,
+        np.concatenate([part.codes for part in parts], axis=1),
+        np.concatenate([part.decisions for part in parts]),
+        parts[0].index.append([part.index for part in parts[1:]]),
+        np.concatenate(weights) if weights else None,
+    )
+
+
+def code_chunk(scheme: Scheme, chunk: pd.DataFrame) -> OrderedSystem:
+    columns = [attribute.column for attribute in scheme.attributes]
+    for column in (*columns, scheme.decision.column):
+        if column.name not in chunk:
+            raise TableError(f"The table lacks the model's column {column.name!r}.")
+    values, rows = read_values(columns, scheme.decision.column, chunk)
+    index = rows.index
+    if scheme.id is not None and scheme.id in rows:
+        index = pd.Index(rows[scheme.id].to_numpy(), name=scheme.id)
+    return code_values(scheme, values, index)
+
+
+def code_values(scheme: Scheme, values: Values, index: pd.Index | None = None) -> OrderedSystem:
+    codes = np.empty((len(scheme.attributes), len(values.decision)), scheme.code_type)
+    for attribute, column, row in zip(scheme.attributes, values.columns, codes, strict=True):
+        row[:] = attribute.encode(column)
+    index = pd.RangeIndex(len(values.decision)) if index is None else index
+    decisions = scheme.decision.encode(values.decision)
+    return OrderedSystem(scheme, codes, decisions, index, values.weights)
+
+
+def learn_classes(source: Source, settings: Settings) -> OrderedSystem:
+    """Choose the classes. Returns the sample that they were chosen on, coded."""
+    schema = infer_schema(source, settings)
+    sample, rates = draw_sample(source, schema)
+    columns = (*schema.columns, schema.decision)
+    specs = {column.name: _column_spec(settings, column) for column in columns}
+    alpha_values = _values_for_alpha(source, schema, specs)
+
+    def classify(column: Column, values: Array, decisions: Ints | None) -> Attribute:
+        spec = specs[column.name]
+        if not column.is_measured:
+            counts = None if decisions is None else schema.level_counts[column.name]
+            return _levelled(column, spec, counts)
+        if column.name in alpha_values:
+            values, decisions = alpha_values[column.name], None
+        return _measured(Distribution.of(column, values, decisions), spec, schema.decision)
+
+    decision = classify(schema.decision, sample.decision, None)
+    _check_decision(decision)
+    decisions = decision.encode(sample.decision)
+
+    def learn(position: int) -> Attribute:
+        column, values = schema.columns[position], sample.columns[position]
+        blank = np.isnan(values) if column.is_measured else values == BLANK
+        informs = blanks_inform(blank, decisions, decision.n_classes)
+        return replace(classify(column, values, decisions), blank_is_level=informs)
+
+    positions = range(len(schema.columns))
+    is_long = len(decisions) > 10_000  # threads only slow the short steps of a small table
+    attributes = in_threads(learn, positions) if is_long else map(learn, positions)
+    scheme = Scheme(tuple(attributes), decision, schema.id, tuple(schema.set_aside.items()))
+    system = code_values(scheme, sample)
+    # Merged decision levels may have been sampled at different rates.
+    members = np.array(decision.members or range(decision.n_classes))
+    scale = np.bincount(members, np.broadcast_to(1 / rates, members.shape)) / np.bincount(members)
+    notices = (*schema.notices, *_notices(system, list(alpha_values)))
+    return replace(system, class_scale=scale, notices=notices)
+
+
+def _column_spec(settings: Settings, column: Column) -> ColumnSpec:
+    spec = settings.column(column.name)
+    if is_users_own(spec.proximity) and spec.grouping == "auto":
+        spec = spec.model_copy(update={"grouping": "alpha"})
+    if spec.labels:
+        spec = spec.model_copy(update={"classes": len(spec.labels)})
+    return spec
+
+
+def _measured(data: Distribution, spec: ColumnSpec, decision: Column) -> Attribute:
+    column = data.column
+    cuts: Sequence[float]
+    if spec.cuts is not None or len(data.values) < 2:
+        cuts = given_cuts(column, spec)
+    elif column is decision and spec.grouping in ("auto", "mdl"):
+        cuts = cuts_at(data, auto_splits(data, spec, _USUAL_DECISION_CLASSES))
+    else:
+        cuts = GROUPERS[spec.grouping or "auto"](data, spec)
+    labels = _labels(column, spec, default_labels(column, cuts))
+    return Attribute(column, labels, tuple(cuts), preference=spec.preference)
+
+
+def _levelled(column: Column, spec: ColumnSpec, counts: Sequence[int] | None) -> Attribute:
+    classes = class_of_each_level(column, spec)
+    if counts is not None and column.kind == "nominal":
+        classes = pool_rare(classes, counts)
+    names = sorted(dict.fromkeys(classes), key=POOLED.__eq__)
+    numbers = {name: number for number, name in enumerate(names)}
+    members = tuple(numbers[name] for name in classes)
+    labels = _labels(column, spec, tuple(names))
+    return Attribute(column, labels, members=members, preference=spec.preference)
+
+
+def _labels(column: Column, spec: ColumnSpec, defaults: tuple[str, ...]) -> tuple[str, ...]:
+    if spec.labels is not None and len(spec.labels) != len(defaults):
+        raise SpecError(
+            f"Column {column.name!r} has {len(defaults)} classes but {len(spec.labels)} labels. "
+            "Change the labels, or set its cuts."
+        )
+    return spec.labels or defaults
+
+
+def _check_decision(decision: Attribute) -> None:
+    if decision.n_classes < 2:
+        raise TableError(
+            f"The decision {decision.name!r} falls into one class, so there is nothing to predict. "
+            'Give it cuts, a higher α, or grouping = "auto".'
+        )
+    if decision.column.is_measured and decision.n_classes > MOST_GROUPED_DECISIONS:
+        raise LimitError(
+            f"The decision {decision.name!r} falls into {decision.n_classes:,} classes; the limit "
+            f'is {MOST_GROUPED_DECISIONS:,}. Give it cuts, a lower α, or grouping = "auto".'
+        )
+
+
+def _values_for_alpha(
+    source: Source, schema: Schema, specs: dict[str, ColumnSpec]
+) -> dict[str, Floats]:
+    """For each column grouped by α alone, values from every row that give its exact classes."""
+    exact = [
+        (column, spec)
+        for column in (*schema.columns, schema.decision)
+        for spec in [specs[column.name]]
+        if column.is_measured and spec.grouping == "alpha" and spec.cuts is None
+    ]
+    if not exact:
+        return {}
+    found = source.fold(partial(_thin_chunk, exact, schema.decision), partial(_thin_pair, exact))
+    return {column.name: values for (column, _), values in zip(exact, found, strict=True)}
+
+
+_Exact = list[tuple[Column, ColumnSpec]]
+
+
+def _thin_chunk(exact: _Exact, decision: Column, chunk: pd.DataFrame) -> list[Floats]:
+    values, _ = read_values([column for column, _ in exact], decision, chunk)
+    return [_thin(*one, own) for one, own in zip(exact, values.columns, strict=True)]
+
+
+def _thin_pair(exact: _Exact, a: list[Floats], b: list[Floats]) -> list[Floats]:
+    return [_thin(*one, np.append(x, y)) for one, x, y in zip(exact, a, b, strict=True)]
+
+
+def _thin(column: Column, spec: ColumnSpec, values: Floats) -> Floats:
+    if is_users_own(spec.proximity):
+        distinct = np.unique(values[~np.isnan(values)])
+        check_dense(column, len(distinct))
+        return distinct
+    ends = cell_ends(values, built_in(column, spec.proximity), alpha_of(spec))
+    if len(ends) > MOST_ALPHA_VALUES:
+        raise LimitError(
+            f"At α = {alpha_of(spec):g}, {column.name!r} has over {MOST_ALPHA_VALUES:,} values to "
+            "tell apart. Lower α, or round the column."
+        )
+    return ends
+
+
+def _notices(system: OrderedSystem, by_alpha: list[str]) -> Iterator[str]:
+    decision = system.scheme.decision
+    if decision.column.is_measured:
+        cuts = ", ".join(map(decision.column.show, decision.cuts[:8]))
+        yield (
+            f"The decision {decision.name!r} is continuous, so it is grouped into "
+            f"{decision.n_classes} ordered classes (cuts: {cuts}{', …' * (len(decision.cuts) > 8)})."
+        )
+    collapsed = [
+        attribute.name
+        for attribute, codes in zip(system.attributes, system.codes, strict=True)
+        if attribute.name in by_alpha and attribute.column.low < attribute.column.high
+        for counts in [np.bincount(codes)[: attribute.n_classes]]
+        if counts.max(initial=0) > _COLLAPSED_SHARE * counts.sum()
+    ]
+    if collapsed:
+        yield (
+            f"At this α, over 95% of the rows fall into one class in: {', '.join(collapsed)}. "
+            "Leave α out to have them split."
+        )
+    if pooled := [a.name for a in system.attributes if a.labels[-1] == POOLED]:
+        yield f"Rare levels are pooled in: {', '.join(pooled)}."
+    if informative := [a.name for a in system.attributes if a.blank_is_level]:
+        yield f"A blank says something about the decision, so it is a level, in: {', '.join(informative)}."

@@ -1,0 +1,93 @@
+"""`fit`: choose cuts, rules and terms on a bounded sample, then count them on every row."""
+
+from collections.abc import Sequence
+from functools import partial
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from roughbayes.arrays import Floats
+from roughbayes.bayes.network import choose_arcs
+from roughbayes.bayes.scorer import Band, Scorer
+from roughbayes.bayes.terms import Term
+from roughbayes.classes.ordering import code_chunk, code_table, learn_classes
+from roughbayes.classes.system import OrderedSystem, Scheme
+from roughbayes.errors import SpecError, suggest
+from roughbayes.model import Model
+from roughbayes.rules.rule import Rule
+from roughbayes.rules.ruleset import RuleSet, count_rules
+from roughbayes.tables.frames import as_source
+from roughbayes.tables.source import Source
+from roughbayes.tables.spec import Settings, Spec, load_settings
+
+FEWEST_ROWS_TO_TEST = 30
+
+
+def fit(table: Any, decision: str | None = None, *, spec: Spec = None, **keywords: Any) -> Model:
+    """Learn classes, rules and evidence. Any key of the spec may be a keyword, and overrides it."""
+    settings = load_settings(spec, decision=decision, **keywords)
+    source = as_source(table)
+    sample = learn_classes(source, settings)
+    scheme, notices = sample.scheme, list(sample.notices)
+
+    is_short = len(sample) < FEWEST_ROWS_TO_TEST
+    if is_short and settings.rules is None:
+        notices.append(
+            f"{len(sample)} rows are too few to test rules against chance, "
+            "so these are LEM2's certain and possible rules."
+        )
+    method = settings.rules or ("lem2" if is_short else "compact")
+    settings = settings.model_copy(update={"decision": scheme.decision.name, "rules": method})
+    rules = _mine(source, sample, settings)
+    if not rules and method == "compact":
+        notices.append("No rule beats chance on this table.")
+
+    terms = [Term.on_levels("attribute", scheme, at) for at in range(len(scheme.attributes))]
+    if settings.bayes == "augmented":
+        terms += choose_arcs(sample)
+    rule_counts, *counts = source.fold(partial(_count, scheme, rules, terms), _add)
+    rule_set = RuleSet.counted(scheme, rules, rule_counts)
+    totals = rule_set.totals
+    band = Band(0, (1.0,) * len(terms), (0.0,) * len(totals))
+    prior = _prior(scheme, totals, settings)
+    importance = (1,) * len(scheme.attributes)
+    scorer = Scorer(
+        scheme, tuple(terms), tuple(counts), totals, prior, settings.m, importance, (band,)
+    )
+    return Model(settings, rule_set, scorer, tuple(notices))
+
+
+def _mine(source: Source, sample: OrderedSystem, settings: Settings) -> list[Rule]:
+    if settings.rules == "none":
+        return []
+    # A rule is certain only if no row at all speaks against it.
+    needs_all = settings.rules in ("lem2", "dominance") and sample.is_sample
+    system = code_table(sample.scheme, source) if needs_all else sample
+    return import_module(f"roughbayes.rules.{settings.rules}").mine(system, settings)
+
+
+def _count(
+    scheme: Scheme, rules: Sequence[Rule], terms: Sequence[Term], chunk: pd.DataFrame
+) -> list[Floats]:
+    system = code_chunk(scheme, chunk)
+    return [count_rules(rules, system), *(term.count(system) for term in terms)]
+
+
+def _add(a: list[Floats], b: list[Floats]) -> list[Floats]:
+    return list(map(np.add, a, b))
+
+
+def _prior(scheme: Scheme, totals: Floats, settings: Settings) -> Floats:
+    labels = scheme.decision.labels
+    if isinstance(settings.prior, str):
+        shares = totals + 1 if settings.prior == "counted" else np.ones(len(totals))
+        return shares / shares.sum()
+    for name in settings.prior:
+        if name not in labels:
+            raise SpecError(f"prior: there is no decision class {name!r}. {suggest(name, labels)}")
+    if missing := [name for name in labels if name not in settings.prior]:
+        raise SpecError(f"prior: give every decision class a share; {missing[0]!r} has none.")
+    shares = np.array([settings.prior[name] for name in labels])
+    return shares / shares.sum()

@@ -1,0 +1,120 @@
+"""A fitted model: classes, rules and evidence, and what can be asked of them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from roughbayes.bayes.explanation import Explanation, explain_row
+from roughbayes.bayes.scorer import Scorer, leaders, softmax, winners
+from roughbayes.classes.rows import (
+    Rows,
+    as_rows,
+    encode_rows,
+    flag_rows,
+    label_rows,
+    map_rows,
+    probability_frame,
+)
+from roughbayes.classes.system import Scheme
+from roughbayes.errors import TableError
+from roughbayes.files import FilePath
+from roughbayes.rules.ruleset import RuleSet
+from roughbayes.tables.spec import Settings
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model:
+    """What `fit` and `load` return. It holds cuts, counts and weights, and no rows."""
+
+    settings: Settings
+    """As given, with `decision` and `rules` filled in."""
+    rules: RuleSet
+    scorer: Scorer
+    notices: tuple[str, ...] = ()
+
+    @property
+    def scheme(self) -> Scheme:
+        return self.scorer.scheme
+
+    @property
+    def n_rows(self) -> int:
+        return round(self.scorer.totals.sum())
+
+    @property
+    def arcs(self) -> list[tuple[str, str]]:
+        """The (parent, child) arcs of an `augmented` model; none for the others."""
+        names, network = self.scheme.names, self.scorer.network
+        return [(names[parent], names[child]) for parent, child in network.arcs] if network else []
+
+    def predict(self, rows: Rows) -> pd.Series:
+        """The likeliest decision for each row, in the user's own labels. A dict is one row."""
+        return label_rows(self.scheme, *map_rows(self.scheme, rows, self.scorer.decide))
+
+    def predict_proba(self, rows: Rows) -> pd.DataFrame:
+        """A column of probabilities for each decision class."""
+        probabilities, index = map_rows(self.scheme, rows, self.scorer.probabilities)
+        return probability_frame(self.scheme, probabilities.T, index)
+
+    def predict_table(self, rows: Rows) -> pd.DataFrame:
+        """`prediction`, its `probability`, and a `note` of ties, new levels and extrapolation."""
+        frame = as_rows(self.scheme, rows)
+        scores, index = map_rows(self.scheme, frame, self.scorer.scores)
+        chosen = winners(scores)
+        notes = np.full(len(frame), "", object)
+        tied = leaders(scores).sum(axis=0) > 1
+        for text, flagged in [("tie", tied), *flag_rows(self.scheme, frame)]:
+            notes[flagged] = [f"{note}; {text}" if note else text for note in notes[flagged]]
+        columns = {
+            "prediction": label_rows(self.scheme, chosen, index).array,
+            "probability": softmax(scores)[chosen, np.arange(len(frame))],
+            "note": pd.array(notes, "str") if notes.size else notes,
+        }
+        return pd.DataFrame(columns, index)
+
+    def explain(self, row: Rows) -> Explanation:
+        """The terms that add up to one row's probability, the rules that fire, what is unknown."""
+        frame = as_rows(self.scheme, row)
+        if len(frame) != 1:
+            raise TableError(f"explain takes one row, and was given {len(frame):,}.")
+        flags = tuple(text for text, _ in flag_rows(self.scheme, frame))
+        return explain_row(self.scorer, self.rules, encode_rows(self.scheme, frame), flags)
+
+    def unseen(
+        self,
+        table: Any,
+        top: int = 20,
+        *,
+        attributes: Sequence[str] | None = None,
+        given: Mapping[str, Any] | None = None,
+        decision: Any = None,
+    ) -> pd.DataFrame:
+        """The most plausible combinations of classes that no row of `table` has."""
+        from roughbayes.bayes.unseen import Unseen
+
+        return Unseen(self.scorer, table, attributes, given, decision).top(top)
+
+    def save(self, path: FilePath) -> None:
+        """Write the model file, atomically."""
+        from roughbayes.storage import save
+
+        save(self, path)
+
+    def to_sql(self, table: str = "data", dialect: str = "sqlite") -> str:
+        """One SELECT over `table` that adds `prediction` and `probability`."""
+        from roughbayes.sql import to_sql
+
+        return to_sql(self, table, dialect)
+
+    def __repr__(self) -> str:
+        return (
+            f"<Model of {self.scheme.decision.name!r}: {self.n_rows:,} rows, "
+            f"{len(self.scheme.attributes)} attributes, {len(self.rules)} rules>"
+        )
+
+    def _repr_html_(self) -> str:
+        from roughbayes.report import notebook_view
+
+        return notebook_view(self)
