@@ -1,0 +1,75 @@
+"""Templates, and the filters through which every figure and name reaches the page."""
+
+import re
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+# Controls and direction overrides would reorder or hide the text around them.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def render(template: str, **context: Any) -> str:
+    html = _environment().get_template(template).render(context)
+    return printable(re.sub(r"\n\s+", "\n", html))
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub("\ufffd", text)
+
+
+def asset(*names: str) -> Markup:
+    """Files of `static/`, joined, less their indentation."""
+    folder = files(__package__) / "static"
+    text = "".join((folder / name).read_text("utf-8") for name in names)
+    return Markup(re.sub(r"\n\s+", "\n", text))
+
+
+def steady(value: float) -> float:
+    """Without the last bits, which differ between machines and would tip a rounding or a sort."""
+    return round(float(value), 9) + 0.0
+
+
+def fixed(value: float, digits: int = 1) -> str:
+    return f"{round(steady(value), digits) + 0.0:,.{digits}f}".replace("-", "−")
+
+
+def percent(share: float, digits: int = 0) -> str:
+    """Never 0% or 100% unless that is exact."""
+    step = 10.0**-digits
+    if 0 < 100 * share < step / 2:
+        return f"<{fixed(step, digits)}%"
+    if 100 - step / 2 <= 100 * share < 100:
+        return f">{fixed(100 - step, digits)}%"
+    return f"{fixed(100 * share, digits)}%"
+
+
+def count(number: float, noun: str = "", plural: str = "") -> str:
+    whole = round(steady(number))
+    return f"{whole:,} {noun if whole == 1 else plural or noun and noun + 's'}".strip()
+
+
+def coordinate(value: float) -> str:
+    return f"{round(steady(value), 1) + 0.0:g}"
+
+
+def css_share(share: float) -> str:
+    return f"{coordinate(100 * share)}%"
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("roughbayes.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    filters = (fixed, percent, count, coordinate, css_share)
+    environment.filters.update({function.__name__: function for function in filters})
+    return environment
