@@ -3,7 +3,7 @@
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeAlias
@@ -41,3 +41,29 @@ def replacing(path: FilePath) -> Iterator[Path]:
 def write_text(path: FilePath, text: str) -> None:
     with replacing(path) as draft:
         draft.write_text(text, "utf-8", newline="\n")
+
+
+def check_outputs(outputs: Iterable[FilePath | None], inputs: Iterable[FilePath | None]) -> None:
+    """Refuse, before any work, an output that would replace an input or another output."""
+    taken = {_identity(path): f"it is the input {path}" for path in inputs if path is not None}
+    for path in outputs:
+        if path is None:
+            continue
+        if os.path.isdir(path or "."):
+            raise OutputError(f"Cannot write {os.fspath(path)!r}: it is a folder.")
+        if os.path.exists(path) and not os.path.isfile(path):
+            continue
+        if not os.path.isdir(os.path.dirname(os.path.realpath(path))):
+            raise OutputError(f"Cannot write {path}: its folder does not exist.")
+        if clash := taken.get(_identity(path)):
+            raise OutputError(f"Cannot write {path}: {clash}. Choose another name.")
+        taken[_identity(path)] = "another result goes there"
+
+
+def _identity(path: FilePath) -> object:
+    """The same for every name of a file: links of both kinds, and `-` for standard input."""
+    try:
+        status = os.stat(0 if path == "-" else path)
+    except OSError:
+        return os.path.normcase(os.path.realpath(path))
+    return status.st_dev, status.st_ino

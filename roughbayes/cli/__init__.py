@@ -1,0 +1,66 @@
+"""The command line: thin commands over the library.
+
+At module level these files import only click, so that `--help` does not wait for pandas.
+"""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import click
+
+from roughbayes.cli.mine import mine
+from roughbayes.cli.predict import predict
+from roughbayes.cli.terminal import printable, tolerate_any_encoding
+from roughbayes.errors import RoughBayesError
+
+_INTERRUPTED = 130
+
+
+@contextmanager
+def _one_line_errors() -> Iterator[None]:
+    try:
+        yield
+    except (click.exceptions.NoArgsIsHelpError, BrokenPipeError):
+        raise  # click shows the help for the one, and leaves quietly on the other
+    except click.UsageError as error:
+        raise click.UsageError(printable(" ".join(error.format_message().split()))) from None
+    except (RoughBayesError, OSError) as error:
+        raise click.ClickException(printable(str(error))) from None
+    except MemoryError:
+        raise click.ClickException("There is not enough memory for this job.") from None
+    except KeyboardInterrupt:
+        click.echo("Interrupted.", err=True)
+        sys.exit(_INTERRUPTED)
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        tolerate_any_encoding()
+        with _one_line_errors():
+            return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        with _one_line_errors():
+            return super().invoke(ctx)
+
+
+@click.group(
+    "roughbayes",
+    cls=_Commands,
+    commands=[mine, predict],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(package_name="roughbayes", message="%(package)s %(version)s")
+def main() -> None:
+    """Readable rules and Bayesian predictions from a table.
+
+    \b
+    Start with:
+      roughbayes mine loans.csv -d status -o model.json --report loans.html
+      roughbayes predict model.json applicants.csv
+    """

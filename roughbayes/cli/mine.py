@@ -1,0 +1,97 @@
+"""`mine`: the main job."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from roughbayes.cli.data import Data
+from roughbayes.cli.options import format_option, learns_from_data
+from roughbayes.cli.printing import Lines, markdown_text, print_table
+from roughbayes.cli.terminal import notify, say
+
+if TYPE_CHECKING:
+    from roughbayes.rules.rule import Rule
+    from roughbayes.rules.ruleset import RuleSet
+    from roughbayes.tables.spec import Settings
+
+_FORMATS = {"rows": ",", "confidence": ".1%", "lower_bound": ".1%", "bound": ".1%", "lift": ".2f"}
+
+
+@click.command()
+@click.option("-o", "--output", metavar="FILE", help="Save the model, as JSON.")
+@click.option("--report", metavar="FILE", help="Write the report, as one HTML page.")
+@click.option("--show-rows", is_flag=True, help="Let the report show single rows.")
+@format_option
+@learns_from_data
+def mine(
+    data: Data,
+    settings: "Settings",
+    output: str | None,
+    report: str | None,
+    show_rows: bool,
+    form: str | None,
+) -> None:
+    """Learn from a table, and print its rules.
+
+    DATA is a CSV, TSV, xlsx, Parquet, ARFF or JSON Lines file, a folder or a glob of them, or -
+    for standard input.
+    """
+    import roughbayes as rb
+
+    if show_rows and report is None:
+        raise click.UsageError("--show-rows needs --report FILE.")
+    data.check_outputs(output, report)
+    table = data.open(settings)
+    model = rb.fit(table, spec=settings)
+    notify(model.notices)
+    # Files first: a reader that closes the pipe early must not cost them.
+    if output is not None:
+        model.save(output)
+    if report is not None:
+        rb.write_report(model, table, report, show_rows=show_rows)
+    _print_rules(model.rules, form or "table")
+    if report is not None:
+        notify([f"Wrote the report to {report}."])
+    unsaved = "The model is not saved. To predict with it, add: -o model.json"
+    notify([unsaved if output is None else f"Saved the model to {output}."])
+
+
+def _print_rules(rules: "RuleSet", form: str) -> None:
+    frame = rules.to_frame()
+    if form in ("csv", "json"):
+        print_table(frame, form)
+        return
+    if len(rules):
+        if form == "table":
+            figures = frame.drop(columns=["if", "then", "kind"])
+            frame = figures.rename(columns={"lower_bound": "bound"}).rename_axis("#")
+            frame.insert(0, "rule", list(map(_sentence, rules)))
+        print_table(frame, form, _FORMATS)
+        say()
+    for line in _closing_lines(rules):
+        say(line if form == "table" else f"- {markdown_text(line)}")
+
+
+def _sentence(rule: "Rule") -> Lines:
+    first, *others = list(map(str, rule.conditions)) or [rule.premise]
+    kind = f" [{rule.kind}]" if rule.kind == "possible" else ""
+    return Lines([f"IF   {first}", *(f"AND  {c}" for c in others), f"THEN {rule.conclusion}{kind}"])
+
+
+def _closing_lines(rules: "RuleSet") -> list[str]:
+    describe, totals, left = rules.scheme.decision.describe, rules.totals, rules.decided[-1]
+    commonest = int(totals.argmax())
+    baseline = (
+        f"Baseline: {describe([commonest])} in {totals[commonest] / totals.sum():.1%} "
+        f"of all {totals.sum():,.0f} rows."
+    )
+    if not len(rules):
+        return ["No rules.", baseline]
+    share = (
+        f"{left[rules.default]:,.0f} of the {left.sum():,.0f} rows" if left.any() else "no row is"
+    )
+    return [
+        f"OTHERWISE {describe([rules.default])} ({share} left).",
+        baseline,
+        "The first rule that fires decides. Bound: the confidence that is 95% credible.",
+    ]

@@ -1,0 +1,114 @@
+"""The arguments and flags that commands share."""
+
+from collections.abc import Callable, Sequence
+from functools import wraps
+from typing import Any, get_args
+
+import click
+
+from roughbayes.choices import BayesMethod, Grouping, RuleMethod
+from roughbayes.cli.data import Data
+
+Command = Callable[..., Any]
+Decorator = Callable[[Command], Command]
+
+_READING: dict[str, dict[str, Any]] = {
+    "--separator": {"metavar": "CHAR", "help": "What separates the cells."},
+}
+
+_CLASSES: dict[str, dict[str, Any]] = {
+    "-d --decision": {"metavar": "COLUMN", "help": "The column to predict. [default: the last]"},
+    "--id": {"metavar": "COLUMN", "help": "The column that names the rows."},
+    "--alpha": {"type": float, "help": "Group numbers into exactly their α-classes, 0 to 1."},
+    "--grouping": {
+        "type": click.Choice(get_args(Grouping)),
+        "help": "How numbers are grouped into classes. [default: auto]",
+    },
+    "--classes": {"type": int, "metavar": "N", "help": "How many classes a grouping aims for."},
+}
+
+_MODEL: dict[str, dict[str, Any]] = {
+    "--rules": {
+        "type": click.Choice(get_args(RuleMethod)),
+        "help": "How rules are mined. [default: compact; lem2 under 30 rows]",
+    },
+    "--max-rules": {"type": int, "metavar": "N", "help": "Keep at most this many rules."},
+    "--bayes": {
+        "type": click.Choice(get_args(BayesMethod)),
+        "help": "The predictor. [default: weighted]",
+    },
+}
+
+
+def _name(flags: str) -> str:
+    return flags.split()[-1].removeprefix("--").replace("-", "_")
+
+
+def _with_options(command: Command, options: dict[str, dict[str, Any]]) -> Command:
+    for flags, traits in reversed(options.items()):
+        command = click.option(*flags.split(), **traits)(command)
+    return command
+
+
+def _take(given: dict[str, Any], options: dict[str, dict[str, Any]]) -> dict[str, Any]:
+    """Remove these options from a command's arguments, and return those that the user gave."""
+    values = {name: given.pop(name) for name in map(_name, options)}
+    return {name: value for name, value in values.items() if value not in (None, ())}
+
+
+def reads_data(command: Command) -> Command:
+    """Adds the flags for reading. The command's own `data` argument becomes a `Data`."""
+
+    @wraps(command)
+    def run(data: str | None, **given: Any) -> Any:
+        flags = _take(given, _READING)
+        return command(data=None if data is None else Data(data, flags), **given)
+
+    return _with_options(run, _READING)
+
+
+def learns_from_data(command: Command) -> Command:
+    """Adds DATA, and the flags for reading and settings. The command gets `data` and `settings`.
+
+    Put it below the command's own options, so that `--help` lists those first.
+    """
+    options = _CLASSES | _MODEL
+
+    @wraps(command)
+    def run(data: Data, spec: str | None, **given: Any) -> Any:
+        from roughbayes.tables.spec import load_settings
+
+        settings = load_settings(spec, **_take(given, options))
+        data.spec = spec
+        return command(data=data, settings=settings, **given)
+
+    spec = {"--spec": {"metavar": "FILE", "help": "A TOML spec. A flag overrides it."}}
+    return click.argument("data")(_with_options(reads_data(run), spec | options))
+
+
+format_option: Decorator = click.option(
+    "--format",
+    "form",
+    type=click.Choice(["table", "csv", "json", "markdown"]),
+    help="How to write the result. [default: table]",
+)
+
+
+def parse_pairs(_: click.Context, flag: click.Parameter, pairs: Sequence[str]) -> dict[str, str]:
+    """The callback of a repeated NAME=VALUE flag."""
+    values: dict[str, str] = {}
+    for pair in pairs:
+        name, equals, value = (part.strip() for part in pair.partition("="))
+        if not equals:
+            raise click.BadParameter(f"write NAME=VALUE, not {pair!r}.")
+        if name in values:
+            raise click.BadParameter(f"{name!r} is given twice.")
+        values[name] = value
+    return values
+
+
+def parse_names(_: click.Context, flag: click.Parameter, text: str | None) -> list[str] | None:
+    """The callback of an A,B,C flag. A name that holds a comma goes in double quotes."""
+    import csv
+
+    return None if text is None else next(csv.reader([text], skipinitialspace=True), [])
