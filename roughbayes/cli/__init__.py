@@ -10,8 +10,8 @@ from typing import Any
 
 import click
 
-from roughbayes.cli.mine import mine
-from roughbayes.cli.predict import predict
+from roughbayes.cli import classes, evaluate, export, mine, predict, unseen
+from roughbayes.cli.progress import bar
 from roughbayes.cli.terminal import printable, tolerate_any_encoding
 from roughbayes.errors import RoughBayesError
 
@@ -46,13 +46,23 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         with _one_line_errors():
-            return super().invoke(ctx)
+            try:
+                return super().invoke(ctx)
+            finally:
+                bar.hide()
 
 
 @click.group(
     "roughbayes",
     cls=_Commands,
-    commands=[mine, predict],
+    commands=[
+        mine.mine,
+        predict.predict,
+        unseen.unseen,
+        classes.classes,
+        evaluate.evaluate,
+        export.export,
+    ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="roughbayes", message="%(package)s %(version)s")

@@ -1,11 +1,11 @@
 """`mine`: the main job."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from roughbayes.cli.data import Data
-from roughbayes.cli.options import format_option, learns_from_data
+from roughbayes.cli.options import format_option, learns_from_data, writes_report
 from roughbayes.cli.printing import Lines, markdown_text, print_table
 from roughbayes.cli.terminal import notify, say
 
@@ -19,8 +19,7 @@ _FORMATS = {"rows": ",", "confidence": ".1%", "lower_bound": ".1%", "bound": ".1
 
 @click.command()
 @click.option("-o", "--output", metavar="FILE", help="Save the model, as JSON.")
-@click.option("--report", metavar="FILE", help="Write the report, as one HTML page.")
-@click.option("--show-rows", is_flag=True, help="Let the report show single rows.")
+@writes_report
 @format_option
 @learns_from_data
 def mine(
@@ -28,7 +27,7 @@ def mine(
     settings: "Settings",
     output: str | None,
     report: str | None,
-    show_rows: bool,
+    page: dict[str, Any],
     form: str | None,
 ) -> None:
     """Learn from a table, and print its rules.
@@ -38,8 +37,6 @@ def mine(
     """
     import roughbayes as rb
 
-    if show_rows and report is None:
-        raise click.UsageError("--show-rows needs --report FILE.")
     data.check_outputs(output, report)
     table = data.open(settings)
     model = rb.fit(table, spec=settings)
@@ -48,7 +45,7 @@ def mine(
     if output is not None:
         model.save(output)
     if report is not None:
-        rb.write_report(model, table, report, show_rows=show_rows)
+        rb.write_report(model, table, report, **page)
     _print_rules(model.rules, form or "table")
     if report is not None:
         notify([f"Wrote the report to {report}."])

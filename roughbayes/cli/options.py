@@ -11,12 +11,14 @@ from roughbayes.cli.data import Data
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
+Options = dict[str, dict[str, Any]]
+"""Flags → the keywords of `click.option`."""
 
-_READING: dict[str, dict[str, Any]] = {
+_READING: Options = {
     "--separator": {"metavar": "CHAR", "help": "What separates the cells."},
 }
 
-_CLASSES: dict[str, dict[str, Any]] = {
+_CLASSES: Options = {
     "-d --decision": {"metavar": "COLUMN", "help": "The column to predict. [default: the last]"},
     "--id": {"metavar": "COLUMN", "help": "The column that names the rows."},
     "--alpha": {"type": float, "help": "Group numbers into exactly their α-classes, 0 to 1."},
@@ -27,16 +29,33 @@ _CLASSES: dict[str, dict[str, Any]] = {
     "--classes": {"type": int, "metavar": "N", "help": "How many classes a grouping aims for."},
 }
 
-_MODEL: dict[str, dict[str, Any]] = {
+_MODEL: Options = {
     "--rules": {
         "type": click.Choice(get_args(RuleMethod)),
         "help": "How rules are mined. [default: compact; lem2 under 30 rows]",
     },
     "--max-rules": {"type": int, "metavar": "N", "help": "Keep at most this many rules."},
+    "--epsilon": {"type": float, "help": "The inconsistency allowed under dominance. [default: 0]"},
+    "--criterion": {
+        "type": click.Choice(["entropy", "gini"]),
+        "help": "How tree rules split. [default: entropy]",
+    },
     "--bayes": {
         "type": click.Choice(get_args(BayesMethod)),
         "help": "The predictor. [default: weighted]",
     },
+    "--m": {"type": float, "help": "The m of the m-estimate. [default: the number of levels]"},
+    "--prior": {
+        "type": click.Choice(["counted", "uniform"]),
+        "help": "The decision's prior. [default: counted]",
+    },
+    "--virtual-rows": {"type": int, "metavar": "N", "help": "Diffused rows to add to each class."},
+    "--seed": {"type": int, "metavar": "N", "help": "For folds and virtual rows. [default: 0]"},
+}
+
+_PAGE: Options = {
+    "--title": {"help": "The report's title."},
+    "--show-rows": {"is_flag": True, "help": "Let the report show single rows."},
 }
 
 
@@ -44,13 +63,13 @@ def _name(flags: str) -> str:
     return flags.split()[-1].removeprefix("--").replace("-", "_")
 
 
-def _with_options(command: Command, options: dict[str, dict[str, Any]]) -> Command:
+def _with_options(command: Command, options: Options) -> Command:
     for flags, traits in reversed(options.items()):
         command = click.option(*flags.split(), **traits)(command)
     return command
 
 
-def _take(given: dict[str, Any], options: dict[str, dict[str, Any]]) -> dict[str, Any]:
+def _take(given: dict[str, Any], options: Options) -> dict[str, Any]:
     """Remove these options from a command's arguments, and return those that the user gave."""
     values = {name: given.pop(name) for name in map(_name, options)}
     return {name: value for name, value in values.items() if value not in (None, ())}
@@ -67,13 +86,20 @@ def reads_data(command: Command) -> Command:
     return _with_options(run, _READING)
 
 
-def learns_from_data(command: Command) -> Command:
-    """Adds DATA, and the flags for reading and settings. The command gets `data` and `settings`.
+def classifies_data(command: Command) -> Command:
+    """Adds DATA, and the flags for reading and grouping. The command gets `data` and `settings`.
 
     Put it below the command's own options, so that `--help` lists those first.
     """
-    options = _CLASSES | _MODEL
+    return _with_settings(command, _CLASSES)
 
+
+def learns_from_data(command: Command) -> Command:
+    """As `classifies_data`, with the flags for the rules and the predictor too."""
+    return _with_settings(command, _CLASSES | _MODEL)
+
+
+def _with_settings(command: Command, options: Options) -> Command:
     @wraps(command)
     def run(data: Data, spec: str | None, **given: Any) -> Any:
         from roughbayes.tables.spec import load_settings
@@ -84,6 +110,20 @@ def learns_from_data(command: Command) -> Command:
 
     spec = {"--spec": {"metavar": "FILE", "help": "A TOML spec. A flag overrides it."}}
     return click.argument("data")(_with_options(reads_data(run), spec | options))
+
+
+def writes_report(command: Command) -> Command:
+    """The command gets `report`, a path or None, and `page`, keywords for `write_report`."""
+
+    @wraps(command)
+    def run(report: str | None, **given: Any) -> Any:
+        page = _take(given, _PAGE)
+        if report is None and any(page.values()):
+            raise click.UsageError("--title and --show-rows need --report FILE.")
+        return command(report=report, page=page, **given)
+
+    path = {"--report": {"metavar": "FILE", "help": "Write the report, as one HTML page."}}
+    return _with_options(run, path | _PAGE)
 
 
 format_option: Decorator = click.option(

@@ -8,7 +8,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import zip_longest
 from typing import TYPE_CHECKING, Any
 
-from roughbayes.cli.terminal import SPELL_OUT, printable
+from roughbayes.cli.progress import bar
+from roughbayes.cli.terminal import SPELL_OUT, printable, say
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,15 +35,33 @@ def print_chunks(
     chunks: Iterable["pd.DataFrame"], form: str | None, formats: Formats | None = None
 ) -> None:
     """Frames with the same columns, as one table."""
-    out, is_terminal = sys.stdout, sys.stdout.isatty()
     form = form or "table"
-    width = shutil.get_terminal_size().columns if is_terminal else None
-    for piece in render(chunks, form, formats, width, out.encoding):
-        if is_terminal or form == "table":
-            out.write(printable(str(piece, "utf-8"), keep="\n"))
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else None
+    pieces = render(chunks, form, formats, width, sys.stdout.encoding)
+    print_pieces(pieces, is_data=form in ("csv", "json"))
+
+
+def print_pieces(pieces: Iterable[bytes | memoryview], *, is_data: bool = True) -> None:
+    """Data for another program stays UTF-8, byte for byte. A terminal gets no control code."""
+    out = sys.stdout
+    for piece in pieces:
+        if out.isatty() or not out.seekable():
+            bar.hide()  # a pipe may well end on the same terminal
+        if is_data and not out.isatty():
+            out.buffer.write(piece)
         else:
-            out.buffer.write(piece)  # data for another program is UTF-8 on any console
+            out.write(printable(str(piece, "utf-8"), keep="\n"))
         out.flush()
+
+
+def print_heading(text: str, form: str | None) -> None:
+    say(f"### {markdown_text(text)}" if form == "markdown" else text, bold=True)
+    say()
+
+
+def csv_if_piped() -> str:
+    """The default form of a result that may run to millions of rows."""
+    return "table" if sys.stdout.isatty() else "csv"
 
 
 def render(

@@ -8,6 +8,8 @@ from collections.abc import Iterable
 
 import click
 
+from roughbayes.cli.progress import bar
+
 # Control characters, line separators, and the marks that reverse the direction of text.
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 _SPELLED = {"≥": ">=", "≤": "<=", "α": "alpha", "β": "beta", "ε": "epsilon", "×": "x", "…": "..."}
@@ -40,6 +42,7 @@ def printable(text: str, keep: str = "") -> str:
 
 def say(text: str = "", *, bold: bool = False) -> None:
     """A line of the result, on standard output."""
+    bar.hide()
     line = printable(text)
     click.echo(click.style(line, bold=True) if bold else line, sys.stdout)
 
@@ -47,4 +50,5 @@ def say(text: str = "", *, bold: bool = False) -> None:
 def notify(notices: Iterable[str]) -> None:
     """Notices, on standard error."""
     for notice in notices:
+        bar.hide()
         click.echo(f"{click.style('Note:', fg='yellow')} {printable(notice)}", sys.stderr)
