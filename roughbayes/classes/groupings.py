@@ -8,13 +8,17 @@ import pandas as pd
 from roughbayes.arrays import Ints
 from roughbayes.classes.alpha import alpha_classes, alpha_splits
 from roughbayes.classes.auto import alpha_of, auto_splits
+from roughbayes.classes.binning import frequency_splits, kmeans_splits, width_cuts
 from roughbayes.classes.distribution import Distribution
+from roughbayes.classes.linkage import link_values
 from roughbayes.classes.mdl import mdl_splits
 from roughbayes.classes.naming import short_cut
 from roughbayes.classes.proximity import built_in, distance_matrix, is_users_own
 from roughbayes.errors import SpecError
 from roughbayes.tables.column import Column
 from roughbayes.tables.spec import ColumnSpec
+
+DEFAULT_CLASSES = 5
 
 Grouper = Callable[[Distribution, ColumnSpec], Sequence[float]]
 """Gives rising cuts. It is called only for a column with two distinct values or more."""
@@ -41,15 +45,44 @@ def _alpha(data: Distribution, spec: ColumnSpec) -> list[float]:
     column, alpha = data.column, alpha_of(spec)
     if not is_users_own(spec.proximity):
         return cuts_at(data, alpha_splits(data.values, built_in(column, spec.proximity), alpha))
-    steps = np.diff(
-        alpha_classes(distance_matrix(column, spec.proximity, data.values.tolist()), alpha)
-    )
+    distances = distance_matrix(column, spec.proximity, data.values.tolist())
+    return _cuts_between(data, alpha_classes(distances, alpha))
+
+
+def _linkage(data: Distribution, spec: ColumnSpec) -> list[float]:
+    return _cuts_between(data, link_values(data, spec))
+
+
+def _cuts_between(data: Distribution, classes: Ints) -> list[float]:
+    """From each value's class, numbered in order of first appearance."""
+    steps = np.diff(classes)
     if (steps < 0).any():
         raise SpecError(
-            f"The α-classes of {column.name!r} under its own proximity interleave, so they have "
-            'no order. Set kind = "nominal" for it.'
+            f"The classes of {data.column.name!r} under its own proximity interleave, so they "
+            'have no order. Set kind = "nominal" for it.'
         )
     return cuts_at(data, np.flatnonzero(steps) + 1)
 
 
-GROUPERS: dict[str, Grouper] = {"auto": _auto, "alpha": _alpha, "mdl": _mdl}
+def _frequency(data: Distribution, spec: ColumnSpec) -> list[float]:
+    return cuts_at(data, frequency_splits(data, spec.classes or DEFAULT_CLASSES))
+
+
+def _width(data: Distribution, spec: ColumnSpec) -> list[float]:
+    return width_cuts(data, spec.classes or DEFAULT_CLASSES)
+
+
+def _kmeans(data: Distribution, spec: ColumnSpec) -> list[float]:
+    return cuts_at(data, kmeans_splits(data, spec.classes or DEFAULT_CLASSES))
+
+
+GROUPERS: dict[str, Grouper] = {
+    "auto": _auto,
+    "alpha": _alpha,
+    "mdl": _mdl,
+    "complete": _linkage,
+    "average": _linkage,
+    "frequency": _frequency,
+    "width": _width,
+    "kmeans": _kmeans,
+}
