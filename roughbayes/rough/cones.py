@@ -1,0 +1,71 @@
+"""Dominance cones as bitsets, a slice of the table at a time, so that memory stays linear."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from roughbayes.arrays import Ints, Mask
+from roughbayes.classes.attribute import Attribute
+from roughbayes.classes.system import OrderedSystem
+from roughbayes.errors import LimitError
+from roughbayes.rough.partition import Names
+
+MOST_COMPARISONS = 10**12
+"""Rows² × attributes: about 300,000 rows of 10 attributes."""
+SLICE_ROWS = 1024
+
+
+def merit(attribute: Attribute, codes: Ints, *, upward: bool = True) -> Ints:
+    """1 for the worst class up to `n_classes` for the best, or the reverse; 0 for a blank."""
+    ranks = np.arange(1, attribute.n_classes + 1)
+    of_code = np.zeros(attribute.unknown + 1, np.min_scalar_type(attribute.n_classes))
+    of_code[: len(ranks)] = ranks if (attribute.preference == "gain") == upward else ranks[::-1]
+    return of_code[codes]
+
+
+def merits(system: OrderedSystem, attributes: Names = None, *, upward: bool = True) -> Ints:
+    """Shape (criteria, rows). A row's cone is the rows that reach it on every criterion.
+
+    A nominal attribute gives two opposed criteria, so that only an equal level reaches both.
+    """
+    criteria = [
+        merit(attribute, system.codes[at], upward=way)
+        for at in system.scheme.positions(attributes)
+        for attribute in [system.attributes[at]]
+        for way in ([upward] if attribute.is_ordered else [True, False])
+    ]
+    return np.array(criteria) if criteria else np.zeros((1, len(system)), np.uint8)
+
+
+def check_size(system: OrderedSystem, n_rows: int, attributes: Names) -> None:
+    n_attributes = max(len(system.scheme.positions(attributes)), 1)
+    if n_rows**2 * n_attributes > MOST_COMPARISONS:
+        most = int((MOST_COMPARISONS / n_attributes) ** 0.5)
+        raise LimitError(
+            f"Dominance compares every two rows: with {n_attributes} attributes the limit is "
+            f"{most:,} rows, and there are {n_rows:,}. Use fewer attributes, or a sample."
+        )
+
+
+def slices(rows: Ints) -> Iterator[Ints]:
+    return (rows[start : start + SLICE_ROWS] for start in range(0, len(rows), SLICE_ROWS))
+
+
+def cone_bits(apexes: Ints, others: Ints) -> Ints:
+    """Shape (apexes, words): bit j is set where row j of `others` is in the apex's cone."""
+    numbers = np.arange(others.shape[1])
+    words, bits = numbers // 64, np.uint64(1) << (numbers % 64).astype(np.uint64)
+    cones = np.full((apexes.shape[1], words[-1] + 1), ~np.uint64(0))
+    for wanted, offered in zip(apexes, others, strict=True):
+        levels, level_of = np.unique(offered, return_inverse=True)
+        reaching = np.zeros((len(levels) + 1, cones.shape[1]), np.uint64)
+        np.bitwise_or.at(reaching, (level_of, words), bits)
+        np.bitwise_or.accumulate(reaching[::-1], out=reaching[::-1])
+        steps = np.diff(levels.astype(np.intp), prepend=-1, append=max(levels[-1], wanted.max()))
+        cones &= reaching.take(np.arange(len(reaching)).repeat(steps).take(wanted), axis=0)
+    return cones
+
+
+def unpack(cones: Ints, n_others: int) -> Mask:
+    as_bytes = cones.astype("<u8", copy=False).view(np.uint8)
+    return np.unpackbits(as_bytes, axis=1, count=n_others, bitorder="little").view(bool)
