@@ -58,18 +58,36 @@ class Model:
         probabilities, index = map_rows(self.scheme, rows, self.scorer.probabilities)
         return probability_frame(self.scheme, probabilities.T, index)
 
-    def predict_table(self, rows: Rows) -> pd.DataFrame:
-        """`prediction`, its `probability`, and a `note` of ties, new levels and extrapolation."""
+    def predict_table(
+        self,
+        rows: Rows,
+        *,
+        defer_below: float | None = None,
+        costs: tuple[float, float] | None = None,
+    ) -> pd.DataFrame:
+        """`prediction`, its `probability`, and a `note` of ties, new levels and extrapolation.
+
+        A row is deferred if its probability is under `defer_below`, or if deferring is cheaper by
+        `costs` (of a wrong answer, of deferring). Its prediction is blank and its note `deferred`.
+        """
+        from roughbayes.rough import deferred
+
         frame = as_rows(self.scheme, rows)
         scores, index = map_rows(self.scheme, frame, self.scorer.scores)
         chosen = winners(scores)
         notes = np.full(len(frame), "", object)
         tied = leaders(scores).sum(axis=0) > 1
-        for text, flagged in [("tie", tied), *flag_rows(self.scheme, frame)]:
+        probabilities = softmax(scores)
+        unsure = deferred(probabilities.T, defer_below, costs)
+        predictions = label_rows(self.scheme, chosen, index).array
+        if defer_below is not None or costs is not None:
+            predictions = pd.array(predictions.to_numpy())  # nullable, so integers stay integers
+            predictions[unsure] = None
+        for text, flagged in [("deferred", unsure), ("tie", tied), *flag_rows(self.scheme, frame)]:
             notes[flagged] = [f"{note}; {text}" if note else text for note in notes[flagged]]
         columns = {
-            "prediction": label_rows(self.scheme, chosen, index).array,
-            "probability": softmax(scores)[chosen, np.arange(len(frame))],
+            "prediction": predictions,
+            "probability": probabilities[chosen, np.arange(len(frame))],
             "note": pd.array(notes, "str") if notes.size else notes,
         }
         return pd.DataFrame(columns, index)
