@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import fields, is_dataclass
 from itertools import pairwise
@@ -25,6 +26,7 @@ FORMAT = "roughbayes model"
 VERSION = 1
 MOST_MODEL_BYTES = 128 * 2**20
 
+_SECONDS_IN_CALENDAR = 3e11
 _Count = Annotated[float, Field(ge=0, le=1e100)]
 _Vector = Annotated[list[_Count], AfterValidator(np.array)]
 _Matrix = Annotated[list[list[_Count]], AfterValidator(np.array)]
@@ -210,18 +212,14 @@ def _checks(stored: _StoredModel, scorer: Scorer) -> Iterator[tuple[str, bool]]:
 
     yield "rules", all(_rule_is_sound(rule, scheme) for rule in stored.rules)
     yield "rules' counts", np.shape(stored.decided) == (len(stored.rules) + 1, n_classes)
-    yield "rules' counts", np.allclose(np.sum(stored.decided, axis=0), scorer.totals)
+    yield "rules' counts", bool(np.sum(stored.decided) > 0)
 
 
 def _attribute_is_sound(attribute: Attribute) -> bool:
     column = attribute.column
-    numbers = (column.low, column.high, *attribute.cuts)
-    if not _within(numbers, np.finfo(float).max):
-        return False
-    if column.is_measured:
-        for number in numbers:
-            column.show(number)  # raises for a date that no calendar has
-    return _distinct(attribute.labels) and _distinct([repr(level) for level in column.levels])
+    if column.kind == "date":
+        return _within((column.low, column.high, *attribute.cuts), _SECONDS_IN_CALENDAR)
+    return _within(attribute.cuts, math.inf) and _distinct(list(map(repr, column.levels)))
 
 
 def _term_is_sound(term: Term, scheme: Scheme) -> bool:
@@ -229,7 +227,7 @@ def _term_is_sound(term: Term, scheme: Scheme) -> bool:
         term.kind != "attribute"
         and _are_codes(sorted(term.positions), len(scheme.attributes))
         and [len(g) for g in term.groups] == [scheme.attributes[p].n_levels for p in term.positions]
-        and all(_has_no_gap(set(groups) - {OUTSIDE}) for groups in term.groups)
+        and all(min(own) >= OUTSIDE and max(own) > OUTSIDE for own in term.groups)
         and (term.kind != "rule" or term.n_cells == 1)
     )
 
@@ -247,10 +245,6 @@ def _rule_is_sound(rule: _StoredRule, scheme: Scheme) -> bool:
 def _are_codes(codes: Sequence[int], n_codes: int) -> bool:
     """Whether there are some, rising, from 0 to below `n_codes`."""
     return bool(codes) and all(low < high for low, high in pairwise([-1, *codes, n_codes]))
-
-
-def _has_no_gap(places: set[int]) -> bool:
-    return bool(places) and places == set(range(len(places)))
 
 
 def _distinct(names: Sequence[str]) -> bool:

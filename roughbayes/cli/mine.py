@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from roughbayes.cli.data import Data
+from roughbayes.cli.layout import Lines
 from roughbayes.cli.options import format_option, learns_from_data, writes_report
-from roughbayes.cli.printing import Lines, markdown_text, print_table
+from roughbayes.cli.printing import markdown_text, print_table
 from roughbayes.cli.terminal import notify, say
 
 if TYPE_CHECKING:

@@ -3,13 +3,12 @@
 import re
 import shutil
 import sys
-import textwrap
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import zip_longest
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
+from roughbayes.cli.layout import Lines, aligned
 from roughbayes.cli.progress import bar
-from roughbayes.cli.terminal import SPELL_OUT, printable, say
+from roughbayes.cli.terminal import printable, say
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -17,13 +16,7 @@ if TYPE_CHECKING:
 Formats = Mapping[str, str]
 """Column → a format such as `.1%`, for the forms that people read. CSV and JSON stay exact."""
 
-_GAP = "  "
-_NARROWEST_WRAP = 24
 _MARKDOWN = re.compile(r"[\\`*\[\]|~$]|<(?![ =])|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
-
-
-class Lines(tuple[str, ...]):
-    """A cell of several lines, in aligned text."""
 
 
 def print_table(frame: "pd.DataFrame", form: str | None, formats: Formats | None = None) -> None:
@@ -82,7 +75,8 @@ def render(
     if form == "markdown":
         lines = _markdown(frames, formats or {})
     else:
-        lines = _aligned(frames, formats or {}, width, encoding)
+        tables = ((_shown(frame, formats or {}), _are_numbers(frame)) for frame in frames)
+        lines = aligned(tables, width, encoding)
     return ("".join(f"{line}\n" for line in block).encode() for block in lines)
 
 
@@ -114,56 +108,3 @@ def _markdown(frames: Iterable["pd.DataFrame"], formats: Formats) -> Iterator[li
         head, *body = (f"| {' | '.join(map(markdown_text, row))} |" for row in rows)
         rule = "".join("|---:" if right else "|---" for right in _are_numbers(frame)) + "|"
         yield body if number else [head, rule, *body]
-
-
-def _aligned(
-    frames: Iterable["pd.DataFrame"], formats: Formats, width: int | None, encoding: str
-) -> Iterator[list[str]]:
-    def clean(cell: str | Lines) -> Sequence[str]:
-        lines = map(printable, cell if isinstance(cell, Lines) else [cell])
-        return [line.encode(encoding, SPELL_OUT).decode(encoding) for line in lines]
-
-    widths: list[int] = []
-    for number, frame in enumerate(frames):
-        columns = [list(map(clean, column)) for column in _shown(frame, formats)]
-        if width is not None:
-            _wrap_widest(columns, width)
-        widths = list(map(max, zip_longest(map(_width, columns), widths, fillvalue=0)))
-        layout = list(zip(widths, _are_numbers(frame), strict=True))
-        head, *body = (_row_lines(row, layout) for row in zip(*columns, strict=True))
-        top = [] if number else [*head, _GAP.join("─" * own for own in widths)]
-        yield [*top, *(line for row in body for line in row)]
-
-
-def _row_lines(row: Sequence[Sequence[str]], layout: list[tuple[int, bool]]) -> list[str]:
-    return [
-        _GAP.join(_pad(text, *place) for text, place in zip(line, layout, strict=True)).rstrip()
-        for line in zip_longest(*row, fillvalue="")
-    ]
-
-
-def _wrap_widest(columns: list[list[Sequence[str]]], width: int) -> None:
-    """Wrap the widest column, if the table then fits."""
-    widths = list(map(_width, columns))
-    room = width - sum(widths) + max(widths) - len(_GAP) * (len(widths) - 1)
-    if _NARROWEST_WRAP <= room < max(widths):
-        wrapper = textwrap.TextWrapper(room, subsequent_indent=" " * 5, break_on_hyphens=False)
-        widest = columns[widths.index(max(widths))]
-        widest[:] = [[part for line in cell for part in wrapper.wrap(line)] for cell in widest]
-
-
-def _width(column: list[Sequence[str]]) -> int:
-    return max((_length(line) for cell in column for line in cell), default=0)
-
-
-def _length(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    from rich.cells import cell_len
-
-    return cell_len(text)
-
-
-def _pad(text: str, width: int, to_right: bool) -> str:
-    space = " " * (width - _length(text))
-    return space + text if to_right else text + space
