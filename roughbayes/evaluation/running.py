@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from roughbayes.arrays import Ints
 from roughbayes.evaluation.cases import Cases, read_cases
+from roughbayes.evaluation.comparison import MOST_COMPARED_ROWS, compare_methods
 from roughbayes.evaluation.metrics import Forecast, score
 from roughbayes.evaluation.results import Evaluation
-from roughbayes.evaluation.splits import Method, Plan, check_count
+from roughbayes.evaluation.splits import Method, Plan, Split, check_count
 from roughbayes.evaluation.trials import Fold, try_ours
 from roughbayes.tables.spec import Spec, load_settings
 
@@ -36,22 +36,27 @@ def evaluate(
 
     `kfold` tests every row once; `holdout` tests a random `test_share` of them; `repeated` draws
     that holdout `repeats` times (10 by default). `compare` adds other methods on the same folds.
-    A table of over `max_rows` rows is sampled.
+    A table of over `max_rows` rows is sampled; that is 10,000 by default with `compare`.
     """
     settings = load_settings(spec, decision=decision, **keywords)
     plan = Plan(method, folds, repeats, test_share, settings.seed)
-    check_count("max_rows", max_rows, 2)
+    if max_rows is not None:
+        check_count("max_rows", max_rows, 2)
+    elif compare:
+        max_rows = MOST_COMPARED_ROWS
     cases = read_cases(table, settings, max_rows)
     splits = plan.split(cases.decisions)
 
     forecasts: dict[str, list[Forecast]] = defaultdict(list)
-    for train, test in splits:
-        fold = Fold(cases.take(train), cases.take(test))
+    for split in splits:
+        fold = Fold.of(cases, split)
         predictor, rules = try_ours(fold)
         for name, one in {PREDICTOR: predictor, RULES: rules, BASELINE: fold.baseline()}.items():
             forecasts[name].append(one)
     if settings.rules == "none":
         del forecasts[RULES]
+    others, caveats = compare_methods(cases, splits) if compare else ({}, [])
+    forecasts |= others
 
     labels = cases.decision.labels
     scores = {name: score(name, own, labels) for name, own in forecasts.items()}
@@ -64,12 +69,12 @@ def evaluate(
         rules=scores.pop(RULES, None),
         baseline=scores.pop(BASELINE),
         compared=tuple(scores.values()),
-        notices=(*cases.notices, *_cautions(cases, splits)),
+        notices=(*cases.notices, *_cautions(cases, splits), *caveats),
         seconds={name: fmean(one.seconds for one in own) for name, own in forecasts.items()},
     )
 
 
-def _cautions(cases: Cases, splits: Sequence[tuple[Ints, Ints]]) -> Iterator[str]:
+def _cautions(cases: Cases, splits: Sequence[Split]) -> Iterator[str]:
     tested = len(np.unique(np.concatenate([test for _, test in splits])))
     if tested < _FEW_ROWS:
         yield f"Only {tested} rows were tested, so these figures are rough."

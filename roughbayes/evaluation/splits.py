@@ -12,6 +12,9 @@ from roughbayes.arrays import Ints
 from roughbayes.errors import LimitError, SpecError, suggest
 
 Method = Literal["kfold", "holdout", "repeated"]
+Split = tuple[Ints, Ints]
+"""Training rows and test rows."""
+
 MOST_SPLITS = 1000
 _USUAL_REPEATS = 10
 
@@ -31,7 +34,7 @@ class Plan:
             hint = suggest(self.method, get_args(Method))
             raise SpecError(f"method: there is no {self.method!r}. {hint}")
         check_count("folds", self.folds, 2)
-        check_count("repeats", self.repeats, 1)
+        check_count("repeats", self.n_repeats, 1)
         if not (isinstance(self.test_share, Real) and 0 < self.test_share < 1):
             raise SpecError(f"test_share must lie between 0 and 1, not {self.test_share!r}.")
         if self.n_repeats * (self.folds if self.method == "kfold" else 1) > MOST_SPLITS:
@@ -39,7 +42,8 @@ class Plan:
 
     @property
     def n_repeats(self) -> int:
-        return self.repeats or (_USUAL_REPEATS if self.method == "repeated" else 1)
+        usual = _USUAL_REPEATS if self.method == "repeated" else 1
+        return usual if self.repeats is None else self.repeats
 
     def describe(self, n_rows: int) -> str:
         if self.method == "kfold":
@@ -48,8 +52,7 @@ class Plan:
         draws = f"{self.n_repeats} random holdouts" if self.n_repeats > 1 else "a holdout"
         return f"{draws} of {100 * self.test_share:.3g}%"
 
-    def split(self, decisions: Ints) -> list[tuple[Ints, Ints]]:
-        """Pairs of training rows and test rows."""
+    def split(self, decisions: Ints) -> list[Split]:
         from sklearn import model_selection as splitters
 
         n_rows, counts = len(decisions), np.unique(decisions, return_counts=True)[1]
@@ -69,5 +72,5 @@ class Plan:
 
 
 def check_count(name: str, value: object, least: int) -> None:
-    if value is not None and not (isinstance(value, Integral) and int(value) >= least):
+    if not (isinstance(value, Integral) and int(value) >= least):
         raise SpecError(f"{name} must be a whole number of {least} or more, not {value!r}.")

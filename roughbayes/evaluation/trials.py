@@ -12,6 +12,7 @@ import pandas as pd
 from roughbayes.arrays import Ints
 from roughbayes.evaluation.cases import Cases
 from roughbayes.evaluation.metrics import Forecast
+from roughbayes.evaluation.splits import Split
 from roughbayes.fitting import fit
 from roughbayes.model import Model
 from roughbayes.rules.ruleset import RuleSet
@@ -21,6 +22,10 @@ from roughbayes.rules.ruleset import RuleSet
 class Fold:
     train: Cases
     test: Cases
+
+    @classmethod
+    def of(cls, cases: Cases, split: Split) -> "Fold":
+        return cls(*map(cases.take, split))
 
     @cached_property
     def classes(self) -> Ints:
@@ -74,5 +79,4 @@ def try_ours(fold: Fold, **changes: Any) -> tuple[Forecast, Forecast]:
 def _size(method: Model | RuleSet) -> Mapping[str, int]:
     if isinstance(method, RuleSet):
         return {"rules": len(method), "conditions": method.n_conditions}
-    weights = np.array([band.weights for band in method.scorer.bands])
-    return {"terms": int(np.count_nonzero(weights[0]))}
+    return {"terms": int(np.count_nonzero(method.scorer.bands[0].weights))}

@@ -1,0 +1,68 @@
+"""The methods that `compare=True` sets beside the user's own."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import get_args
+
+import numpy as np
+
+from roughbayes.choices import BayesMethod, RuleMethod
+from roughbayes.errors import RoughBayesError
+from roughbayes.evaluation.cases import Cases
+from roughbayes.evaluation.metrics import Forecast
+from roughbayes.evaluation.splits import Split
+from roughbayes.evaluation.trials import Fold, try_ours
+from roughbayes.tables.spec import Settings
+
+MOST_COMPARED_ROWS = 10_000
+MOST_SLOW_ROWS = 4000
+_SLOW = ("lem2 rules", "dominance rules", "support vector machine", "neural network")
+
+Trial = Callable[[Fold], Forecast]
+
+
+def compare_methods(
+    cases: Cases, splits: Sequence[Split]
+) -> tuple[dict[str, list[Forecast]], list[str]]:
+    """Each other method's answers on each fold, and notices of what was capped or left out."""
+    forecasts, notices = {}, []
+    for name, trial in _trials(cases.settings).items():
+        own = map(partial(_capped, cases), splits) if name in _SLOW else splits
+        try:
+            forecasts[name] = [trial(Fold.of(cases, split)) for split in own]
+        except RoughBayesError as error:
+            notices.append(f"Left out: {name}. {error}")
+    if max(len(train) for train, _ in splits) > MOST_SLOW_ROWS:
+        notices.append(
+            f"To save time, these learn from only {MOST_SLOW_ROWS:,} rows of each fold: "
+            f"{', '.join(name for name in _SLOW if name in forecasts)}."
+        )
+    return forecasts, notices
+
+
+def _trials(settings: Settings) -> dict[str, Trial]:
+    from roughbayes.evaluation.peers import PEERS, try_peer
+
+    trials: dict[str, Trial] = {}
+    for bayes in get_args(BayesMethod):
+        if bayes != settings.bayes:
+            trials[f"{bayes} Bayes"] = partial(try_predictor, bayes=bayes)
+    for rules in get_args(RuleMethod):
+        if rules not in (settings.rules, "none"):
+            trials[f"{rules} rules"] = partial(try_rules, rules=rules)
+    return trials | {name: partial(try_peer, peer=peer) for name, peer in PEERS.items()}
+
+
+def try_predictor(fold: Fold, bayes: BayesMethod) -> Forecast:
+    # Only the weighted predictor has rules among its terms.
+    return try_ours(fold, bayes=bayes, rules=None if bayes == "weighted" else "none")[0]
+
+
+def try_rules(fold: Fold, rules: RuleMethod) -> Forecast:
+    return try_ours(fold, bayes="naive", rules=rules)[1]
+
+
+def _capped(cases: Cases, split: Split) -> Split:
+    train, test = split
+    random = np.random.default_rng(cases.settings.seed)
+    return np.sort(random.permutation(train)[:MOST_SLOW_ROWS]), test
