@@ -123,14 +123,9 @@ class Approximation:
     @cached_property
     def membership(self) -> pd.DataFrame:
         """Rough membership: for each row and class, the share of the row's block in that class."""
-        keys, n_classes = self.blocks.keys, self.system.n_decisions
-        cells = np.bincount(
-            keys * n_classes + self.system.decisions, None, self.n_blocks * n_classes
-        )
-        shares = cells.reshape(-1, n_classes) / np.bincount(keys)[:, None]
-        return pd.DataFrame(
-            shares[keys], self.system.index, self.system.scheme.outcomes, copy=False
-        )
+        counts = self.blocks.count(self.system.decisions, self.system.n_decisions)
+        shares = (counts / counts.sum(axis=1, keepdims=True))[self.blocks.keys]
+        return pd.DataFrame(shares, self.system.index, self.system.scheme.outcomes, copy=False)
 
     def to_frame(self) -> pd.DataFrame:
         """For each class: its rows, the sizes of its regions, and its accuracy."""
@@ -175,9 +170,7 @@ def membership(
 
 def indiscernibility_classes(system: OrderedSystem, attributes: Names = None) -> list[pd.Index]:
     """The row labels of each block, lowest classes first."""
-    keys = Partition.of(system, attributes).keys
-    blocks = np.split(keys.argsort(kind="stable"), np.bincount(keys).cumsum()[:-1])
-    return [system.index[rows] for rows in blocks]
+    return [system.index[rows] for rows in Partition.of(system, attributes).members()]
 
 
 def row_mask(system: OrderedSystem, rows: Iterable[Hashable]) -> Mask:

@@ -1,6 +1,7 @@
 """Dominance cones as bitsets, a slice of the table at a time, so that memory stays linear."""
 
 from collections.abc import Iterator
+from math import isqrt
 
 import numpy as np
 
@@ -37,13 +38,12 @@ def merits(system: OrderedSystem, attributes: Names = None, *, upward: bool = Tr
     return np.array(criteria) if criteria else np.zeros((1, len(system)), np.uint8)
 
 
-def check_size(system: OrderedSystem, n_rows: int, attributes: Names) -> None:
-    n_attributes = max(len(system.scheme.positions(attributes)), 1)
-    if n_rows**2 * n_attributes > MOST_COMPARISONS:
-        most = int((MOST_COMPARISONS / n_attributes) ** 0.5)
+def check_size(job: str, n_rows: int, n_attributes: int, most: int = MOST_COMPARISONS) -> None:
+    """Refuse a job whose time grows with rows² × attributes, if that is over `most`."""
+    if n_rows**2 * n_attributes > most:
         raise LimitError(
-            f"Dominance compares every two rows: with {n_attributes} attributes the limit is "
-            f"{most:,} rows, and there are {n_rows:,}. Use fewer attributes, or a sample."
+            f"{job} takes up to {isqrt(most // n_attributes):,} rows of {n_attributes:,} "
+            f"attributes, and there are {n_rows:,}. Use fewer attributes, or a sample."
         )
 
 

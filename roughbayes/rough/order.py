@@ -44,7 +44,7 @@ def dominating(system: OrderedSystem, row: Hashable, attributes: Names = None) -
 def rank(system: OrderedSystem, attributes: Names = None) -> pd.Series:
     """Each row's layer: 1 where no row dominates it, 2 where only layer 1 does, and so on."""
     profiles, profile_of = _profiles(system, attributes)
-    check_size(system, profiles.shape[1], attributes)
+    check_size("Ranking", profiles.shape[1], len(system.scheme.positions(attributes)))
     return pd.Series(_layers(profiles)[profile_of], system.index, name="layer")
 
 
@@ -62,7 +62,7 @@ def hasse_diagram(system: OrderedSystem, attributes: Names = None) -> "nx.DiGrap
             f"A Hasse diagram has up to {MOST_DIAGRAM_NODES:,} distinct rows, and there are "
             f"{n_nodes:,}. Use fewer attributes or coarser classes; `rank` gives the layers."
         )
-    members = np.split(profile_of.argsort(kind="stable"), np.bincount(profile_of).cumsum()[:-1])
+    members = Partition(profile_of, n_nodes).members()
     names = system.index if system.index.is_unique else pd.RangeIndex(len(system))
     nodes = names[[rows[0] for rows in members]].tolist()
     graph = nx.DiGraph()

@@ -56,7 +56,7 @@ class Partition:
         is_used = np.zeros(self.size, bool)
         is_used[self.keys] = True
         numbers = is_used.cumsum() - 1
-        return Partition(numbers[self.keys], int(numbers[-1]) + 1)
+        return Partition(numbers[self.keys], int(is_used.sum()))
 
     def representatives(self) -> Ints:
         """Of a numbered partition: one row of each block."""
@@ -80,6 +80,15 @@ class Partition:
         changes = keys[1:] ^ keys[:-1]
         return not ((changes > 0) & (changes < 1 << bits)).any()
 
+    def count(self, labels: Ints, n_labels: int) -> Ints:
+        """Rows for each key and label, as a table."""
+        counts = np.bincount(self.keys * n_labels + labels, minlength=self.size * n_labels)
+        return counts.reshape(self.size, n_labels)
+
+    def members(self) -> list[Ints]:
+        """Of a numbered partition: the rows of each block."""
+        return np.split(self.keys.argsort(kind="stable"), np.bincount(self.keys).cumsum()[:-1])
+
     def tally(self, labels: Ints, n_labels: int) -> tuple[Ints, Ints, Ints]:
         """(key, label, rows) for each pair of them that occurs, in rising order."""
         cells = self.keys * n_labels + labels
@@ -91,8 +100,3 @@ class Partition:
             counts = counts[used]
         keys = used // n_labels
         return keys, used - keys * n_labels, counts
-
-
-def run_totals(keys: Ints, counts: Ints) -> Ints:
-    """For sorted keys, such as a tally's: the counts added up for each distinct key."""
-    return np.add.reduceat(counts, np.flatnonzero(np.diff(keys, prepend=-1)))

@@ -9,7 +9,7 @@ import pandas as pd
 from roughbayes.arrays import Ints
 from roughbayes.classes.system import OrderedSystem
 from roughbayes.errors import SpecError, suggest
-from roughbayes.rough.partition import Names, Partition, run_totals
+from roughbayes.rough.partition import Names, Partition
 
 Definition: TypeAlias = Literal["positive", "discernibility"]
 """What a reduct keeps: the positive region, or every discerned pair with different decisions."""
@@ -148,5 +148,5 @@ def _extend(codes: Ints, labels: Ints, chosen: list[int]) -> list[int]:
 def _entropy(blocks: Partition, labels: Ints) -> float:
     """Rounded, so that a tie goes to the earlier column on every machine."""
     keys, _, counts = blocks.tally(labels, int(labels.max()) + 1)
-    totals = run_totals(keys, counts)
+    totals = np.add.reduceat(counts, np.flatnonzero(np.diff(keys, prepend=-1)))
     return round(float((totals * np.log(totals)).sum() - (counts * np.log(counts)).sum()), 6)

@@ -118,7 +118,7 @@ def _check(system: OrderedSystem, attributes: Names) -> None:
             f"Dominance needs an ordered decision, and {decision.name!r} has no order. "
             + how_to_order(decision.name)
         )
-    check_size(system, len(system), attributes)
+    check_size("Dominance", len(system), len(system.scheme.positions(attributes)))
 
 
 def _lower_at_least(table: Ints, classes: Ints, top: int, epsilon: float) -> list[Mask]:

@@ -1,21 +1,19 @@
 """VC-DomLEM (Błaszczyński, Słowiński and Szeląg): "at least" and "at most" rules."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 
 import numpy as np
 
 from roughbayes.arrays import Ints, Mask
 from roughbayes.classes.system import OrderedSystem
-from roughbayes.errors import LimitError
-from roughbayes.rough.cones import merit
-from roughbayes.rough.covering import needed_rules, needed_tests, strongest, to_bits, to_mask
+from roughbayes.rough.cones import check_size, merit
+from roughbayes.rough.covering import Coverage, strongest, to_bits
 from roughbayes.rough.unions import approximate_unions
 from roughbayes.rules.rule import Condition, Rule, RuleKind
 from roughbayes.tables.spec import Settings
 
-MOST_ROWS = 50_000
-_TESTS_TO_REMEMBER = 4096
+MOST_COMPARISONS = 50_000**2 * 10
+"""Rows² × attributes."""
 
 
 def mine(system: OrderedSystem, settings: Settings) -> list[Rule]:
@@ -24,11 +22,7 @@ def mine(system: OrderedSystem, settings: Settings) -> list[Rule]:
     A rule covers at most a share `settings.epsilon` of the rows outside its union. A row that a
     stronger rule covers needs no weaker one.
     """
-    if len(system) > MOST_ROWS:
-        raise LimitError(
-            f"Dominance rules take up to {MOST_ROWS:,} rows, and the table has {len(system):,}. "
-            'Use rules = "compact", or a sample.'
-        )
+    check_size("VC-DomLEM", len(system), len(system.attributes), MOST_COMPARISONS)
     unions, decision = approximate_unions(system, epsilon=settings.epsilon), system.scheme.decision
     if not system.attributes:
         return []
@@ -37,7 +31,7 @@ def mine(system: OrderedSystem, settings: Settings) -> list[Rule]:
         "at least": [classes[first:] for first in reversed(classes[1:])],
         "at most": [classes[: last + 1] for last in classes[:-1]],
     }
-    found: list[tuple[Rule, int, int]] = []
+    rules = []
     for kind, outcomes in sides.items():
         tests = _Tests(system, upward=(kind == "at least") == (decision.preference == "gain"))
         is_covered = np.zeros(len(system), bool)
@@ -45,12 +39,11 @@ def mine(system: OrderedSystem, settings: Settings) -> list[Rule]:
         for outcome, union in zip(outcomes, ends, strict=True):
             goal = union.in_lower & ~is_covered
             for conditions, rows in tests.cover(goal, ~union.in_set, settings.epsilon):
-                rule = Rule(conditions, outcome, decision, kind)
-                found.append((rule, int((rows & union.in_set).sum()), int(rows.sum())))
-                is_covered |= rows
-    found.sort(key=lambda one: (len(one[0].outcome), -one[1] / one[2], -one[1]))
-    rules, supports = [one[0] for one in found], [one[1] for one in found]
-    kept = strongest([rule.outcome for rule in rules], supports, settings.max_rules)
+                counts = np.bincount(system.decisions[rows], minlength=decision.n_classes)
+                rules.append(Rule(conditions, outcome, decision, kind, tuple(counts.tolist())))
+                is_covered[rows] = True
+    rules.sort(key=lambda rule: (len(rule.outcome), -rule.confidence, -rule.correct))
+    kept = strongest([(rule.outcome, rule.correct) for rule in rules], settings.max_rules)
     return [rules[number] for number in kept]
 
 
@@ -58,10 +51,9 @@ class _Tests:
     """Every test in one direction, numbered: "this good or better", or one nominal level."""
 
     def __init__(self, system: OrderedSystem, *, upward: bool) -> None:
-        self.attributes, self.n_rows = system.attributes, len(system)
+        self.attributes, self.upward = system.attributes, upward
         columns = zip(system.attributes, system.codes, strict=True)
         self.merits = np.array([merit(a, codes, upward=upward) for a, codes in columns])
-        self.upward = upward
         widths = [attribute.n_classes + 1 for attribute in system.attributes]
         self.starts = np.cumsum([0, *widths[:-1]])
         self.positions = np.repeat(np.arange(len(widths)), widths)
@@ -70,18 +62,15 @@ class _Tests:
         is_ordered = np.repeat([attribute.is_ordered for attribute in system.attributes], widths)
         ends = np.repeat(self.starts + widths - 1, widths)
         self.last = np.where(is_ordered, ends, np.arange(len(ends)))
-        self.rows_passing = lru_cache(_TESTS_TO_REMEMBER)(self._rows_passing)
+        self.coverage = Coverage(self._passes, len(system))
 
-    def _passes(self, test: int, merits: Ints) -> Mask:
+    def _accepts(self, test: int, merits: Ints) -> Mask:
         position = self.positions[test]
         wanted = int(test - self.starts[position])
         return merits >= wanted if self.attributes[position].is_ordered else merits == wanted
 
-    def _rows_passing(self, test: int) -> int:
-        return to_bits(self._passes(test, self.merits[self.positions[test]]))
-
-    def _keep(self, test: int, rows: Ints) -> Ints:
-        return rows[self._passes(test, self.merits[self.positions[test]][rows])]
+    def _passes(self, test: int, rows: Ints | slice = slice(None)) -> Mask:
+        return self._accepts(test, self.merits[self.positions[test]][rows])
 
     def _count(self, rows: Ints) -> Ints:
         """How many of the rows have exactly each test's value."""
@@ -94,12 +83,12 @@ class _Tests:
     def _condition(self, test: int) -> Condition:
         attribute = self.attributes[position := int(self.positions[test])]
         merits = merit(attribute, np.arange(attribute.n_classes), upward=self.upward)
-        levels = np.flatnonzero(self._passes(test, merits))
+        levels = np.flatnonzero(self._accepts(test, merits))
         return Condition(position, tuple(levels.tolist()), attribute)
 
     def cover(
         self, goal: Mask, is_outside: Mask, epsilon: float
-    ) -> Iterator[tuple[tuple[Condition, ...], Mask]]:
+    ) -> Iterator[tuple[tuple[Condition, ...], Ints]]:
         """Minimal premises that cover `goal`, each with all the rows that it covers."""
         open_rows, outsiders = np.flatnonzero(goal), np.flatnonzero(is_outside)
         shares = np.arange(1, len(outsiders) + 1) / max(len(outsiders), 1)
@@ -107,12 +96,10 @@ class _Tests:
         outside, outside_counts = to_bits(is_outside), self._count(outsiders)
         found = []
         while tests := self._grow(open_rows, outsiders, outside_counts, allowed):
-            found.append(needed_tests(tests, self.rows_passing, outside, allowed))
-            open_rows = open_rows[~to_mask(found[-1][1], self.n_rows)[open_rows]]
-        covers = [np.flatnonzero(goal & to_mask(rows, self.n_rows)) for _, rows in found]
-        for number in needed_rules(covers, self.n_rows):
-            tests, rows = found[number]
-            yield tuple(map(self._condition, sorted(tests))), to_mask(rows, self.n_rows)
+            found.append(self.coverage.needed_tests(tests, outside, allowed))
+            open_rows = open_rows[~self.coverage.mask(found[-1])[open_rows]]
+        for tests, rows in self.coverage.needed_rules(found, goal):
+            yield tuple(map(self._condition, sorted(tests))), rows
 
     def _grow(self, rows: Ints, outsiders: Ints, outside_counts: Ints, allowed: int) -> list[int]:
         """Add the test of greatest information gain until few enough outsiders pass.
@@ -133,6 +120,7 @@ class _Tests:
             # A test that lets every outsider through is no step forward.
             test = int(tests[np.where(bad < len(outsiders), gains, -np.inf).argmax()])
             chosen[int(self.positions[test])] = test
-            rows, outsiders = self._keep(test, rows), self._keep(test, outsiders)
+            rows = rows.compress(self._passes(test, rows))
+            outsiders = outsiders.compress(self._passes(test, outsiders))
             outside_counts = self._count(outsiders)
         return list(chosen.values())

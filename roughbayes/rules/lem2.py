@@ -2,8 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache, reduce
-from operator import and_
+from functools import reduce
 from typing import TypeAlias
 
 import numpy as np
@@ -11,120 +10,108 @@ import numpy as np
 from roughbayes.arrays import Ints, Mask
 from roughbayes.classes.attribute import Attribute
 from roughbayes.classes.system import OrderedSystem
-from roughbayes.errors import LimitError
 from roughbayes.rough.approximation import approximate
-from roughbayes.rough.covering import needed_rules, needed_tests, strongest, to_bits, to_mask
+from roughbayes.rough.cones import check_size
+from roughbayes.rough.covering import Coverage, strongest, to_bits
 from roughbayes.rules.rule import Condition, Rule, RuleKind
 from roughbayes.tables.spec import Settings
 
-MOST_ROWS = 100_000
+MOST_COMPARISONS = 100_000**2 * 20
+"""Rows² × attributes."""
 
 _Premise: TypeAlias = tuple[tuple[int, tuple[int, ...]], ...]
 """(position, levels) for each attribute that is tested, in column order."""
+_Covers: TypeAlias = dict[_Premise, Ints]
+"""Premise → the rows that it covers, counted by decision class."""
 
 
 def mine(system: OrderedSystem, settings: Settings) -> list[Rule]:
     """Certain rules, widest first; then possible rules for the other rows, surest first."""
-    if len(system) > MOST_ROWS:
-        raise LimitError(
-            f"LEM2 takes up to {MOST_ROWS:,} rows, and the table has {len(system):,}. "
-            'Use rules = "compact", or a sample.'
-        )
+    check_size("LEM2", len(system), len(system.attributes), MOST_COMPARISONS)
     if not system.attributes:
         return []
-    pairs, scheme = _Pairs(system), system.scheme
-    found: list[tuple[Rule, int, int]] = []
+    pairs = _Pairs(system)
+    rules: list[Rule] = []
     for code, rough_set in enumerate(approximate(system).sets.values()):
         members = rough_set.in_set
         certain, covered = pairs.cover(rough_set.in_lower, members, must_fit=True)
         possible, _ = pairs.cover(members & ~covered, rough_set.in_upper, must_fit=False)
-        kinds: dict[RuleKind, dict[_Premise, int]] = {"certain": certain, "possible": possible}
-        member_bits = to_bits(members)
-        for kind, covers in kinds.items():
-            for premise, rows in _merged(covers, system.attributes).items():
-                conditions = tuple(
-                    Condition(at, levels, scheme.attributes[at]) for at, levels in premise
-                )
-                rule = Rule(conditions, (code,), scheme.decision, kind)
-                found.append((rule, (rows & member_bits).bit_count(), rows.bit_count()))
-    found.sort(key=lambda one: (-one[1] / one[2], -one[1]))
-    rules, supports = [one[0] for one in found], [one[1] for one in found]
-    kept = strongest([rule.outcome for rule in rules], supports, settings.max_rules)
+        rules += _rules(system, certain, code, "certain")
+        rules += _rules(system, possible, code, "possible")
+    rules.sort(key=lambda rule: (-rule.confidence, -rule.correct))
+    kept = strongest([(rule.outcome, rule.correct) for rule in rules], settings.max_rules)
     return [rules[number] for number in kept]
 
 
+def _rules(system: OrderedSystem, covers: _Covers, code: int, kind: RuleKind) -> Iterator[Rule]:
+    for premise, counts in _merged(covers, system.attributes).items():
+        conditions = tuple(Condition(at, levels, system.attributes[at]) for at, levels in premise)
+        yield Rule(conditions, (code,), system.scheme.decision, kind, tuple(counts.tolist()))
+
+
 class _Pairs:
-    """The table's attribute-value pairs, numbered. A rule cannot state an unknown value."""
+    """The table's attribute-value pairs, numbered rarest first: so `argmax` breaks ties as LEM2 does.
+
+    A rule cannot state an unknown value, so all of those share one number past the others.
+    """
 
     def __init__(self, system: OrderedSystem) -> None:
-        widths = [attribute.unknown + 1 for attribute in system.attributes]
-        self.codes, self.n_rows = system.codes, len(system)
-        self.starts = np.cumsum([0, *widths[:-1]])
-        self.positions = np.repeat(np.arange(len(widths)), widths)
-        self.of_row = np.ascontiguousarray(system.codes.T + self.starts)
-        self.is_known = np.ones(sum(widths), bool)
-        self.is_known[self.starts + widths - 1] = False
-        self.sizes = self._count(self.of_row)
-        self.rows_with = cache(self._rows_with)
+        self.system = system
+        widths = [attribute.n_levels for attribute in system.attributes]
+        starts, n_pairs = np.cumsum([0, *widths[:-1]]), sum(widths)
+        is_known = system.codes != system.scheme.unknown_codes
+        in_column_order = np.where(is_known, system.codes + starts[:, None], n_pairs)
+        sizes = np.bincount(in_column_order.ravel(), minlength=n_pairs)[:n_pairs]
+        by_size = sizes.argsort(kind="stable")
+        self.positions = np.repeat(np.arange(len(widths)), widths)[by_size]
+        self.levels = by_size - starts[self.positions]
+        self.of_row = np.append(by_size.argsort(), n_pairs).take(in_column_order.T)
+        self.coverage = Coverage(self._has, len(system))
 
-    def _count(self, records: Ints) -> Ints:
-        return np.bincount(records.ravel(), minlength=len(self.is_known)) * self.is_known
+    def _has(self, pair: int, rows: Ints | slice = slice(None)) -> Mask:
+        return self.system.codes[self.positions[pair]][rows] == int(self.levels[pair])
 
-    def _locate(self, pair: int) -> tuple[int, int]:
-        position = int(self.positions[pair])
-        return position, int(pair - self.starts[position])
+    def _count(self, rows: Ints) -> Ints:
+        return np.bincount(self.of_row.take(rows, axis=0).ravel(), None, len(self.levels) + 1)
 
-    def _rows_with(self, pair: int) -> int:
-        position, level = self._locate(pair)
-        return to_bits(self.codes[position] == level)
-
-    def cover(
-        self, goal: Mask, allowed: Mask, *, must_fit: bool
-    ) -> tuple[dict[_Premise, int], Mask]:
-        """Minimal premises that cover `goal` within `allowed`, with their rows; and all those rows.
+    def cover(self, goal: Mask, allowed: Mask, *, must_fit: bool) -> tuple[_Covers, Mask]:
+        """Minimal premises that cover `goal` within `allowed`; and all the rows that they cover.
 
         Blanks can leave a row too little to stay within `allowed`. With `must_fit` it is passed
         over; without, its premise covers no more strangers than its known values force.
         """
         outside, is_open = to_bits(~allowed), goal.copy()
-        counts = self._count(self.of_row[goal])
-        found: list[tuple[list[int], int]] = []
-        while counts.any():
-            tests, reached = self._grow(is_open, counts, outside)
-            strangers = reduce(and_, map(self.rows_with, tests), outside)
+        counts = self._count(np.flatnonzero(goal))
+        found = []
+        while counts[first := int(counts[:-1].argmax())]:
+            tests, strangers = self._grow(first, is_open, outside)
             if not (strangers and must_fit):
-                found.append(needed_tests(tests, self.rows_with, outside & ~strangers))
-                reached = np.flatnonzero(is_open & to_mask(found[-1][1], self.n_rows))
+                found.append(tests := self.coverage.needed_tests(tests, outside & ~strangers))
+            reached = np.flatnonzero(is_open & self.coverage.mask(tests))
             is_open[reached] = False
-            counts -= self._count(self.of_row[reached])
-        covers = [np.flatnonzero(goal & to_mask(rows, self.n_rows)) for _, rows in found]
-        premises, covered = {}, np.zeros(self.n_rows, bool)
-        for number in needed_rules(covers, self.n_rows):
-            tests, rows = found[number]
-            premises[tuple((at, (level,)) for at, level in map(self._locate, sorted(tests)))] = rows
-            covered[covers[number]] = True
-        return premises, covered
+            np.subtract.at(counts, self.of_row[reached].ravel(), 1)
+        covers, covered = {}, np.zeros(len(goal), bool)
+        for tests, rows in self.coverage.needed_rules(found, goal):
+            premise = sorted((int(self.positions[at]), (int(self.levels[at]),)) for at in tests)
+            decisions = self.system.decisions[rows]
+            covers[tuple(premise)] = np.bincount(decisions, minlength=self.system.n_decisions)
+            covered[rows] = True
+        return covers, covered
 
-    def _grow(self, is_open: Mask, counts: Ints, outside: int) -> tuple[list[int], Ints]:
-        """Add the pair that most open rows have, the rarer on a tie, until no outsider is left."""
-        tests: list[int] = []
-        rows = None
-        while (most := counts.max()) and (outside or not tests):
-            tied = np.flatnonzero(counts == most)
-            tests.append(pair := int(tied[self.sizes[tied].argmin()]))
-            outside &= self.rows_with(pair)
-            position, level = self._locate(pair)
-            if rows is None:
-                rows = np.flatnonzero(is_open & (self.codes[position] == level))
-            else:
-                rows = rows[self.codes[position][rows] == level]
-            counts = self._count(self.of_row.take(rows, axis=0))
+    def _grow(self, first: int, is_open: Mask, outside: int) -> tuple[list[int], int]:
+        """Add the pair that most open rows have until no outsider, or no pair, is left."""
+        tests, rows = [first], np.flatnonzero(is_open & self._has(first))
+        while outside := outside & self.coverage.bits(tests[-1]):
+            counts = self._count(rows)
             counts[tests] = 0
-        assert rows is not None
-        return tests, rows
+            if not counts[best := int(counts[:-1].argmax())]:
+                break
+            tests.append(best)
+            rows = rows[self._has(best, rows)]
+        return tests, outside
 
 
-def _merged(covers: dict[_Premise, int], attributes: tuple[Attribute, ...]) -> dict[_Premise, int]:
+def _merged(covers: _Covers, attributes: tuple[Attribute, ...]) -> _Covers:
     """Premises that differ in one attribute's levels become one, which covers the same rows."""
     covers = dict(covers)
     for position in sorted({at for premise in covers for at, _ in premise}):
@@ -134,8 +121,8 @@ def _merged(covers: dict[_Premise, int], attributes: tuple[Attribute, ...]) -> d
                 alike[tuple(test for test in premise if test[0] != position)][levels[0]] = premise
         for rest, by_level in alike.items():
             for run in _runs(sorted(by_level), attributes[position]):
-                rows = sum(covers.pop(by_level[level]) for level in run)  # they are disjoint
-                covers[tuple(sorted([*rest, (position, run)]))] = rows
+                counts = reduce(np.add, [covers.pop(by_level[level]) for level in run])
+                covers[tuple(sorted([*rest, (position, run)]))] = counts
     return covers
 
 
