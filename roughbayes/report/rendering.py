@@ -1,5 +1,6 @@
 """Templates, and the filters through which every figure and name reaches the page."""
 
+import math
 import re
 from functools import cache
 from importlib.resources import files
@@ -10,6 +11,7 @@ from markupsafe import Markup
 
 # Controls and direction overrides would reorder or hide the text around them.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_MOST_LOG_ODDS = math.log(1e6)
 
 
 def render(template: str, **context: Any) -> str:
@@ -52,6 +54,13 @@ def count(number: float, noun: str = "", plural: str = "") -> str:
     return f"{whole:,} {noun if whole == 1 else plural or noun and noun + 's'}".strip()
 
 
+def factor(log_odds: float) -> str:
+    """How many times the odds rise or fall."""
+    size = math.exp(min(abs(log_odds), _MOST_LOG_ODDS))
+    sign = "÷" if steady(log_odds) < 0 else "×"
+    return sign + fixed(size, 1 if size < 9.95 else 0) + "+" * bool(abs(log_odds) > _MOST_LOG_ODDS)
+
+
 def coordinate(value: float) -> str:
     return f"{round(steady(value), 1) + 0.0:g}"
 
@@ -70,6 +79,6 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    filters = (fixed, percent, count, coordinate, css_share)
+    filters = (fixed, percent, count, factor, coordinate, css_share)
     environment.filters.update({function.__name__: function for function in filters})
     return environment

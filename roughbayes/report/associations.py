@@ -1,0 +1,50 @@
+"""The unseen associations that the page lists."""
+
+from dataclasses import dataclass
+
+from roughbayes.bayes.unseen import Unseen
+from roughbayes.classes.attribute import Attribute
+from roughbayes.model import Model
+from roughbayes.tables.source import Source
+
+SHOWN_ASSOCIATIONS = 10
+
+
+@dataclass(frozen=True)
+class Association:
+    case: list[tuple[int, int]]
+    """The position and level of each attribute."""
+    decision: int
+    probability: float
+    is_tie: bool
+    expected_rows: float
+    nearest_rows: int
+    distance: int
+    differs_in: str
+
+
+@dataclass(frozen=True)
+class Associations:
+    attributes: list[Attribute]
+    count: int
+    listed: list[Association]
+
+
+def associations(model: Model, source: Source) -> Associations:
+    scheme, unseen = model.scheme, Unseen(model.scorer, source)
+    positions, frame = scheme.positions(unseen.attributes), unseen.top(SHOWN_ASSOCIATIONS)
+    levels = zip(*(frame[header].cat.codes.tolist() for header in unseen.headers), strict=True)
+    listed = [
+        Association(
+            list(zip(positions, own, strict=True)),
+            scheme.decision.outcomes.index(row["prediction"]),
+            row["probability"],
+            row["tie"],
+            row["expected_rows"],
+            row["nearest_rows"],
+            row["distance"],
+            row["differs_in"],
+        )
+        for own, row in zip(levels, frame.to_dict("records"), strict=True)
+    ]
+    return Associations([scheme.attributes[at] for at in positions], unseen.count, listed)

@@ -1,0 +1,37 @@
+"""The rough-set view: which attributes suffice, and which rows they settle for certain."""
+
+from dataclasses import dataclass
+
+from roughbayes import rough
+from roughbayes.report.sample import Sample
+
+MOST_ROUGH_ROWS = 20_000
+_MOST_ROUGH_CELLS = 400_000
+_FEWEST_ROUGH_ROWS = 2000
+_TOLERANT_BETA = 0.9
+
+
+@dataclass(frozen=True, eq=False)
+class Certainty:
+    is_whole: bool
+    tested_reduct: list[str]
+    exact_reduct: list[str]
+    core: list[str]
+    strict: rough.Approximation
+    """On the noise-aware reduct or, if that is empty, on the exact one."""
+    tolerant: rough.Approximation
+
+
+def certainty(sample: Sample) -> Certainty:
+    width = max(len(sample.system.attributes), 1)
+    most = max(min(MOST_ROUGH_ROWS, _MOST_ROUGH_CELLS // width), _FEWEST_ROUGH_ROWS)
+    system = sample.system.take(slice(most))
+    tested, exact = rough.noise_aware_reduct(system), rough.reduct(system)
+    return Certainty(
+        sample.is_whole and len(system) == len(sample.system),
+        tested,
+        exact,
+        rough.core(system),
+        rough.approximate(system, tested or exact),
+        rough.approximate(system, tested or exact, _TOLERANT_BETA),
+    )

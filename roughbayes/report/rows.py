@@ -1,0 +1,84 @@
+"""What `show_rows` adds: the ordered system, proximities, and classes as α varies."""
+
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+import pandas as pd
+
+from roughbayes.arrays import Array, Floats, Mask
+from roughbayes.classes.alpha import alpha_classes
+from roughbayes.classes.attribute import Attribute
+from roughbayes.classes.auto import alpha_of
+from roughbayes.classes.ordering import code_chunk
+from roughbayes.classes.proximity import distance_matrix, is_similar
+from roughbayes.classes.sample import read_values
+from roughbayes.classes.system import OrderedSystem
+from roughbayes.model import Model
+from roughbayes.report.hasse import Hasse, hasse
+from roughbayes.tables.source import Source
+from roughbayes.tables.spec import ColumnSpec
+
+MOST_SHOWN_ROWS = 500
+MOST_SHOWN_CELLS = 4000
+MOST_DRAWN_ROWS = 30
+MOST_HEAT_MAPS = 12
+_ALPHAS = (0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 1.0)
+
+
+@dataclass(frozen=True, eq=False)
+class HeatMap:
+    """Rows are sorted by value, so that each α-class is a block on the diagonal."""
+
+    name: str
+    labels: list[str]
+    proximities: Floats
+    alpha: float
+    similar: Mask
+    ladder: dict[float, list[int]]
+    """For each α, the lengths of the runs of rows that share a class."""
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    system: OrderedSystem
+    is_whole: bool
+    values: dict[str, list[str]]
+    """The raw values of each measured column."""
+    heat_maps: list[HeatMap]
+    hasse: Hasse | None
+
+
+def first_rows(model: Model, source: Source) -> Rows:
+    scheme = model.scheme
+    most = max(min(MOST_SHOWN_ROWS, MOST_SHOWN_CELLS // (len(scheme.attributes) + 1)), 1)
+
+    def head(chunk: pd.DataFrame) -> pd.DataFrame:
+        return read_values([], scheme.decision.column, chunk)[1].head(most + 1).copy()
+
+    frame = source.fold(head, lambda a, b: a if len(a) > most else pd.concat([a, b]))
+    is_whole, frame = len(frame) <= most, frame.head(most)
+    system = code_chunk(scheme, frame)
+    measured = [a for a in (*scheme.attributes, scheme.decision) if a.column.is_measured]
+    values = {a.name: a.column.read(frame[a.name]) for a in measured}
+    is_drawn = is_whole and len(system) <= MOST_DRAWN_ROWS
+    heat_maps = [
+        _heat_map(a, model.settings.column(a.name), values[a.name], system.index)
+        for a in (measured[:MOST_HEAT_MAPS] if is_drawn else [])
+    ]
+    texts = {
+        a.name: ["" if np.isnan(x) else a.column.show(x) for x in values[a.name]] for a in measured
+    }
+    return Rows(system, is_whole, texts, heat_maps, hasse(system) if is_drawn else None)
+
+
+def _heat_map(attribute: Attribute, spec: ColumnSpec, values: Array, index: pd.Index) -> HeatMap:
+    order = np.argsort(values, kind="stable")[: np.count_nonzero(~np.isnan(values))]
+    distances = distance_matrix(attribute.column, spec.proximity, values[order].tolist())
+    alpha = alpha_of(spec)
+    ladder = {
+        own: [len(list(run)) for _, run in groupby(alpha_classes(distances, own))]
+        for own in sorted({*_ALPHAS, alpha})
+    }
+    labels = list(map(str, index[order]))
+    return HeatMap(attribute.name, labels, 1 - distances, alpha, is_similar(distances, alpha), ladder)
