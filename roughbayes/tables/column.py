@@ -1,16 +1,25 @@
 """What a model remembers of a column in order to read it the same way in any later table."""
 
 from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import cached_property
+from typing import Any
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from roughbayes.arrays import Array
+from roughbayes.arrays import Array, Floats, Ints
 from roughbayes.choices import Kind
+from roughbayes.errors import TableError
+from roughbayes.tables.cells import AmbiguousCellError, Cells, Decimal, Measure, Notation
+from roughbayes.tables.levels import Label as Label
+from roughbayes.tables.levels import LevelFinder, as_label, factorize, labels_of
 
 BLANK = -1
 NEW_LEVEL = -2
 
-Label = bool | int | float | str
+_EPOCH = datetime(1970, 1, 1)
 
 
 @dataclass(frozen=True)
@@ -24,6 +33,11 @@ class Column:
     low: float = 0.0
     high: float = 0.0
     """Numeric and date: the least and greatest finite training values."""
+    decimal: Decimal = "plain"
+    day_first: bool | None = None
+    """If training read the values from text: what settled 1,234 and 01/02/2024."""
+    strays_are_blank: bool = False
+    """Whether training took text that is no number or date as blank. If not, it is an error."""
 
     @property
     def is_measured(self) -> bool:
@@ -36,22 +50,76 @@ class Column:
         Measured columns give float64 (dates as seconds since 1970), with NaN for a blank.
         Others give int32 positions in `levels`, or `BLANK`, or `NEW_LEVEL`.
         """
-        if self.is_measured:
-            return pd.to_numeric(cells).to_numpy("float64", na_value=float("nan"))
-        codes = pd.Index(self.levels, dtype=object).get_indexer(cells.astype(object)).astype("int32")
-        codes[codes < 0] = NEW_LEVEL
-        codes[cells.isna().to_numpy()] = BLANK
-        return codes
+        if not self.is_measured:
+            codes, values = factorize(cells)
+            places = [self._place(label) for label in labels_of(values)]
+            return np.array([*places, BLANK], np.int32).take(codes)
+        kind = measure_of(cells.dtype)
+        if kind == self.kind or (cells.dtype.kind == "b" and self.kind == "numeric"):
+            return as_floats(cells)
+        return self._parse(cells)
 
-    def read_one(self, value: object) -> float | int:
+    def read_one(self, value: Any) -> float | int:
         """What `read` gives for one cell."""
-        return self.read(pd.Series([value], dtype=object))[0].item()
+        if self.kind == "numeric":
+            if type(value) is float or (type(value) is int and abs(value) < 2**63):
+                return float(value)
+        elif self.kind != "date":
+            return self._place(as_label(value))
+        label = as_label(value)
+        if label is None:
+            return np.nan
+        if self.kind == "numeric" and isinstance(value, np.floating):
+            return float(value)
+        return self.read(pd.Series([value if isinstance(value, timedelta) else str(label)]))[
+            0
+        ].item()
 
     def show(self, value: float) -> str:
         """A number or date as the shortest text that reads back to the same value."""
-        if self.kind == "date":
-            return pd.Timestamp(value, unit="s").isoformat(" ").removesuffix(" 00:00:00")
+        if self.kind == "date" and -62e9 < value < 253e9:
+            return (_EPOCH + timedelta(seconds=value)).isoformat(" ").removesuffix(" 00:00:00")
         return repr(float(value)).removesuffix(".0")
+
+    @cached_property
+    def _finder(self) -> LevelFinder:
+        return LevelFinder(self.levels)
+
+    def _place(self, label: Label | None) -> int:
+        if label is None:
+            return BLANK
+        place = self._finder.find(label)
+        return NEW_LEVEL if place is None else place
+
+    def _parse(self, cells: pd.Series) -> Floats:
+        kind: Measure = "date" if self.kind == "date" else "numeric"
+        codes, distinct = factorize(cells)
+        used = np.flatnonzero(count_codes(codes, len(distinct)))
+        text = Cells(as_text(distinct.take(used)))
+        tally = text.tally()
+        if kind == "numeric" and len(tally.units) > 1:
+            units = " and ".join(sorted(tally.units)[:2])
+            raise TableError(f"Column {self.name!r} mixes units: {units}.")
+        own, shown = Notation(self.decimal, self.day_first), Notation().given(tally.signs)
+        # Training saw whole columns, so what it settled holds for each chunk of them.
+        notation = Notation(
+            shown.decimal if own.decimal == "plain" else own.decimal,
+            shown.day_first if own.day_first is None else own.day_first,
+        )
+        try:
+            found, strays = text.values(kind, notation)
+        except AmbiguousCellError as doubt:
+            row = int((codes == used[doubt.position]).argmax())
+            raise doubt.explain(self.name, cells.iloc[row], row_name(cells.index[row])) from None
+        if strays is not None and not self.strays_are_blank:
+            row = int(np.isin(codes, used[strays]).argmax())
+            raise TableError(
+                f"Column {self.name!r}, {row_name(cells.index[row])}: {quoted(as_label(cells.iloc[row]))}"
+                f" is not a {'date' if kind == 'date' else 'number'}."
+            )
+        values = np.full(len(distinct) + 1, np.nan)
+        values[used] = found
+        return values.take(codes)
 
 
 @dataclass(frozen=True)
@@ -67,3 +135,57 @@ class Schema:
     set_aside: dict[str, str]
     """Name → why the column is not used, in a few words. It includes `id`."""
     notices: tuple[str, ...]
+
+
+def measure_of(dtype: Any) -> Measure | None:
+    """The kind of a dtype that needs no parsing. Durations are numbers of seconds."""
+    if isinstance(dtype, pd.PeriodDtype) or dtype.kind == "M":
+        return "date"
+    return "numeric" if dtype.kind in "iufm" else None
+
+
+def as_floats(cells: pd.Series) -> Floats:
+    dtype = cells.dtype
+    if isinstance(dtype, np.dtype) and dtype.kind in "iufb":
+        return np.asarray(cells.values, np.float64)
+    if dtype.kind in "iufb":
+        return cells.to_numpy(np.float64, na_value=np.nan)
+    if isinstance(dtype, pd.PeriodDtype):
+        cells = cells.dt.to_timestamp()
+    unit = pa.duration("us") if dtype.kind == "m" else pa.timestamp("us")
+    ticks = pa.array(cells).cast(unit, safe=False).cast(pa.int64())
+    return ticks.to_numpy(zero_copy_only=False) / 1e6
+
+
+def as_text(values: pd.Index) -> pa.Array:
+    """Distinct values of any type, as the text that `Cells` reads."""
+    if isinstance(values.dtype, pd.StringDtype):
+        text = pa.array(values.array)
+        return text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
+    return pa.array([_spell(value) for value in values.tolist()], pa.large_string())
+
+
+def _spell(value: Any) -> str | None:
+    if isinstance(value, str):
+        return value.encode(errors="replace").decode()
+    label = value.total_seconds() if isinstance(value, timedelta) else as_label(value)
+    if isinstance(label, float):
+        return f"{label:.17e}"  # a real number is never ambiguous
+    return None if label is None else str(label)
+
+
+def count_codes(codes: Ints, size: int) -> Ints:
+    """How often each code from 0 to `size` − 1 comes, leaving out −1."""
+    return np.bincount(np.add(codes, 1, dtype=np.intp), minlength=size + 1)[1:]
+
+
+def row_name(label: object) -> str:
+    """Rows count from 1, below the header, unless the index gives them names."""
+    return (
+        f"row {int(label) + 1}" if isinstance(label, int | np.integer) else f"row {quoted(label)}"
+    )
+
+
+def quoted(value: object) -> str:
+    text = str(value)
+    return repr(text if len(text) <= 40 else text[:37] + "...")

@@ -1,34 +1,183 @@
-"""Deciding what each column is."""
+"""One pass over a table, and then the decision on what each column is."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import partial
+from operator import add
 
 import numpy as np
 import pandas as pd
 
-from roughbayes.tables.column import Column, Schema
+from roughbayes.errors import SpecError, TableError, suggest
+from roughbayes.tables import kinds
+from roughbayes.tables.column import Column, Schema, as_floats, measure_of
+from roughbayes.tables.kinds import Verdict
+from roughbayes.tables.levels import factorize, labels_of
+from roughbayes.tables.names import check_width, listed
+from roughbayes.tables.profile import Profile, Wanted, profile_cells
 from roughbayes.tables.source import WEIGHT, Source
-from roughbayes.tables.spec import Settings
+from roughbayes.tables.spec import ColumnSpec, Settings
+
+_KEEP = " To keep one, give its kind in the spec."
+_NOTICES = {
+    kinds.EMPTY_COLUMN: "Not used, as empty: {}.",
+    kinds.CONSTANT: "Not used, as constant: {}.",
+    "unique": "Set aside as identifiers, names or free text: {}." + _KEEP,
+    "spellings": "Spellings that differ only in case or spacing are one level: {}. "
+    "To keep them apart, set exact = true in the spec.",
+    "strays": "Text among numbers or dates is read as blank: {}.",
+    "mixed": "Read as levels, since not all cells are numbers or dates of one sort: {}. "
+    'To read such cells as blank, set kind = "numeric" or "date" in the spec.',
+    "codes": 'Read as codes, to keep their digits: {}. For numbers, set kind = "numeric" in the spec.',
+    "duration": "Durations are read in seconds: {}.",
+    "integer classes": "Each whole number of the decision is a class: {}. "
+    'To group them, set kind = "numeric" in the spec.',
+}
+_NO_SECTION = ColumnSpec.model_construct()
+
+
+@dataclass(frozen=True)
+class _Summary:
+    decision: str
+    n_rows: int
+    n_skipped: int
+    profiles: dict[str, Profile]
+    notices: tuple[str, ...]
+
+    def __add__(self, other: "_Summary") -> "_Summary":
+        return _Summary(
+            self.decision,
+            self.n_rows + other.n_rows,
+            self.n_skipped + other.n_skipped,
+            {name: profile + other.profiles[name] for name, profile in self.profiles.items()},
+            tuple(dict.fromkeys(self.notices + other.notices)),
+        )
 
 
 def infer_schema(source: Source, settings: Settings) -> Schema:
-    frame = source.fold(lambda chunk: chunk, lambda a, b: pd.concat([a, b]))
-    names = [name for name in frame.columns if name != WEIGHT]
-    decision = settings.decision or names[-1]
-    frame = frame[frame[decision].notna()]
-    columns, counts, aside = {}, {}, {}
-    for name in names:
-        cells, own = frame[name].dropna(), settings.column(name)
-        if name == settings.id or own.kind == "aside" or cells.empty:
-            aside[name] = "it is not used"
+    """Each column's kind and levels, whatever the order of the rows and the size of the chunks."""
+    summary = source.fold(partial(_summarize, settings, None), add)
+    name = summary.decision
+    if not summary.n_rows:
+        raise TableError(
+            f"The decision {name!r} is blank in every row."
+            if summary.n_skipped
+            else "The table has no rows."
+        )
+    profile = summary.profiles[name]
+    decision = kinds.judge_decision(name, profile, _section(settings, name), summary.n_skipped)
+    assert decision.column is not None
+    tally = profile.tally
+    if decision.column.is_measured and max(tally.numbers, tally.dates) < profile.filled:
+        # Only now is it known that NA and the like are blanks here, and so which rows count.
+        summary = source.fold(partial(_summarize, settings, decision.column), add)
+    verdicts = _judge_attributes(summary, settings)
+    used = {name: v for name, v in verdicts.items() if not v.aside} | {name: decision}
+    return Schema(
+        tuple(v.column for v in verdicts.values() if v.column is not None and not v.aside),
+        decision.column,
+        summary.n_rows,
+        {name: verdict.counts for name, verdict in used.items() if verdict.counts},
+        settings.id or _row_labels(verdicts, summary.n_rows),
+        {name: verdict.aside for name, verdict in verdicts.items() if verdict.aside},
+        (*summary.notices, *_notices(summary, settings, verdicts | {name: decision})),
+    )
+
+
+def _section(settings: Settings, name: str) -> ColumnSpec:
+    return settings.columns.get(name, _NO_SECTION)
+
+
+def _summarize(settings: Settings, outcome: Column | None, chunk: pd.DataFrame) -> _Summary:
+    names = [name for name in chunk.columns.tolist() if name != WEIGHT]
+    decision = _check_names(names, settings)
+    notices, n_given = tuple(chunk.attrs.get("notices", ())), len(chunk)
+    cells = chunk[decision]
+    if outcome is not None:
+        is_blank = np.isnan(outcome.read(cells))
+    elif measure_of(cells.dtype):
+        is_blank = np.isnan(as_floats(cells))
+    else:
+        codes, values = factorize(cells)
+        is_blank = np.array([*(label is None for label in labels_of(values)), True]).take(codes)
+    if is_blank.any():
+        chunk = chunk[~is_blank]
+    profiles = {}
+    for name, cells in chunk.items():
+        own = _section(settings, name)
+        wanted: Wanted = "smallest" if kinds.is_id_name(name) else "nothing"
+        if name == decision or kinds.wants_levels(own):
+            wanted = "levels"
+        if name != WEIGHT:
+            is_unused = name == settings.id or own.kind == "aside"
+            profiles[name] = Profile() if is_unused else profile_cells(cells, wanted)
+    return _Summary(decision, len(chunk), n_given - len(chunk), profiles, notices)
+
+
+def _check_names(names: list[str], settings: Settings) -> str:
+    """The decision's name, once every name in the settings is known to be a column."""
+    check_width(len(names))
+    if len(names) < 2:
+        found = f"one column only, {listed(names)}" if names else "no columns"
+        raise TableError(f"The table has {found}. It needs a decision and at least one attribute.")
+    known = set(names)
+    for role, name in [
+        ("to be the decision", settings.decision),
+        ("to be the id", settings.id),
+        *(("for its section of the spec", name) for name in settings.columns),
+    ]:
+        if name is not None and name not in known:
+            raise TableError(f"There is no column {name!r} {role}. {suggest(name, names)}")
+    if settings.decision is not None:
+        return settings.decision
+    usable = (n for n in names[::-1] if n != settings.id and _section(settings, n).kind != "aside")
+    if (last := next(usable, None)) is None:
+        raise SpecError("The spec sets every column aside.")
+    return last
+
+
+def _judge_attributes(summary: _Summary, settings: Settings) -> dict[str, Verdict]:
+    verdicts = {}
+    for name, profile in summary.profiles.items():
+        own = _section(settings, name)
+        if name == settings.id:
+            verdicts[name] = Verdict(aside="it is the id")
+        elif own.kind == "aside":
+            verdicts[name] = Verdict(aside="the spec sets it aside")
+        elif name != summary.decision:
+            verdicts[name] = kinds.judge_attribute(name, profile, own, summary.n_rows)
+    if all(verdict.aside for verdict in verdicts.values()):
+        for name, verdict in verdicts.items():
+            # A count of the rows with nothing beside it is what the user came to study.
+            if verdict.column is not None and not kinds.is_id_name(name):
+                verdicts[name] = Verdict(verdict.column, notes=verdict.notes)
+    return verdicts
+
+
+def _row_labels(verdicts: dict[str, Verdict], n_rows: int) -> str | None:
+    """The column that names the rows, if one clearly does."""
+    for place, (name, verdict) in enumerate(verdicts.items()):
+        is_unique = verdict.aside in (kinds.IDENTIFIER, kinds.FREE_TEXT)
+        if is_unique and (kinds.is_id_name(name) or (place == 0 and len(verdict.counts) == n_rows)):
+            return name
+    return None
+
+
+def _notices(summary: _Summary, settings: Settings, verdicts: dict[str, Verdict]) -> Iterable[str]:
+    if settings.decision is None:
+        yield f"The decision is the last column, {summary.decision!r}."
+    if skipped := summary.n_skipped:
+        yield f"Skipped {skipped:,} row{'s' * (skipped > 1)} with a blank decision."
+    columns: dict[str, dict[str, str]] = defaultdict(dict)
+    for name, verdict in verdicts.items():
+        if name == settings.id or _section(settings, name).kind == "aside":
             continue
-        measured = cells.dtype.kind in "iuf" and own.kind not in ("nominal", "ordinal")
-        if measured and name == decision and (cells == np.round(cells)).all():
-            measured = cells.nunique() > 100
-        if measured:
-            columns[name] = Column(name, "numeric", (), float(cells.min()), float(cells.max()))
-            continue
-        found = cells.value_counts().sort_index()
-        levels = own.order or tuple(found.index.tolist())
-        ordinal = own.order or (cells.dtype.kind in "iuf" and own.kind != "nominal")
-        columns[name] = Column(name, "ordinal" if ordinal else "nominal", levels)
-        counts[name] = tuple(int(found.get(level, 0)) for level in levels)
-    outcome = columns.pop(decision)
-    return Schema(tuple(columns.values()), outcome, len(frame), counts, settings.id, aside, ())
+        if verdict.aside:
+            columns[verdict.aside if verdict.aside in _NOTICES else "unique"][name] = ""
+        else:
+            for sort, detail in verdict.notes.items():
+                columns[sort][name] = detail
+    for sort, template in _NOTICES.items():
+        if sort in columns:
+            yield template.format(listed(columns[sort]))

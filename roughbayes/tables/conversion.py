@@ -1,0 +1,208 @@
+"""Giving a file's text columns their types: survey every piece, plan once, convert each piece."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from roughbayes.tables.cells import AmbiguousCellError, Cells, Measure, Notation, Tally, without
+from roughbayes.tables.column import Column, row_name
+from roughbayes.tables.layout import is_unnamed
+from roughbayes.tables.names import listed
+from roughbayes.tables.spelling import EMPTY
+from roughbayes.tables.stored import Flags, Piece, TableFile
+
+_TRUTHS = pa.array(["False", "True"])
+_EMPTY = pa.array(EMPTY)
+
+
+@dataclass(frozen=True)
+class Survey:
+    """What some pieces hold. Surveys add."""
+
+    n_rows: tuple[int, ...] = ()
+    """For each piece."""
+    n_empty_rows: int = 0
+    tallies: dict[str, Tally] = field(default_factory=dict)
+    filled: frozenset[str] = frozenset()
+    not_truths: frozenset[str] = frozenset()
+    notices: tuple[str, ...] = ()
+
+    def __add__(self, other: "Survey") -> "Survey":
+        return Survey(
+            self.n_rows + other.n_rows,
+            self.n_empty_rows + other.n_empty_rows,
+            self.tallies | {n: self.tallies.get(n, Tally()) + t for n, t in other.tallies.items()},
+            self.filled | other.filled,
+            self.not_truths | other.not_truths,
+            self.notices + other.notices,
+        )
+
+
+def survey_piece(piece: Piece, blanks: tuple[str, ...], as_text: Collection[str]) -> Survey:
+    tallies, filled, not_truths = {}, set(), set()
+    for name, cells in zip(piece.table.column_names, piece.table.columns, strict=True):
+        if cells.null_count < len(cells):
+            filled.add(name)
+        if name not in as_text and pa.types.is_string(cells.type):
+            tally = tallies[name] = _cells(piece, name, blanks).tally()
+            if tally.words < len(cells) or not _are_truths(cells[:1]) or not _are_truths(cells):
+                not_truths.add(name)
+    n_rows = (len(piece.table),)
+    return Survey(
+        n_rows, piece.n_empty_rows, tallies, frozenset(filled), frozenset(not_truths), piece.notices
+    )
+
+
+def _are_truths(cells: pa.ChunkedArray) -> bool:
+    return pc.all(pc.is_in(cells, _TRUTHS)).as_py() is not False
+
+
+def _text(piece: Piece, name: str, blanks: tuple[str, ...]) -> pa.Array:
+    cells = piece.table[name]
+    text = cells.chunk(0) if cells.num_chunks == 1 else cells.combine_chunks()
+    return without(pc.utf8_trim_whitespace(text), pa.array(blanks)) if blanks else text
+
+
+def _cells(piece: Piece, name: str, blanks: tuple[str, ...]) -> Cells:
+    if name not in piece.cells:
+        piece.cells[name] = Cells(_text(piece, name, blanks))
+    return piece.cells[name]
+
+
+@dataclass(frozen=True)
+class _Plan:
+    form: Literal["text", "levels", "truth", "integer", "value", "respelt"] = "text"
+    """`respelt` is text in which each number or date is made plain, and the strays are kept."""
+    kind: Measure = "numeric"
+    notation: Notation = field(default_factory=Notation)
+
+
+@dataclass(frozen=True)
+class Conversion:
+    plans: dict[str, _Plan]
+    blanks: tuple[str, ...]
+    notices: tuple[str, ...]
+
+    def table(self, piece: Piece, start: int, file: str) -> pa.Table:
+        """The piece's values. `start` rows of `file` come before it."""
+        columns = {}
+        for name, plan in self.plans.items():
+            try:
+                columns[name] = self._column(piece, name, plan)
+            except AmbiguousCellError as doubt:
+                text = piece.table[name][doubt.position].as_py()
+                where = f"{row_name(start + doubt.position)} of {file}"
+                raise doubt.explain(name, text, where) from None
+        return pa.table(columns)
+
+    def as_written(self, piece: Piece) -> pa.Table:
+        columns = ((name, piece.table[name]) for name in self.plans)
+        return pa.table(
+            {n: c.fill_null("") if pa.types.is_string(c.type) else c for n, c in columns}
+        )
+
+    def frame(self, table: pa.Table, start: int, *, keep_integers: bool = False) -> pd.DataFrame:
+        types = {pa.int64(): pd.Int64Dtype()}.get if keep_integers else None
+        frame = table.to_pandas(date_as_object=False, types_mapper=types, use_threads=False)
+        frame.index = pd.RangeIndex(start, start + len(frame))
+        frame.attrs["notices"] = self.notices
+        return frame
+
+    def _column(self, piece: Piece, name: str, plan: _Plan) -> pa.Array:
+        if not pa.types.is_string(piece.table[name].type):
+            return self._without_blank_numbers(piece.table[name])
+        if plan.form == "truth":
+            return pc.equal(piece.table[name], "True")
+        if plan.form in ("text", "levels"):
+            text = without(pc.utf8_trim_whitespace(_text(piece, name, self.blanks)), _EMPTY)
+            return text.dictionary_encode() if plan.form == "levels" else text
+        cells = _cells(piece, name, self.blanks)
+        values, strays = cells.values(plan.kind, plan.notation)
+        if plan.form == "integer":
+            return self._without_blank_numbers(pa.array(values.astype(np.int64)))
+        if plan.kind == "date":
+            ticks = pa.array(np.round(values * 1e6), from_pandas=True).cast(pa.int64(), safe=False)
+            column = ticks.cast(pa.timestamp("us"))
+        else:
+            column = self._without_blank_numbers(
+                pa.array(values, from_pandas=plan.form == "respelt")
+            )
+        if plan.form == "value":
+            return column
+        plain = column.cast(pa.string())
+        return (
+            plain
+            if strays is None
+            else pc.if_else(strays, pc.utf8_trim_whitespace(cells.text), plain)
+        )
+
+    def _without_blank_numbers(self, cells: pa.Array) -> pa.Array:
+        """So that the marker -999 also blanks -999.0, and a number that a workbook holds."""
+        if not self.blanks or not (
+            pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type)
+        ):
+            return cells
+        markers = pd.to_numeric(pd.Series(self.blanks), errors="coerce").dropna().astype(float)
+        found = pc.is_in(cells.cast(pa.float64(), safe=False), pa.array(markers))
+        return pc.if_else(found, pa.scalar(None, cells.type), cells)
+
+
+def plan_conversion(
+    files: list[TableFile], survey: Survey, flags: Flags, like: Mapping[str, Column] | None
+) -> Conversion:
+    """`like` holds a model's columns. They then decide the kinds, and all else stays text."""
+    measured = {name: tally for name, tally in survey.tallies.items() if tally.measure}
+    signs = frozenset(sign for tally in measured.values() for sign in tally.signs)
+    of_file = Notation(files[0].decimal).given(signs)
+    plans, units = {}, {}
+    for name in files[0].columns:
+        if name not in survey.filled and is_unnamed(name):
+            continue
+        plans[name] = _Plan("levels" if name in files[0].nominal else "text")
+        if (tally := survey.tallies.get(name)) is None:
+            continue
+        found = of_file.given(tally.signs)
+        notation = Notation(
+            flags.decimal or found.decimal,
+            found.day_first if flags.day_first is None else flags.day_first,
+        )
+        if like is None:
+            plans[name] = _plan(tally, notation, sum(survey.n_rows), name not in survey.not_truths)
+        elif name in like and like[name].is_measured and len(tally.units) < 2:
+            kind: Measure = "date" if like[name].kind == "date" else "numeric"
+            plans[name] = _Plan("respelt" if tally.strays(kind) else "value", kind, notation)
+        if plans[name].form != "text" and tally.units:
+            units[name] = min(tally.units)
+    notices = [*(notice for file in files for notice in file.notices), *survey.notices]
+    if survey.n_empty_rows:
+        notices.append(
+            f"Skipped {survey.n_empty_rows:,} empty row{'s' * (survey.n_empty_rows > 1)}."
+        )
+    if units:
+        notices.append(f"Read as numbers, without their unit: {listed(units)}.")
+    commas = [
+        name
+        for name, tally in measured.items()
+        if "," in tally.signs and plans[name].form != "text"
+    ]
+    if commas and files[0].decimal == "plain" and not flags.decimal:
+        notices.append(f"Read with a decimal comma: {listed(commas)}.")
+    return Conversion(plans, flags.blanks, tuple(dict.fromkeys(notices))[:20])
+
+
+def _plan(tally: Tally, notation: Notation, n_rows: int, is_truths: bool) -> _Plan:
+    kind = tally.measure
+    if kind is None:
+        return _Plan("truth" if is_truths and n_rows else "text")
+    if tally.strays(kind):
+        # Whether these are levels or strays is for the schema to say, so nothing is dropped.
+        is_plain = notation.decimal in (".", "plain") and "comma" not in tally.signs
+        is_clear = kind == "numeric" and (is_plain or "marked" not in tally.signs)
+        return _Plan("text" if is_clear else "respelt", kind, notation)
+    is_integer = tally.numbers == n_rows and not tally.signs & {"marked", "no integer"}
+    return _Plan("integer" if is_integer else "value", kind, notation)

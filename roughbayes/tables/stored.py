@@ -1,0 +1,203 @@
+"""Where a table's bytes are: files, standard input and gzip. And what each format hands on."""
+
+import glob
+import gzip
+import io
+import os
+import sys
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import IO, Any, TypeAlias
+
+import chardet
+import pyarrow as pa
+
+from roughbayes.errors import LimitError, SpecError, TableError, near_match
+from roughbayes.files import FilePath
+from roughbayes.tables.cells import Cells, Decimal
+from roughbayes.tables.levels import natural_order
+
+MAX_GZIP_RATIO = 500
+"""A gzip file may unpack to this many times its size, or to 256 MiB."""
+
+HEAD_BYTES = 2**20
+_ENCODING_BLOCKS = 64
+_SUFFIXES = (".csv", ".tsv", ".parquet", ".pq", ".xlsx", ".xls", ".arff", ".jsonl", ".ndjson")
+
+
+@dataclass(frozen=True)
+class Flags:
+    """What the user has settled. None leaves it to the file."""
+
+    separator: str | None = None
+    decimal: Decimal | None = None
+    encoding: str | None = None
+    header_row: int | None = None
+    sheet: str | int | None = None
+    blanks: tuple[str, ...] = ()
+    day_first: bool | None = None
+
+    def __post_init__(self) -> None:
+        mark = self.separator
+        if mark is not None and (len(mark) != 1 or not mark.isascii() or mark in '"\r\n\0'):
+            raise SpecError(
+                f"The separator must be one character, such as ';' or 'tab', not {mark!r}."
+            )
+        if self.decimal not in (None, ".", ","):
+            raise SpecError(f"The decimal mark must be '.' or ',', not {self.decimal!r}.")
+        if self.header_row is not None and self.header_row < 0:
+            raise SpecError("The header row counts from 1, and 0 means that there is none.")
+        try:
+            io.TextIOWrapper(io.BytesIO(), self.encoding or "utf-8")
+        except (LookupError, ValueError):
+            raise SpecError(f"There is no encoding {self.encoding!r}.") from None
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    """Some rows of a file. Text is as written, and null where the cell is empty."""
+
+    table: pa.Table
+    n_empty_rows: int = 0
+    notices: tuple[str, ...] = ()
+
+    @cached_property
+    def cells(self) -> dict[str, Cells]:
+        """Text columns as they have been parsed, so that a piece in memory is parsed once."""
+        return {}
+
+
+Job: TypeAlias = Callable[[], Piece]
+"""Parses one piece. Jobs can run at the same time."""
+Part: TypeAlias = Callable[[], Iterable[Job]]
+"""A stretch of a file that any machine can read by itself."""
+
+
+@dataclass(frozen=True)
+class TableFile:
+    name: str
+    columns: list[str]
+    parts: list[Part]
+    size: int
+    """About how many bytes it takes in memory."""
+    decimal: Decimal = "plain"
+    notices: tuple[str, ...] = ()
+    text: frozenset[str] = frozenset()
+    """The columns that the file itself declares as text."""
+    nominal: frozenset[str] = frozenset()
+    """Those that it declares as levels, even if they look like numbers."""
+
+
+def in_memory(name: str, piece: Piece) -> TableFile:
+    return TableFile(name, piece.table.column_names, [lambda: [lambda: piece]], 0)
+
+
+@dataclass(frozen=True)
+class Stored:
+    """A file, or the bytes from a pipe, which can be read only once."""
+
+    name: str
+    place: Path | bytes
+    size: int
+
+    @cached_property
+    def is_gzip(self) -> bool:
+        with self._raw() as raw:
+            return raw.read(2) == b"\x1f\x8b"
+
+    def _raw(self) -> IO[bytes]:
+        return io.BytesIO(self.place) if isinstance(self.place, bytes) else self.place.open("rb")
+
+    @contextmanager
+    def open(self) -> Iterator[Any]:
+        try:
+            with self._raw() as raw:
+                yield _Unpacker(raw, self) if self.is_gzip else raw
+        except (OSError, EOFError, zlib.error) as error:
+            raise cannot_read(self.name, error) from None
+
+    def read(self, size: int = -1, start: int = 0) -> bytes:
+        with self.open() as file:
+            file.seek(start)
+            return file.read(size) if size >= 0 else b"".join(iter(lambda: file.read(2**24), b""))
+
+    def find_encoding(self) -> str:
+        """Chardet is shown the lines that tell encodings apart: those that are not plain ASCII."""
+        with self.open() as file:
+            blocks = (
+                file.read(HEAD_BYTES) + file.readline(HEAD_BYTES) for _ in range(_ENCODING_BLOCKS)
+            )
+            block = next((block for block in blocks if not block.isascii()), b"")
+        telling = b"".join(line for line in block.splitlines(True) if not line.isascii())
+        return (chardet.detect(telling)["encoding"] if telling else None) or "utf-8"
+
+    def undecodable(self, encoding: str, line: int | None = None) -> TableError:
+        where = self.name if line is None else f"{self.name}, line {line},"
+        return TableError(f"{where} is not {encoding} text. Name its encoding with --encoding.")
+
+
+class _Unpacker(gzip.GzipFile):
+    def __init__(self, raw: IO[bytes], stored: Stored) -> None:
+        super().__init__(fileobj=raw, mode="rb")
+        self._stored = stored
+
+    def read(self, size: int | None = -1) -> bytes:
+        if self.tell() > max(2**28, MAX_GZIP_RATIO * self._stored.size):
+            raise LimitError(
+                f"{self._stored.name} unpacks to over {MAX_GZIP_RATIO} times its size, "
+                "which is the limit. If it is a real table, unpack it first."
+            )
+        return super().read(size)
+
+
+def cannot_read(name: str, error: BaseException) -> TableError:
+    reason = getattr(error, "strerror", None) or " ".join(str(error).split())[:200]
+    return TableError(f"Cannot read {name}: {reason.rstrip('.')}.")
+
+
+def find_files(path: FilePath) -> list[Stored]:
+    """A file, `-`, the tables in a folder, or the matches of a pattern, in natural order."""
+    name = os.fspath(path)
+    try:
+        if name == "-":
+            data = sys.stdin.buffer.read()
+            return [Stored("standard input", data, len(data))]
+        if os.path.isdir(name):
+            names = [
+                os.path.join(name, entry)
+                for entry in os.listdir(name)
+                if entry.lower().removesuffix(".gz").endswith(_SUFFIXES) and entry[0] not in "._~"
+            ]
+            if not names:
+                raise TableError(f"The folder {name} holds no table files.")
+        else:
+            names = (
+                [name]
+                if os.path.exists(name)
+                else glob.glob(os.path.expanduser(name), recursive=True)
+            )
+        if not names:
+            raise TableError(f"There is no file {name}.{_near_file(name)}")
+        return [_stored(name) for name in sorted(names, key=natural_order)]
+    except OSError as error:
+        raise cannot_read(error.filename or name, error) from None
+
+
+def _stored(name: str) -> Stored:
+    path = Path(name).absolute()
+    if path.is_file():
+        return Stored(name, path, path.stat().st_size)
+    data = path.read_bytes()
+    return Stored(name, data, len(data))
+
+
+def _near_file(name: str) -> str:
+    folder, base = os.path.split(name)
+    near = (
+        near_match(base, os.listdir(folder or "."), 0.75) if os.path.isdir(folder or ".") else None
+    )
+    return "" if near is None else f" Did you mean {os.path.join(folder, near)}?"
