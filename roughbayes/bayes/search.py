@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from roughbayes.arrays import Floats, Ints, Mask
+from roughbayes.arrays import Floats, Ints
 from roughbayes.bayes.combinations import Tally, keys_of
 from roughbayes.bayes.plausibility import Mixture
 
@@ -17,7 +17,8 @@ _BLOCK = 2**15
 _DIGITS = 9  # log-probabilities that agree this far are tied, and go in the order of their codes
 _PENALTIES = (0.125, 0.25, 0.5, 1, 2, 4, 16, 1000)
 _CLIMBERS = 100
-_MOST_STEPS = 12
+_NEIGHBOURS_PER_STEP = 10_000
+_STEPS_PER_PENALTY = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +84,7 @@ class Search:
         start, size = 0, 512
         while start < codes.shape[1]:
             block = codes[:, start : start + size]
-            yield block if self.shortfall is None else block[:, self.shortfall(block) == 0]
+            yield block[:, self._lacks(block) == 0]
             start, size = start + size, min(4 * size, _BLOCK)
 
     def _first(self, n: int, blocks: Iterator[Ints]) -> Ints:
@@ -138,25 +139,26 @@ class Search:
     def _climb(self, start: Ints, n: int) -> Ints:
         """Improve a list by changing one attribute at a time, while the wrong decision costs
         more and more. This reaches decisions that no likely combination has."""
-        codes = Tally.of(np.hstack([start, self.seen.codes[:, :0]]), None, self.seen.sizes).codes
+        n_neighbours = sum(map(len, self.choices))
+        n_climbers = max(min(_NEIGHBOURS_PER_STEP // n_neighbours, _CLIMBERS), 1)
+        codes = Tally.of(start, None, self.seen.sizes).codes
         values, lacks = self._value(codes), self._lacks(codes)
-        is_new: Mask = np.ones(len(values), bool)
-        keys = keys_of(codes, self.seen.sizes)
-        for penalty in _PENALTIES if self.shortfall else (0,):
-            for _ in range(_MOST_STEPS):
-                best, _ = _greatest(np.exp(values - penalty * lacks - values.max()), _CLIMBERS)
-                best = best[is_new[best]]
-                if not len(best):
+        is_spent = np.zeros(len(values), bool)
+        known = set(keys_of(codes, self.seen.sizes).tolist())
+        for penalty in _PENALTIES:
+            for _ in range(_STEPS_PER_PENALTY):
+                best, _ = _greatest(values - penalty * lacks, n_climbers)
+                if is_spent[best].all():
                     break
-                is_new[best] = False
-                near = self._unseen(self._neighbours(codes[:, best]))
-                near_keys = keys_of(near, self.seen.sizes)
-                fresh = ~np.isin(near_keys, keys)
-                near, keys = near[:, fresh], np.append(keys, near_keys[fresh])
+                near = self._unseen(self._neighbours(codes[:, best[~is_spent[best]]]))
+                is_spent[best] = True
+                keys = keys_of(near, self.seen.sizes).tolist()
+                near = near[:, [key not in known for key in keys]]
+                known.update(keys)
                 codes = np.hstack([codes, near])
                 values = np.append(values, self._value(near))
                 lacks = np.append(lacks, self._lacks(near))
-                is_new = np.append(is_new, np.ones(near.shape[1], bool))
+                is_spent = np.append(is_spent, np.zeros(near.shape[1], bool))
         return self._ranked(codes[:, lacks == 0])[:, :n]
 
     def _lacks(self, codes: Ints) -> Floats:
@@ -180,7 +182,7 @@ def count_unseen(seen: Tally, choices: Sequence[Ints]) -> int:
 def _greatest(values: Floats, n: int) -> tuple[Ints, float]:
     """Where the `n` greatest values are, the first of equals winning; and the next value."""
     if len(values) <= n:
-        return np.arange(len(values)), 0.0
+        return np.arange(len(values)), -np.inf
     edge = np.partition(values, -n - 1)[-n - 1]
     chosen = values > edge
     chosen[np.flatnonzero(values == edge)[: n - chosen.sum()]] = True

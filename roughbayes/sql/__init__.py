@@ -1,0 +1,42 @@
+"""A model as one SELECT that adds `prediction` and `probability` to the user's table."""
+
+import re
+
+from roughbayes.errors import SpecError, suggest
+from roughbayes.model import Model
+from roughbayes.sql.codes import code_stages
+from roughbayes.sql.dialects import Dialect, DuckDB, Postgres, SQLite
+from roughbayes.sql.scores import score_stages
+from roughbayes.tables.column import Label
+
+DIALECTS: dict[str, Dialect] = {"sqlite": SQLite(), "duckdb": DuckDB(), "postgres": Postgres()}
+
+_NAME_PART = r'"(?:[^"]|"")+"|[^."][^.]*'
+
+
+def to_sql(model: Model, table: str = "data", dialect: str = "sqlite") -> str:
+    """`table` may be `schema.table`. A part with a dot of its own goes in double quotes."""
+    sql = DIALECTS.get(dialect.lower().replace("postgresql", "postgres"))
+    if sql is None:
+        raise SpecError(f"There is no SQL dialect {dialect!r}. {suggest(dialect, DIALECTS)}")
+    stages = [*code_stages(model.scheme, sql), *score_stages(model.scorer, sql)]
+    cases = " ".join(
+        f"WHEN {number} THEN {_literal(label, sql)}"
+        for number, label in enumerate(model.scheme.outcomes.tolist())
+    )
+    results = {"prediction": f"CASE {sql.winner} {cases} END", "probability": sql.chance}
+    return sql.query(_qualified(table, sql), stages, results)
+
+
+def _qualified(table: str, sql: Dialect) -> str:
+    parts = re.findall(_NAME_PART, table)
+    if not parts or ".".join(parts) != table:
+        raise SpecError(f'{table!r} is not a table name. Write name, schema.name or "a.name".')
+    names = [part[1:-1].replace('""', '"') if part[0] == '"' else part for part in parts]
+    return ".".join(map(sql.name, names))
+
+
+def _literal(label: Label, sql: Dialect) -> str:
+    if isinstance(label, str):
+        return sql.text(label)
+    return sql.number(label) if isinstance(label, float) else str(label).upper()
