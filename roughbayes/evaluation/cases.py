@@ -98,6 +98,7 @@ def _settings_for_folds(settings: Settings, scheme: Scheme) -> Settings:
     decision = scheme.decision
     columns[decision.name] = ColumnSpec(
         kind="ordinal" if decision.is_ordered else "nominal",
+        exact=True,
         preference=decision.preference,
         proximity="relative",  # a user's own would join these classes a second time
     )

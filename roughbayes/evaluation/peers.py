@@ -37,6 +37,8 @@ class Peer:
     size: Callable[[Any], dict[str, int]]
     fewest_of_a_class: int = 1
     """The rows of a rarer class are repeated up to this number."""
+    takes_raw_numbers: bool = False
+    """Whether numbers go in unscaled and with their blanks."""
 
 
 PEERS = {
@@ -74,7 +76,7 @@ def try_peer(fold: Fold, peer: Peer) -> Forecast:
         return fold.baseline()
     start = perf_counter()
     train = fold.train.take(_topped_up(fold.train.decisions, peer.fewest_of_a_class))
-    pipeline = make_pipeline(_preparation(train), peer.make(train.settings.seed))
+    pipeline = make_pipeline(_preparation(train, peer), peer.make(train.settings.seed))
     probabilities = np.zeros((len(fold.test), train.decision.n_classes))
     with warnings.catch_warnings():
         # The number of passes is capped on purpose, and rare classes are not a mistake.
@@ -104,14 +106,15 @@ def _matrix(cases: Cases) -> Floats:
     return matrix
 
 
-def _preparation(train: Cases) -> Any:
+def _preparation(train: Cases, peer: Peer) -> Any:
     """Numbers are standardized, with the median and a flag for a blank. Levels are one-hot."""
     is_nominal = np.array([column.kind == "nominal" for column in train.columns])
     imputer = SimpleImputer(strategy="median", add_indicator=True, keep_empty_features=True)
+    numbers = "passthrough" if peer.takes_raw_numbers else make_pipeline(imputer, StandardScaler())
     encoder = OneHotEncoder(handle_unknown="infrequent_if_exist", max_categories=MOST_INDICATORS)
     width = sum(min(len(column.levels), MOST_INDICATORS) for column in train.columns)
     return make_column_transformer(
-        (make_pipeline(imputer, StandardScaler()), ~is_nominal),
+        (numbers, ~is_nominal),
         (encoder, is_nominal),
         sparse_threshold=float(width * len(train) > _MOST_DENSE_CELLS),
     )

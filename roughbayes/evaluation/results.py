@@ -81,7 +81,9 @@ class Scores:
     def size(self) -> str:
         """The mean size in words, such as `9 rules, 15 conditions`."""
         counts = [(round(count), unit) for unit, count in self.mean_size.items()]
-        return ", ".join(f"{n:,} {unit.removesuffix('s') if n == 1 else unit}" for n, unit in counts)
+        return ", ".join(
+            f"{n:,} {unit.removesuffix('s') if n == 1 else unit}" for n, unit in counts
+        )
 
     def class_frame(self) -> pd.DataFrame:
         """Rows, recall, precision and the area under the ROC curve, for each decision class."""

@@ -34,7 +34,9 @@ def test_each_class_follows_its_own_triangle():
     for code in (0, 2):
         left, peak, right = triangle(sizes[decisions == code])
         expected = stats.triang((peak - left) / (right - left), left, right - left)
-        assert stats.kstest(virtual.columns[0][virtual.decision == code], expected.cdf).pvalue > 0.01
+        assert (
+            stats.kstest(virtual.columns[0][virtual.decision == code], expected.cdf).pvalue > 0.01
+        )
 
 
 def test_no_spread_means_no_diffusion():

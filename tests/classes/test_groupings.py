@@ -75,7 +75,9 @@ def test_the_boundary_counts_and_linkage_does_not_chain(method):
 @pytest.mark.parametrize("alpha", [0.7, 0.85, 0.99])
 def test_a_long_column_keeps_every_complete_class_within_alpha(alpha):
     values = np.r_[np.random.default_rng(0).normal(size=50_000), 0, 1e9]
-    ends = pd.Series(values).groupby(classes_of(values, "complete", alpha=alpha)).agg(["min", "max"])
+    ends = (
+        pd.Series(values).groupby(classes_of(values, "complete", alpha=alpha)).agg(["min", "max"])
+    )
     assert min(map(relative, ends["min"], ends["max"])) >= alpha - 1e-9
 
 
@@ -134,7 +136,9 @@ def test_kmeans_has_the_least_squared_error(values):
     if len(gaps):
         choices = combinations(gaps, min(2, len(gaps)))
         least = min(squared_error(values, np.searchsorted(c, values, "right")) for c in choices)
-        assert squared_error(values, classes_of(values, "kmeans", classes=3)) == pytest.approx(least)
+        assert squared_error(values, classes_of(values, "kmeans", classes=3)) == pytest.approx(
+            least
+        )
 
 
 def test_kmeans_on_a_long_column_with_a_far_outlier():
