@@ -39,7 +39,7 @@ terminal and the work is long.
 |---|---|
 | `table` | Aligned text, with rounded figures. On a terminal it wraps, or splits into panels. |
 | `markdown` | The same figures, with any markup in the cells escaped. |
-| `csv` | Exact figures, in UTF-8. Text that a spreadsheet would run, such as `=1+1`, gets a `'` first. |
+| `csv` | Exact figures, in UTF-8. A formula such as `=1+1` gets a `'` first, to keep it text. |
 | `json` | Exact figures, in UTF-8: an array with an object for each row. |
 
 An output file takes the place of the old one only once it is complete. An output that is also an

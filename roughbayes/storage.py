@@ -27,7 +27,7 @@ VERSION = 1
 MOST_MODEL_BYTES = 128 * 2**20
 
 _SECONDS_IN_CALENDAR = 3e11
-_Count = Annotated[float, Field(ge=0, le=1e100)]
+_Count = Annotated[float, Field(ge=0, le=1e15)]
 _Vector = Annotated[list[_Count], AfterValidator(np.array)]
 _Matrix = Annotated[list[list[_Count]], AfterValidator(np.array)]
 

@@ -49,8 +49,10 @@ def spec_text(scheme: Scheme, settings: Settings) -> str:
 
 def _used_column(attribute: Attribute, own: ColumnSpec | None) -> Iterator[str]:
     column = attribute.column
-    keys = {"kind": column.kind} | _given(own)
-    found: dict[str, Any] = {}
+    # Stating that truth values are nominal would have them read as text.
+    is_truth = any(isinstance(level, bool) for level in column.levels[:1])
+    keys = ({} if is_truth else {"kind": column.kind}) | _given(own)
+    found: dict[str, Any] = {"kind": column.kind}
     yield from _heading(column.name)
     if column.is_measured:
         yield f"# From {column.show(column.low)} to {column.show(column.high)}."

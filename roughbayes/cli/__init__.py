@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from roughbayes.cli import classes, evaluate, export, mine, predict, unseen
+from roughbayes.cli import classes, evaluate, export, mine, predict, rough, unseen
 from roughbayes.cli.progress import bar
 from roughbayes.cli.terminal import printable, tolerate_any_encoding
 from roughbayes.errors import RoughBayesError
@@ -60,6 +60,9 @@ class _Commands(click.Group):
         predict.predict,
         unseen.unseen,
         classes.classes,
+        rough.approximate,
+        rough.reducts,
+        rough.rank,
         evaluate.evaluate,
         export.export,
     ],

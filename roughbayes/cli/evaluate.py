@@ -7,6 +7,7 @@ import click
 from roughbayes.cli.data import Data
 from roughbayes.cli.options import format_option, learns_from_data, writes_report
 from roughbayes.cli.printing import print_heading, print_table
+from roughbayes.cli.progress import bar
 from roughbayes.cli.terminal import notify, say
 
 if TYPE_CHECKING:
@@ -52,6 +53,7 @@ def evaluate(
     evaluation = rb.evaluate(table, spec=settings, **given)
     notify(evaluation.notices)
     if report is not None:
+        bar.show()
         model = rb.fit(table, spec=settings)
         rb.write_report(model, table, report, evaluation=evaluation, **page)
         notify([f"Wrote the report to {report}."])

@@ -8,6 +8,7 @@ from roughbayes.cli.data import Data
 from roughbayes.cli.layout import Lines
 from roughbayes.cli.options import format_option, learns_from_data, writes_report
 from roughbayes.cli.printing import markdown_text, print_table
+from roughbayes.cli.progress import bar
 from roughbayes.cli.terminal import notify, say
 
 if TYPE_CHECKING:
@@ -46,6 +47,7 @@ def mine(
     if output is not None:
         model.save(output)
     if report is not None:
+        bar.show()
         rb.write_report(model, table, report, **page)
     _print_rules(model.rules, form or "table")
     if report is not None:

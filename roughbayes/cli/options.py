@@ -1,6 +1,7 @@
 """The arguments and flags that commands share."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import wraps
 from typing import Any, get_args
 
@@ -15,7 +16,17 @@ Options = dict[str, dict[str, Any]]
 """Flags → the keywords of `click.option`."""
 
 _READING: Options = {
-    "--separator": {"metavar": "CHAR", "help": "What separates the cells."},
+    "--separator": {"metavar": "CHAR", "help": "What separates cells, such as ';' or tab."},
+    "--decimal": {"type": click.Choice([".", ","]), "help": "The decimal mark."},
+    "--encoding": {"metavar": "NAME", "help": "The text's encoding, such as cp1252."},
+    "--header-row": {"type": int, "metavar": "N", "help": "The header's row, from 1; 0 for none."},
+    "--sheet": {"metavar": "NAME", "help": "The workbook's sheet, by name or number."},
+    "--blank blanks": {
+        "multiple": True,
+        "metavar": "TEXT",
+        "help": "A cell that means blank, such as -999. Repeatable.",
+    },
+    "--day-first/--month-first day_first": {"default": None, "help": "How to read 01/02/2024."},
 }
 
 _CLASSES: Options = {
@@ -79,11 +90,12 @@ def reads_data(command: Command) -> Command:
     """Adds the flags for reading. The command's own `data` argument becomes a `Data`."""
 
     @wraps(command)
-    def run(data: str | None, **given: Any) -> Any:
+    def run(data: str | None, scheduler: str | None, **given: Any) -> Any:
         flags = _take(given, _READING)
-        return command(data=None if data is None else Data(data, flags), **given)
+        return command(data=None if data is None else Data(data, flags, scheduler), **given)
 
-    return _with_options(run, _READING)
+    cluster = {"--scheduler": {"metavar": "ADDRESS", "help": "Do the work on this Dask cluster."}}
+    return _with_options(run, _READING | cluster)
 
 
 def classifies_data(command: Command) -> Command:
@@ -105,8 +117,7 @@ def _with_settings(command: Command, options: Options) -> Command:
         from roughbayes.tables.spec import load_settings
 
         settings = load_settings(spec, **_take(given, options))
-        data.spec = spec
-        return command(data=data, settings=settings, **given)
+        return command(data=replace(data, spec=spec), settings=settings, **given)
 
     spec = {"--spec": {"metavar": "FILE", "help": "A TOML spec. A flag overrides it."}}
     return click.argument("data")(_with_options(reads_data(run), spec | options))
@@ -145,6 +156,13 @@ def parse_pairs(_: click.Context, flag: click.Parameter, pairs: Sequence[str]) -
             raise click.BadParameter(f"{name!r} is given twice.")
         values[name] = value
     return values
+
+
+def parse_numbers(_: click.Context, flag: click.Parameter, text: str | None) -> Any:
+    """The callback of a flag that takes as many numbers as its metavar names."""
+    if text is not None and text.count(",") != str(flag.metavar).count(","):
+        raise click.BadParameter(f"write {flag.metavar}, not {text!r}.")
+    return text and tuple(click.FLOAT(part, flag) for part in text.split(","))
 
 
 def parse_names(_: click.Context, flag: click.Parameter, text: str | None) -> list[str] | None:

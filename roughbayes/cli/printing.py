@@ -1,5 +1,6 @@
 """Frames out, a chunk at a time, as aligned text, Markdown, CSV or JSON."""
 
+import os
 import re
 import shutil
 import sys
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from roughbayes.cli.layout import Lines, aligned
 from roughbayes.cli.progress import bar
 from roughbayes.cli.terminal import printable, say
+from roughbayes.errors import OutputError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -16,6 +18,8 @@ if TYPE_CHECKING:
 Formats = Mapping[str, str]
 """Column → a format such as `.1%`, for the forms that people read. CSV and JSON stay exact."""
 
+_FORM_OF_SUFFIX = {f".{form}": form for form in ("csv", "tsv", "parquet", "json", "jsonl")}
+_FORM_OF_SUFFIX |= {".md": "markdown", ".txt": "table", "": "csv"}
 _MARKDOWN = re.compile(r"[\\`*\[\]|~$]|<(?![ =])|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
 
 
@@ -45,6 +49,25 @@ def print_pieces(pieces: Iterable[bytes | memoryview], *, is_data: bool = True) 
         else:
             out.write(printable(str(piece, "utf-8"), keep="\n"))
         out.flush()
+
+
+def form_of_file(path: str) -> str:
+    suffix = os.path.splitext(path)[1].lower()
+    if suffix not in _FORM_OF_SUFFIX:
+        known = ", ".join(filter(None, _FORM_OF_SUFFIX))
+        raise OutputError(f"Cannot write {path}: its name must end in one of {known}.")
+    return _FORM_OF_SUFFIX[suffix]
+
+
+def write_chunks(chunks: Iterable["pd.DataFrame"], path: str, form: str, formats: Formats) -> None:
+    from roughbayes.cli.records import write_parquet
+    from roughbayes.files import replacing
+
+    with replacing(path) as draft, draft.open("wb") as file:
+        if form == "parquet":
+            write_parquet(chunks, file)
+        else:
+            file.writelines(render(chunks, form, formats))
 
 
 def print_heading(text: str, form: str | None) -> None:

@@ -1,7 +1,8 @@
-"""CSV and JSON for other programs: exact, and fast enough for millions of rows."""
+"""CSV, JSON and Parquet for other programs: exact, and fast enough for millions of rows."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from typing import BinaryIO
 
 import numpy as np
 import pandas as pd
@@ -15,10 +16,11 @@ _STARTS_FORMULA = np.isin(np.arange(256), list(b"=+-@\t\r"))
 _SIGNED_NUMBER = r"^[+-]([\d.,' %$€£¥\x{a0}\x{202f}]*(\d[eE][+-]?\d+)?|(?i:inf|infinity))$"
 
 
-def csv_pieces(frames: Iterable[pd.DataFrame], separator: str) -> Iterator[memoryview]:
+def csv_pieces(frames: Iterable[pd.DataFrame], separator: str) -> Iterator[bytes | memoryview]:
     for number, frame in enumerate(frames):
         if number == 0:
-            yield _csv_lines([pd.Series([str(name)]) for name in frame.columns], separator)
+            names = _csv_fields(pd.Series(list(map(str, frame.columns))), separator)
+            yield f"{separator.join(names.to_pylist())}\n".encode()
         if len(frame):
             yield _csv_lines([cells for _, cells in frame.items()], separator)
 
@@ -76,13 +78,24 @@ def _content(texts: pa.Array) -> tuple[Ints, Ints]:
     return np.frombuffer(content, np.uint8)[offsets[0] : offsets[-1]], offsets - offsets[0]
 
 
+def write_parquet(frames: Iterable[pd.DataFrame], file: BinaryIO) -> None:
+    from pyarrow.parquet import ParquetWriter
+
+    with ExitStack() as stack:
+        writer = None
+        for frame in frames:
+            table = pa.Table.from_pandas(frame, preserve_index=False)
+            writer = writer or stack.enter_context(ParquetWriter(file, table.schema))
+            writer.write_table(table.cast(writer.schema))
+
+
 def json_pieces(frames: Iterable[pd.DataFrame], as_lines: bool) -> Iterator[bytes]:
     """An object for each row, one to a line: in an array, or else as JSON Lines."""
     before, between = (b"", b"\n") if as_lines else (b"\n", b",\n")
     yield b"" if as_lines else b"["
     for frame in frames:
         names = list(map(str, frame.columns))
-        columns = (cells.to_numpy(object, na_value=None) for _, cells in frame.items())
+        columns = (np.where(cells.isna(), None, cells.astype(object)) for _, cells in frame.items())
         objects = [
             to_json(dict(zip(names, row, strict=True)), inf_nan_mode="strings", fallback=str)
             for row in zip(*columns, strict=True)

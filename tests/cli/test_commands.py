@@ -186,3 +186,45 @@ def test_mine_then_predict_on_every_outside_table(run, shared_data):
         found = frame_of(run("predict", "model.json", table))
         assert len(found) == len(pd.read_csv(table)), table.name
         assert found["probability"].between(0, 1).all(), table.name
+
+
+def test_flags_settle_how_a_file_is_read(run):
+    rows = "".join(f"0{n % 9 + 1}/02/2024|{n},500|-999|{'aé'[n % 2]}\n" for n in range(1, 41))
+    Path("t.csv").write_text(f"a|b|c|d\nday|kg|gap|y\n{rows}", "cp1252")
+    flags = ["--separator=|", "--decimal=,", "--encoding=cp1252", "--header-row=2", "--blank=-999"]
+    run("mine", "t.csv", *flags, "--day-first", "-o", "model.json")
+    scheme = rb.load("model.json").scheme
+    day, kg = (attribute.column for attribute in scheme.attributes)
+    assert (day.show(day.high), kg.high, scheme.decision.labels) == ("2024-02-09", 40.5, ("a", "é"))
+
+
+@pytest.mark.parametrize("sheet", ["birds", "2"])
+def test_a_sheet_is_picked_by_name_or_number(run, penguins, penguins_csv, sheet):
+    with pd.ExcelWriter("book.xlsx") as book:
+        penguins[:5].to_excel(book, sheet_name="draft", index=False)
+        penguins.to_excel(book, sheet_name="birds", index=False)
+    picked = run("classes", "book.xlsx", "--sheet", sheet, "-d", "species")
+    assert picked.stdout == run("classes", penguins_csv, "-d", "species").stdout
+
+
+def test_a_cluster_gives_the_same_rules_and_predictions(run, penguins_csv, penguin_model):
+    distributed = pytest.importorskip("distributed")
+    commands = [["mine", penguins_csv, "-d", "species"], ["predict", penguin_model, penguins_csv]]
+    with distributed.LocalCluster(
+        n_workers=1,
+        processes=False,
+        protocol="tcp",
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+    ) as cluster:
+        for command in commands:
+            on_cluster = run(*command, "--scheduler", cluster.scheduler_address)
+            assert on_cluster.stdout == run(*command).stdout
+        assert cluster.scheduler.n_tasks
+
+
+def test_codes_that_the_spec_calls_nominal_stay_as_written(run):
+    Path("t.csv").write_text("release,y\n" + "1.1,a\n1.10,b\n" * 20)
+    Path("spec.toml").write_text('columns.release.kind = "nominal"')
+    found = json.loads(run("classes", "t.csv", "--spec", "spec.toml", "--format", "json").stdout)
+    assert [row["class"] for row in found] == ["1.1", "1.10", "a", "b"]

@@ -14,7 +14,6 @@ import pytest
 
 import roughbayes as rb
 from roughbayes.cli import main, progress
-from roughbayes.tables.source import FrameSource
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals and terminals")
 
@@ -57,9 +56,9 @@ def test_a_new_process_predicts_the_same(start, penguins, penguins_csv):
     ("arguments", "spelled"),
     [(["mine", "--help"], b"alpha-classes"), (["classes", "t.csv"], b">= ")],
 )
-def test_a_console_that_has_only_ascii_gets_signs_spelled_out(start, arguments, spelled):
-    pd.DataFrame({"größe": [1.5, 9.5] * 5, "y": ["a", "b"] * 5}).to_csv("t.csv", index=False)
-    child = start(*arguments, env={"PYTHONIOENCODING": "ascii"})
+def test_a_console_that_lacks_a_sign_gets_it_spelled_out(start, arguments, spelled):
+    pd.DataFrame({"東京": [1.5, 9.5] * 5, "y": ["a", "b"] * 5}).to_csv("t.csv", index=False)
+    child = start(*arguments, env={"PYTHONIOENCODING": "cp1252"})
     printed, _ = child.communicate()
     assert child.returncode == 0
     assert spelled in printed
@@ -100,19 +99,16 @@ def test_rules_fit_a_terminal_of_80_columns(start, run, the_study):
 
 
 @pytest.mark.parametrize("is_terminal", [True, False])
-def test_progress_shows_on_long_work_and_only_on_a_terminal(monkeypatch, penguins, is_terminal):
+def test_progress_shows_on_long_work_and_only_on_a_terminal(monkeypatch, is_terminal):
     screen = io.StringIO()
     screen.isatty = lambda: is_terminal
     monkeypatch.setattr(sys, "stderr", screen)
     monkeypatch.setattr(progress, "_PATIENCE_SECONDS", 0)
     monkeypatch.setenv("TERM", "xterm")
 
-    def slow_count(chunk):
-        deadline = time.monotonic() + (10 if is_terminal else 0.1)
-        while "Pass" not in screen.getvalue() and time.monotonic() < deadline:
-            time.sleep(0.01)
-        return len(chunk)
-
-    assert progress.Watched(FrameSource(penguins)).fold(slow_count, int.__add__) == 344
+    progress.bar.show(1000, 5000)
+    deadline = time.monotonic() + (10 if is_terminal else 0.1)
+    while "rows" not in screen.getvalue() and time.monotonic() < deadline:
+        time.sleep(0.01)
     progress.bar.hide()
-    assert ("Pass 1 over the rows" in screen.getvalue()) == is_terminal
+    assert ("1,000 rows" in screen.getvalue()) == is_terminal
