@@ -3,19 +3,16 @@
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import accumulate, zip_longest
 
 from roughbayes.cli.terminal import SPELL_OUT, printable
 
 _GAP = 2
-_NARROWEST_WRAP = 24
+_NARROWEST_WRAP = 16
 
 
-class Lines(tuple[str, ...]):
-    """A cell of several lines."""
-
-
-Cell = str | Lines
+class Spill(str):
+    """A cell with nothing to its right, which may run on past its column."""
 
 
 @dataclass(frozen=True)
@@ -27,12 +24,19 @@ class _Column:
 
     @classmethod
     def of(cls, cells: Sequence[Sequence[str]], to_right: bool, least: int = 0) -> "_Column":
-        return cls(cells, to_right, max([least, *(_length(line) for c in cells for line in c)]))
+        lengths = (_length(line) for cell in cells for line in cell if type(line) is not Spill)
+        return cls(cells, to_right, max([least, *lengths]))
 
-    def wrapped(self, width: int) -> "_Column":
-        wrap = textwrap.TextWrapper(width, subsequent_indent=" " * 5, break_on_hyphens=False).wrap
+    def wrapped(self, width: int, kind: type[str] = str) -> "_Column":
+        """With its lines of one kind, plain or `Spill`, wrapped."""
+        wrapper = textwrap.TextWrapper(width, subsequent_indent=" " * 5, break_on_hyphens=False)
+
+        def wrap(line: str) -> Iterable[str]:
+            is_long = type(line) is kind and len(line) > width
+            return map(kind, wrapper.wrap(line)) if is_long else [line]
+
         cells = [[part for line in cell for part in wrap(line)] for cell in self.cells]
-        return self.of(cells, self.to_right)
+        return self.of(cells, self.to_right, min(self.width, width))
 
     def padded(self, text: str) -> str:
         space = " " * (self.width - _length(text))
@@ -40,13 +44,12 @@ class _Column:
 
 
 def aligned(
-    chunks: Iterable[tuple[list[list[Cell]], list[bool]]], width: int | None, encoding: str
+    chunks: Iterable[tuple[list[list[str]], list[bool]]], width: int | None, encoding: str
 ) -> Iterator[list[str]]:
     """The lines of each chunk: its columns, heading first, and which of them are numbers."""
 
-    def clean(cell: Cell) -> list[str]:
-        lines = map(printable, cell if isinstance(cell, Lines) else [cell])
-        return [s if s.isascii() else s.encode(encoding, SPELL_OUT).decode(encoding) for s in lines]
+    def clean(cell: str) -> list[str]:
+        return [type(cell)(printable(cell).encode(encoding, SPELL_OUT).decode(encoding))]
 
     widths: list[int] = []
     n_rows = 0
@@ -77,6 +80,11 @@ def _row(columns: list[_Column], at: int) -> list[str]:
 
 def _fitted(columns: list[_Column], width: int, rows_before: int) -> list[list[_Column]]:
     """One panel, if wrapping the widest column is enough. Else several, with the rows numbered."""
+    starts = accumulate((column.width + _GAP for column in columns), initial=0)
+    columns = [
+        column.wrapped(max(width - start, _NARROWEST_WRAP), Spill)
+        for column, start in zip(columns, starts, strict=False)
+    ]
     excess = _span(columns) - width
     if excess <= 0:
         return [columns]

@@ -5,14 +5,15 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from roughbayes.cli.data import Data
-from roughbayes.cli.layout import Lines
+from roughbayes.cli.layout import Spill
 from roughbayes.cli.options import format_option, learns_from_data, writes_report
 from roughbayes.cli.printing import markdown_text, print_table
 from roughbayes.cli.progress import bar
 from roughbayes.cli.terminal import notify, say
 
 if TYPE_CHECKING:
-    from roughbayes.rules.rule import Rule
+    import pandas as pd
+
     from roughbayes.rules.ruleset import RuleSet
     from roughbayes.tables.spec import Settings
 
@@ -62,20 +63,26 @@ def _print_rules(rules: "RuleSet", form: str) -> None:
         print_table(frame, form)
         return
     if len(rules):
-        if form == "table":
-            figures = frame.drop(columns=["if", "then", "kind"])
-            frame = figures.rename(columns={"lower_bound": "bound"}).rename_axis("#")
-            frame.insert(0, "rule", list(map(_sentence, rules)))
-        print_table(frame, form, _FORMATS)
+        print_table(_as_sentences(rules, frame) if form == "table" else frame, form, _FORMATS)
         say()
     for line in _closing_lines(rules):
         say(line if form == "table" else f"- {markdown_text(line)}")
 
 
-def _sentence(rule: "Rule") -> Lines:
-    first, *others = list(map(str, rule.conditions)) or [rule.premise]
-    kind = f" [{rule.kind}]" if rule.kind == "possible" else ""
-    return Lines([f"IF   {first}", *(f"AND  {c}" for c in others), f"THEN {rule.conclusion}{kind}"])
+def _as_sentences(rules: "RuleSet", frame: "pd.DataFrame") -> "pd.DataFrame":
+    """A line for each condition, and last the conclusion with the rule's figures."""
+    import pandas as pd
+
+    figures = frame.drop(columns=["if", "then", "kind"]).rename(columns={"lower_bound": "bound"})
+    lines: list[dict[str, Any]] = []
+    for number, (rule, own) in enumerate(zip(rules, figures.to_dict("records"), strict=True), 1):
+        first, *others = rule.conditions or [rule.premise]
+        kind = " [possible]" * (rule.kind == "possible")
+        lines.append({"#": number, "rule": Spill(f"IF   {first}")})
+        lines += ({"rule": Spill(f"AND  {condition}")} for condition in others)
+        lines.append({"rule": f"THEN {rule.conclusion}{kind}", **own})
+    numbers = {"#": "Int64", "rows": "Int64"} | dict.fromkeys(figures.columns.drop("rows"), float)
+    return pd.DataFrame(lines, dtype=object).astype(numbers)
 
 
 def _closing_lines(rules: "RuleSet") -> list[str]:

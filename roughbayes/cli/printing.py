@@ -5,9 +5,9 @@ import re
 import shutil
 import sys
 from collections.abc import Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from roughbayes.cli.layout import Lines, aligned
+from roughbayes.cli.layout import aligned
 from roughbayes.cli.progress import bar
 from roughbayes.cli.terminal import printable, say
 from roughbayes.errors import OutputError
@@ -103,18 +103,19 @@ def render(
     return ("".join(f"{line}\n" for line in block).encode() for block in lines)
 
 
-def _shown(frame: "pd.DataFrame", formats: Formats) -> list[list[Any]]:
+def _shown(frame: "pd.DataFrame", formats: Formats) -> list[list[str]]:
     """Each column's name and cells, as text."""
     columns = []
     for name, cells in frame.items():
         pairs = zip(cells.tolist(), cells.isna().tolist(), strict=True)
         style = formats.get(name, ".6g" if cells.dtype.kind == "f" else "")
-        shown = [
-            "" if blank else cell if isinstance(cell, Lines) else format(cell, style)
-            for cell, blank in pairs
-        ]
-        columns.append([str(name), *shown])
+        columns.append([str(name), *("" if blank else _text(cell, style) for cell, blank in pairs)])
     return columns
+
+
+def _text(cell: object, style: str) -> str:
+    text = cell if isinstance(cell, str) else format(cell, style)
+    return ">99.9%" if style == ".1%" and text == "100.0%" and cell != 1 else text
 
 
 def _are_numbers(frame: "pd.DataFrame") -> list[bool]:

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from roughbayes.cli.layout import Lines
+from roughbayes.cli.layout import Spill
 from roughbayes.cli.printing import render
 
 HOSTILE = ["<script>", "=1+1", "[yes]", "a|b", "O'Neil", "\x1b[31mred", 'say "hi", twice\nover']
@@ -86,15 +86,21 @@ def test_markdown_escapes_what_it_would_interpret():
     ]
 
 
+def test_only_certainty_is_shown_as_100_percent():
+    text = rendered(pd.DataFrame({"p": [0.9999, 1.0]}), "table", formats={"p": ".1%"})
+    assert text.split()[2:] == [">99.9%", "100.0%"]
+
+
 def test_wide_letters_line_up():
     lines = rendered(pd.DataFrame({"city": ["東京", "Rome"], "n": [1, 2]}), "table").splitlines()
     assert lines[2:] == ["東京  1", "Rome  2"]
 
 
 @pytest.mark.parametrize("n_columns", [1, 3, 30])
-def test_a_narrow_terminal_loses_no_word(n_columns):
+@pytest.mark.parametrize("kind", [str, Spill])
+def test_a_narrow_terminal_loses_no_word(n_columns, kind):
     frame = pd.DataFrame({f"column{n}": [f"word{n}"] for n in range(n_columns)})
-    frame["long"] = [Lines([" ".join(f"part{n}" for n in range(40)), "end"])]
+    frame["long"] = pd.Series([kind(" ".join(f"part{n}" for n in range(40)))], dtype=object)
     narrow, whole = rendered(frame, "table", width=60), rendered(frame, "table")
     assert max(map(len, narrow.splitlines())) <= 60 < max(map(len, whole.splitlines()))
     assert {word for word in whole.split() if word.isalnum()} <= set(narrow.split())

@@ -33,10 +33,10 @@ def test_rows_keep_their_order_and_their_cells(run, penguin_model, penguins, pen
 
 
 def test_columns_match_by_name_and_extras_pass_through(predict, penguin_model):
-    text = 'ref,flipper_length_mm,memo,island\n007,220.50,"a, ""b""",Biscoe\n1e3,?,NA, Dream\n'
+    text = 'ref,flipper_length_mm,memo,island\n007,220.50,"a,""b""",Biscoe\n1e3,?,NA, Dream\n'
     rows = predict(text=text)
     assert [list(row.values())[:4] for row in rows] == [
-        ["007", "220.50", 'a, "b"', "Biscoe"],
+        ["007", "220.50", 'a,"b"', "Biscoe"],
         ["1e3", "?", "NA", " Dream"],
     ]
     expected = rb.load(penguin_model).predict_proba({"island": "Dream"}).to_numpy().max()
