@@ -9,13 +9,18 @@ import numpy as np
 import pandas as pd
 
 from roughbayes.arrays import Floats
+from roughbayes.bayes.cells import count_terms
+from roughbayes.bayes.features import Features
 from roughbayes.bayes.network import choose_arcs
 from roughbayes.bayes.scorer import Band, Scorer
+from roughbayes.bayes.selection import choose_terms
 from roughbayes.bayes.terms import Term
+from roughbayes.bayes.weighting import weigh
 from roughbayes.classes.ordering import code_chunk, code_table, learn_classes
 from roughbayes.classes.system import OrderedSystem, Scheme
 from roughbayes.errors import SpecError, suggest
 from roughbayes.model import Model
+from roughbayes.rules import compact
 from roughbayes.rules.rule import Rule
 from roughbayes.rules.ruleset import RuleSet, count_rules
 from roughbayes.tables.frames import as_source
@@ -40,28 +45,45 @@ def fit(table: Any, decision: str | None = None, *, spec: Spec = None, **keyword
         )
     method = settings.rules or ("lem2" if is_short else "compact")
     settings = settings.model_copy(update={"decision": scheme.decision.name, "rules": method})
-    rules = _mine(source, sample, settings)
+    is_weighted = settings.bayes == "weighted"
+    candidates = compact.search(sample) if method == "compact" or is_weighted else []
+    rules = _mine(source, sample, settings, candidates)
     if not rules and method == "compact":
         notices.append("No rule beats chance on this table.")
 
     terms = [Term.on_levels("attribute", scheme, at) for at in range(len(scheme.attributes))]
-    if settings.bayes == "augmented":
+    if is_weighted:
+        features = Features(sample, settings.m)
+        choice = choose_terms(sample, features, candidates)
+        terms = list(dict.fromkeys(terms + choice.terms))
+    elif settings.bayes == "augmented":
         terms += choose_arcs(sample)
+
     rule_counts, *counts = source.fold(partial(_count, scheme, rules, terms), _add)
     rule_set = RuleSet.counted(scheme, rules, rule_counts)
-    totals = rule_set.totals
-    band = Band(0, (1.0,) * len(terms), (0.0,) * len(totals))
-    prior = _prior(scheme, totals, settings)
-    importance = (1,) * len(scheme.attributes)
     scorer = Scorer(
-        scheme, tuple(terms), tuple(counts), totals, prior, settings.m, importance, (band,)
+        scheme,
+        tuple(terms),
+        tuple(counts),
+        rule_set.totals,
+        _prior(scheme, rule_set.totals, settings),
+        settings.m,
+        importance=(1,) * len(scheme.attributes),
+        bands=(Band(0, (1.0,) * len(terms), (0.0,) * sample.n_decisions),),
+        virtual=None if sample.virtual is None else tuple(count_terms(terms, sample.virtual)),
     )
+    if is_weighted:
+        scorer = weigh(scorer, choice, features)
     return Model(settings, rule_set, scorer, tuple(notices))
 
 
-def _mine(source: Source, sample: OrderedSystem, settings: Settings) -> list[Rule]:
+def _mine(
+    source: Source, sample: OrderedSystem, settings: Settings, candidates: Sequence[Rule]
+) -> list[Rule]:
     if settings.rules == "none":
         return []
+    if settings.rules == "compact":
+        return compact.select(candidates, sample, settings)
     # A rule is certain only if no row at all speaks against it.
     needs_all = settings.rules in ("lem2", "dominance") and sample.is_sample
     system = code_table(sample.scheme, source) if needs_all else sample
@@ -72,7 +94,7 @@ def _count(
     scheme: Scheme, rules: Sequence[Rule], terms: Sequence[Term], chunk: pd.DataFrame
 ) -> list[Floats]:
     system = code_chunk(scheme, chunk)
-    return [count_rules(rules, system), *(term.count(system) for term in terms)]
+    return [count_rules(rules, system), *count_terms(terms, system)]
 
 
 def _add(a: list[Floats], b: list[Floats]) -> list[Floats]:

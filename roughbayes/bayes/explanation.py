@@ -106,19 +106,26 @@ class Explanation:
 
 def explain_row(scorer: Scorer, rules: RuleSet, codes: Ints, flags: tuple[str, ...]) -> Explanation:
     """`codes` has shape (attributes, 1)."""
-    scheme, band = scorer.scheme, scorer.bands[scorer.band_of(codes)[0]]
-    terms = []
-    for number, term in enumerate(scorer.terms):
-        if band.weights[number] and (cell := int(term.cells(codes)[0])) < term.n_cells:
-            scores = band.weights[number] * scorer.evidence[number][cell]
-            text = term.describe(scheme, cell)
-            terms.append(Reason(term.kind, text, scores, scorer.counts[number][cell]))
+    scheme, band = scorer.scheme, scorer.band_of(codes)[0]
+    cells = scorer.cells(codes)[:, 0].tolist()
+    found: dict[int, Reason] = {}
+    for number in np.flatnonzero(scorer.weights[band]).tolist():
+        term, cell = scorer.terms[number], cells[number]
+        if cell < term.n_cells:
+            # An attribute's own terms read as one, under the term that comes first.
+            first = term.positions[0] if len(term.positions) == 1 else number
+            if first not in found:
+                named, own = scorer.terms[first], cells[first]
+                text, counts = named.describe(scheme, own), scorer.counts[first][own]
+                found[first] = Reason(named.kind, text, np.zeros(len(counts)), counts)
+            found[first].scores[:] += scorer.weights[band, number] * scorer.evidence[number][cell]
+    terms = list(found.values())
     is_unknown = (codes == scheme.unknown_codes)[:, 0]
     if scorer.network and is_unknown.any():
         summed = scorer.network.summed_out(codes)[0]
         terms.append(Reason("unknown", "summed over the unknown attributes", summed))
 
-    start = Reason("prior", "starting point", np.log(scorer.prior) + band.bias, scorer.totals)
+    start = Reason("prior", "starting point", scorer.starting_scores[band], scorer.totals)
     best, second = _best_two(sum((reason.scores for reason in terms), start.scores))
     terms.sort(key=lambda reason: -abs(reason.scores[best] - reason.scores[second]))
     firing = {number: rule for number, rule in enumerate(rules, 1) if rule.matches(codes)[0]}

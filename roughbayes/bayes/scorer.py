@@ -6,13 +6,17 @@ from functools import cached_property
 import numpy as np
 
 from roughbayes.arrays import Floats, Ints, Mask
-from roughbayes.bayes.evidence import evidence_table
+from roughbayes.bayes.cells import RowCells, TermCells, pad, starts
+from roughbayes.bayes.evidence import Evidence
 from roughbayes.bayes.network import Network
 from roughbayes.bayes.terms import Term
 from roughbayes.classes.system import Scheme
 
 TIE = 1e-9
 """Scores this close are tied, so that rounding never picks the winner."""
+_STEPS = 1024  # weighted evidence is kept in steps of 1/1024, so that it exports in two bytes
+_FEW_ROWS = 100
+_BLOCK_SCORES = 2**17  # as many as stay in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -43,10 +47,10 @@ class Scorer:
 
     @cached_property
     def network(self) -> Network | None:
-        return Network.of(self.terms, self._all_counts, self.m)
+        return Network.of(self.terms, self.evidence_counts, self.m)
 
     @cached_property
-    def _all_counts(self) -> tuple[Floats, ...]:
+    def evidence_counts(self) -> tuple[Floats, ...]:
         if self.virtual is None:
             return self.counts
         return tuple(map(np.add, self.counts, self.virtual))
@@ -57,25 +61,80 @@ class Scorer:
         tables = [
             self.network.arc_evidence(term)
             if self.network and term.kind == "arc"
-            else evidence_table(term, counts, self.totals, self.scheme, self.m)
-            for term, counts in zip(self.terms, self._all_counts, strict=True)
+            else Evidence(term, counts, self.totals, self.scheme, self.m).table
+            for term, counts in zip(self.terms, self.evidence_counts, strict=True)
         ]
+        if len(self.bands) > 1:
+            tables = [np.round(table.clip(-31, 31) * _STEPS) / _STEPS for table in tables]
         return tuple(np.vstack([table, np.zeros(len(self.totals))]) for table in tables)
 
+    @cached_property
+    def cells(self) -> TermCells:
+        return TermCells(self.terms)
+
+    @cached_property
+    def weights(self) -> Floats:
+        """Shape (bands, terms)."""
+        return np.array([band.weights for band in self.bands])
+
+    @cached_property
+    def starting_scores(self) -> Floats:
+        """Shape (bands, classes): log prior + bias."""
+        return np.log(self.prior) + [band.bias for band in self.bands]
+
     def band_of(self, codes: Ints) -> Ints:
-        known = np.array(self.importance, int) @ (codes != self.scheme.unknown_codes)
-        return sum((known < band.floor for band in self.bands), np.zeros(len(known), int))
+        unknown = codes == self.scheme.unknown_codes
+        lacking = np.flatnonzero(unknown.any(axis=1))
+        known = sum(self.importance) - np.array(self.importance, float)[lacking] @ unknown[lacking]
+        return np.searchsorted([-band.floor for band in self.bands], -known)
 
     def scores(self, codes: Ints) -> Floats:
         """Shape (classes, rows). Only the differences between a row's scores have meaning."""
-        bands = self.band_of(codes)
-        scores = np.log(self.prior) + np.array([band.bias for band in self.bands])[bands]
-        weights = np.array([band.weights for band in self.bands])
-        for term, evidence, weight in zip(self.terms, self.evidence, weights.T, strict=True):
-            scores += weight[bands, None] * evidence[term.cells(codes)]
-        if self.network:
-            scores += self.network.summed_out(codes)
-        return scores.T
+        if codes.shape[1] <= _FEW_ROWS:
+            bands = self.band_of(codes)
+            first_rows, evidence = self._stacked_evidence
+            found = evidence[self.cells(codes) + first_rows]
+            scores = np.einsum("rt,trc->cr", self.weights[bands], found)
+            scores += self.starting_scores[bands].T
+        else:
+            scores = np.zeros((len(self.totals), codes.shape[1]))
+            step = max(_BLOCK_SCORES // len(self.totals), 1000)
+            for start in range(0, codes.shape[1], step):
+                self._score_block(codes[:, start : start + step], scores[1:, start : start + step])
+        return scores + self.network.summed_out(codes).T if self.network else scores
+
+    @cached_property
+    def _stacked_evidence(self) -> tuple[Ints, Floats]:
+        first_rows = starts([len(table) for table in self.evidence])[:, None]
+        return first_rows, np.vstack([*self.evidence, np.zeros(len(self.totals))])
+
+    def _score_block(self, codes: Ints, out: Floats) -> None:
+        """Scores relative to the first class, which saves a column."""
+        bands = self.band_of(codes) if len(self.bands) > 1 else np.zeros(1, np.intp)
+        present = np.flatnonzero(np.bincount(bands))
+        for band in present:
+            rows = slice(None) if len(present) == 1 else np.flatnonzero(bands == band)
+            cells = RowCells(codes if isinstance(rows, slice) else codes.take(rows, axis=1))
+            start = self.starting_scores[band]
+            total = np.tile(start[1:] - start[0], (cells.codes.shape[1], 1))
+            found = np.empty_like(total)
+            for term, table in self._lookups[band]:
+                total += table.take(cells.padded(term), axis=0, out=found, mode="wrap")
+            out[:, rows] = total.T
+
+    @cached_property
+    def _lookups(self) -> list[list[tuple[Term, Floats]]]:
+        """For each band, its weighted tables. Terms on one grid are added up beforehand."""
+        lookups = []
+        for weights in self.weights:
+            grids: dict[object, tuple[Term, Floats]] = {}
+            for number in np.flatnonzero(weights):
+                term, evidence = self.terms[number], self.evidence[number][:-1]
+                table = pad(term, weights[number] * (evidence[:, 1:] - evidence[:, :1]))
+                grid = (term.positions, term.groups)
+                grids[grid] = (term, table + grids[grid][1] if grid in grids else table)
+            lookups.append(list(grids.values()))
+        return lookups
 
     def probabilities(self, codes: Ints) -> Floats:
         """Shape (classes, rows)."""

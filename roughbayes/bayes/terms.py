@@ -8,11 +8,11 @@ from typing import Literal
 
 import numpy as np
 
-from roughbayes.arrays import Floats, Ints
-from roughbayes.classes.system import OrderedSystem, Scheme
-from roughbayes.rules.rule import Condition, in_levels
+from roughbayes.arrays import Ints
+from roughbayes.classes.system import Scheme
+from roughbayes.rules.rule import Condition
 
-TermKind = Literal["attribute", "pair", "joint", "rule", "arc"]
+TermKind = Literal["attribute", "smooth", "trend", "pair", "joint", "rule", "arc"]
 OUTSIDE = -1
 
 
@@ -24,6 +24,8 @@ class Term:
     positions: tuple[int, ...]
     groups: tuple[tuple[int, ...], ...]
     """For each of its attributes, each level's place along that axis of the grid, or `OUTSIDE`."""
+    slopes: tuple[float, ...] = ()
+    """A trend: for each decision class, its evidence for each standard deviation of rank."""
 
     @classmethod
     def on_levels(cls, kind: TermKind, scheme: Scheme, *positions: int) -> "Term":
@@ -56,17 +58,27 @@ class Term:
             parts.append(np.where(places < 0, self.n_cells, places * stride).astype(dtype))
         return tuple(parts)
 
-    def cells(self, codes: Ints) -> Ints:
-        """Each row's cell, numbered in C order; `n_cells` for a row in none."""
-        if self.kind == "attribute":
-            return codes[self.positions[0]]
-        if self.kind == "rule":
-            fires = np.ones(codes.shape[1], bool)
-            for position, levels in zip(self.positions, self.levels(0), strict=True):
-                fires &= in_levels(codes[position], levels)
-            return (~fires).view(np.uint8)
-        parts = [o.take(codes[at]) for at, o in zip(self.positions, self.offsets, strict=True)]
-        return np.minimum(sum(parts[1:], parts[0]), self.n_cells)
+    @cached_property
+    def padded_shape(self) -> tuple[int, ...]:
+        """The grid with one more place along each axis, for unknown. A rule fires or does not."""
+        return (2,) if self.kind == "rule" else tuple(size + 1 for size in self.shape)
+
+    @cached_property
+    def inside(self) -> Ints:
+        """Where each cell lies in the padded grid."""
+        numbers = np.arange(math.prod(self.padded_shape)).reshape(self.padded_shape)
+        return numbers[(slice(-1),) * numbers.ndim].ravel()
+
+    @cached_property
+    def unpadded(self) -> Ints:
+        """For each place in the padded grid, its cell; `n_cells` for the padding."""
+        cells = np.full(math.prod(self.padded_shape), self.n_cells)
+        cells[self.inside] = np.arange(self.n_cells)
+        return cells
+
+    @cached_property
+    def first_cell(self) -> list[tuple[int, ...]]:
+        return self.levels(0)
 
     def levels(self, cell: int) -> list[tuple[int, ...]]:
         """For each attribute, the levels that lie in a cell."""
@@ -79,7 +91,3 @@ class Term:
     def describe(self, scheme: Scheme, cell: int) -> str:
         parts = zip(self.positions, self.levels(cell), strict=True)
         return " AND ".join(scheme.attributes[at].describe(levels) for at, levels in parts)
-
-    def count(self, system: OrderedSystem) -> Floats:
-        """Shape (cells, classes). These counts add across chunks."""
-        return system.count(self.cells(system.codes), self.n_cells + 1)[:-1]

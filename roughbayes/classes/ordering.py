@@ -13,6 +13,7 @@ from roughbayes.classes.alpha import cell_ends
 from roughbayes.classes.attribute import Attribute
 from roughbayes.classes.auto import alpha_of, auto_splits
 from roughbayes.classes.blanks import blanks_inform
+from roughbayes.classes.diffusion import diffuse
 from roughbayes.classes.distribution import Distribution
 from roughbayes.classes.groupings import GROUPERS, cuts_at, given_cuts
 from roughbayes.classes.levels import POOLED, class_of_each_level, pool_rare
@@ -96,12 +97,18 @@ def learn_classes(source: Source, settings: Settings) -> OrderedSystem:
     decision = classify(schema.decision, sample.decision, None)
     _check_decision(decision)
     decisions = decision.encode(sample.decision)
+    virtual = None
+    if settings.virtual_rows:
+        virtual = diffuse(sample, schema.columns, decisions, settings.virtual_rows, settings.seed)
+    widened = sample if virtual is None else sample + virtual
+    widened_decisions = decision.encode(widened.decision)
 
     def learn(position: int) -> Attribute:
         column, values = schema.columns[position], sample.columns[position]
         blank = np.isnan(values) if column.is_measured else values == BLANK
         informs = blanks_inform(blank, decisions, decision.n_classes)
-        return replace(classify(column, values, decisions), blank_is_level=informs)
+        attribute = classify(column, widened.columns[position], widened_decisions)
+        return replace(attribute, blank_is_level=informs)
 
     positions = range(len(schema.columns))
     is_long = len(decisions) > 10_000  # threads only slow the short steps of a small table
@@ -112,7 +119,9 @@ def learn_classes(source: Source, settings: Settings) -> OrderedSystem:
     members = np.array(decision.members or range(decision.n_classes))
     scale = np.bincount(members, np.broadcast_to(1 / rates, members.shape)) / np.bincount(members)
     notices = (*schema.notices, *_notices(system, list(alpha_values)))
-    return replace(system, class_scale=scale, notices=notices)
+    return replace(
+        system, class_scale=scale, virtual=virtual and code_values(scheme, virtual), notices=notices
+    )
 
 
 def _column_spec(settings: Settings, column: Column) -> ColumnSpec:

@@ -66,6 +66,8 @@ class OrderedSystem:
     """What each row counts for; None means 1."""
     class_scale: Floats | None = None
     """In a sample: the table's rows that one row stands for, by decision class. None means 1."""
+    virtual: "OrderedSystem | None" = None
+    """Rows made by diffusion. They shape cuts and evidence, and never count as support."""
     notices: tuple[str, ...] = ()
 
     def __len__(self) -> int:
