@@ -128,6 +128,11 @@ class Cells:
         self._cast = self._try_casts()
         self._readings: tuple[_Parsed, Ints] | None = None
 
+    @property
+    def plain_numbers(self) -> Floats | None:
+        """The values, if every cell is blank or a number as programs write it."""
+        return self._cast[0] if self._cast is not None and self._cast[1] == "." else None
+
     def tally(self, repeats: Ints | None = None) -> Tally:
         """What the cells hold, each counted once or else `repeats` times."""
         if self._cast is None:

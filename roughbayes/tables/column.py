@@ -114,8 +114,8 @@ class Column:
         if strays is not None and not self.strays_are_blank:
             row = int(np.isin(codes, used[strays]).argmax())
             raise TableError(
-                f"Column {self.name!r}, {row_name(cells.index[row])}: {quoted(as_label(cells.iloc[row]))}"
-                f" is not a {'date' if kind == 'date' else 'number'}."
+                f"Column {self.name!r}, {row_name(cells.index[row])}: {quoted(cells.iloc[row])} "
+                f"is not a {'date' if kind == 'date' else 'number'}."
             )
         values = np.full(len(distinct) + 1, np.nan)
         values[used] = found

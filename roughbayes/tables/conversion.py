@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -58,6 +58,18 @@ def survey_piece(piece: Piece, blanks: tuple[str, ...], as_text: Collection[str]
     )
 
 
+def without_number_text(piece: Piece) -> Piece:
+    """A surveyed piece with its plain numbers as floats, in a fraction of the memory."""
+    columns = dict(zip(piece.table.column_names, piece.table.columns, strict=True))
+    others = {}
+    for name, cells in piece.cells.items():
+        if cells.plain_numbers is None or not pc.any(cells.text.is_valid()).as_py():
+            others[name] = cells
+        else:
+            columns[name] = pa.array(cells.plain_numbers)
+    return Piece(pa.table(columns), cells=others, as_floats=frozenset(piece.cells.keys() - others))
+
+
 def _are_truths(cells: pa.ChunkedArray) -> bool:
     return pc.all(pc.is_in(cells, _TRUTHS)).as_py() is not False
 
@@ -80,6 +92,7 @@ class _Plan:
     """`respelt` is text in which each number or date is made plain, and the strays are kept."""
     kind: Measure = "numeric"
     notation: Notation = field(default_factory=Notation)
+    takes_plain_numbers: bool = False
 
 
 @dataclass(frozen=True)
@@ -100,6 +113,10 @@ class Conversion:
                 raise doubt.explain(name, text, where) from None
         return pa.table(columns)
 
+    def can_use(self, piece: Piece) -> bool:
+        """Whether the whole file bears out that the piece's plain numbers are what they seem."""
+        return all(self.plans[name].takes_plain_numbers for name in piece.as_floats)
+
     def as_written(self, piece: Piece) -> pa.Table:
         columns = ((name, piece.table[name]) for name in self.plans)
         return pa.table(
@@ -115,7 +132,8 @@ class Conversion:
 
     def _column(self, piece: Piece, name: str, plan: _Plan) -> pa.Array:
         if not pa.types.is_string(piece.table[name].type):
-            return self._without_blank_numbers(piece.table[name])
+            typed = piece.table[name]
+            return self._without_blank_numbers(typed.cast(pa.int64()) if plan.form == "integer" else typed)
         if plan.form == "truth":
             return pc.equal(piece.table[name], "True")
         if plan.form in ("text", "levels"):
@@ -199,10 +217,11 @@ def _plan(tally: Tally, notation: Notation, n_rows: int, is_truths: bool) -> _Pl
     kind = tally.measure
     if kind is None:
         return _Plan("truth" if is_truths and n_rows else "text")
+    is_plain = notation.decimal in (".", "plain") or "marked" not in tally.signs
     if tally.strays(kind):
         # Whether these are levels or strays is for the schema to say, so nothing is dropped.
-        is_plain = notation.decimal in (".", "plain") and "comma" not in tally.signs
-        is_clear = kind == "numeric" and (is_plain or "marked" not in tally.signs)
+        is_clear = kind == "numeric" and is_plain and "comma" not in tally.signs
         return _Plan("text" if is_clear else "respelt", kind, notation)
     is_integer = tally.numbers == n_rows and not tally.signs & {"marked", "no integer"}
-    return _Plan("integer" if is_integer else "value", kind, notation)
+    form: Any = "integer" if is_integer else "value"
+    return _Plan(form, kind, notation, takes_plain_numbers=kind == "numeric" and is_plain)

@@ -19,6 +19,7 @@ from roughbayes.tables.stored import HEAD_BYTES, Flags, Job, Part, Piece, Stored
 MAX_LINE_BYTES = 2**26
 BLOCK_BYTES = 2**24
 
+_CACHED_BYTES = 2**20  # Arrow parses twice as fast in steps that fit the processor's cache
 _SEPARATORS = ",;\t|"
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*(?:\r\n|\r|\n)', re.IGNORECASE | re.ASCII)
 _FENCE = re.compile(r"```\w*")
@@ -38,7 +39,8 @@ def open_delimited(stored: Stored, flags: Flags, encoding: str) -> TableFile:
     lines = io.StringIO(head, newline="")
     is_spaced = separator != " " and f'{separator} "' in head
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=is_spaced)
-    rows, ends = [], [0]
+    rows: list[list[str]] = []
+    ends = [0]
     try:
         for row in islice(reader, FIRST_ROWS + (flags.header_row or 0)):
             rows.append([] if _is_fence(row) or (declared and not rows) else row)
@@ -120,7 +122,7 @@ class _Text:
                 block = block[end:]
             if len(block) > MAX_LINE_BYTES:
                 raise LimitError(
-                    f"{self.stored.name} has a line of over {MAX_LINE_BYTES >> 20} MiB, which is the limit."
+                    f"{self.stored.name} has a line over the limit, {MAX_LINE_BYTES >> 20} MiB."
                 )
             block += more
         yield block
@@ -171,9 +173,13 @@ class _Rows:
         stored = self.text.stored
         if stored.is_gzip or not self.text.is_utf8 or stored.size <= BLOCK_BYTES:
             return [partial(self._jobs, start)]
-        offsets = [start]
-        for block in self.text.blocks(BLOCK_BYTES, start):
-            offsets.append(offsets[-1] + len(block))
+        offsets, size = [start], stored.size - self.text.n_skipped
+        while size - offsets[-1] > BLOCK_BYTES:
+            end = _last_row_end(stored.read(BLOCK_BYTES, self.text.n_skipped + offsets[-1]))
+            if not end:
+                return [partial(self._jobs, start)]
+            offsets.append(offsets[-1] + end)
+        offsets.append(size)
         jobs = [partial(self._parse_range, a, b, b == offsets[-1]) for a, b in pairwise(offsets)]
         return [partial(list, [job]) for job in jobs]
 
@@ -195,13 +201,14 @@ class _Rows:
 
     def _parse_regular(self, block: bytes) -> pa.Table | None:
         """None unless each line is one full row. An unclosed quote would swallow rows unseen."""
+        has_quotes = b'"' in block
         try:
             table = pyarrow.csv.read_csv(
                 pa.py_buffer(block),
                 pyarrow.csv.ReadOptions(
-                    column_names=self.names, use_threads=False, block_size=len(block) + 1
+                    column_names=self.names, use_threads=False, block_size=_CACHED_BYTES
                 ),
-                pyarrow.csv.ParseOptions(delimiter=self.separator, ignore_empty_lines=False),
+                pyarrow.csv.ParseOptions(delimiter=self.separator, ignore_empty_lines=False, newlines_in_values=has_quotes),
                 pyarrow.csv.ConvertOptions(
                     check_utf8=not block.isascii(),
                     column_types=dict.fromkeys(self.names, pa.string()),
@@ -211,11 +218,11 @@ class _Rows:
             )
         except pa.ArrowInvalid:
             return None
-        if b'"' in block:
+        if has_quotes:
             n_lines = _count_line_ends(block) + (not block.endswith((b"\n", b"\r")))
             if len(table) != n_lines or block[block.rfind(b"\n", 0, -1) + 1 :].count(b'"') % 2:
                 return None
-        return table
+        return table.combine_chunks()
 
     def _parse_row_by_row(self, block: bytes, offset: int) -> pa.Table:
         lines = io.StringIO(self.text.decode(block, offset), newline="")

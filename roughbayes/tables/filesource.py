@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from roughbayes.errors import TableError
 from roughbayes.tables.column import Column
-from roughbayes.tables.conversion import Conversion, Survey, plan_conversion, survey_piece
+from roughbayes.tables.conversion import Conversion, Survey, plan_conversion, survey_piece, without_number_text
 from roughbayes.tables.names import listed
 from roughbayes.tables.source import FrameSource, ahead, split_rows, with_text_factorized
 from roughbayes.tables.stored import Flags, Job, Part, Piece, TableFile
@@ -58,11 +58,14 @@ class FileSource:
             as_text |= {name for name, column in columns.items() if not column.is_measured}
         self._parts = [part for file in files for part in file.parts]
         self._held: list[Piece] = []
+        self._drops_text = mode == "hold" and columns is None
         surveys = self._survey(partial(survey_piece, blanks=flags.blanks, as_text=as_text))
         survey = reduce(add, surveys)
         self.n_rows = sum(survey.n_rows)
         self._places = _places(files, surveys)
         self._conversion = plan_conversion(files, survey, flags, columns)
+        if not all(map(self._conversion.can_use, self._held)):
+            self._held = []
         self.notices = self._conversion.notices
         self.columns = list(self._conversion.plans)
 
@@ -85,6 +88,8 @@ class FileSource:
 
     def pairs(self) -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:
         """Each chunk twice: as it is written, to pass on; and as values, to predict from."""
+        if self._drops_text:
+            self._held = []
         return self._each_piece(
             lambda *piece: (self._as_written(*piece), _frame(self._conversion, *piece))
         )
@@ -108,7 +113,7 @@ class FileSource:
     @cached_property
     def _in_memory(self) -> FrameSource:
         frame = self.load()
-        self._held = []  # the text is larger than its values, and can be parsed again
+        self._held = []  # one copy is enough, and `chunks` can parse the files again
         return FrameSource(with_text_factorized(frame))
 
     def _as_written(self, piece: Piece, place: _Place) -> pd.DataFrame:
@@ -125,7 +130,8 @@ class FileSource:
 
         def work(task: tuple[int, Job]) -> tuple[int, Piece, Survey]:
             piece = task[1]()
-            return task[0], piece, look(piece)
+            survey = look(piece)
+            return task[0], without_number_text(piece) if self._drops_text else piece, survey
 
         surveys, n_rows = [Survey()] * len(self._parts), 0
         tasks = ((number, job) for number, part in enumerate(self._parts) for job in part())
@@ -143,6 +149,7 @@ class FileSource:
             piece = job if isinstance(job, Piece) else job()
             return work(piece, place), place.row + len(piece.table)
 
+        jobs: Iterable[Job | Piece]
         jobs = self._held or chain.from_iterable(part() for part in self._parts)
         for result, n_done in ahead(
             run, zip(jobs, chain.from_iterable(self._places), strict=False)

@@ -154,7 +154,7 @@ def _measured(name: str, kind: Measure, profile: Profile, own: ColumnSpec) -> tu
         # A decimal point is left as `plain`, so that text and numbers give the same model.
         decimal=notation.decimal if is_other or "comma" in tally.signs else "plain",
         day_first=notation.day_first if kind == "date" else None,
-        strays_are_blank=bool(strays) or own.strays == "blank",
+        strays_are_blank=bool(strays),
     )
     return Verdict(column, notes=notes), span
 

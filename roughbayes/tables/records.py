@@ -78,7 +78,7 @@ def _check_unpacked_size(name: str, data: bytes) -> None:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         if sum(member.file_size for member in archive.infolist()) > MAX_WORKBOOK_BYTES:
             raise LimitError(
-                f"{name} unpacks to over {MAX_WORKBOOK_BYTES >> 30} GiB, which is the limit. Save it as CSV."
+                f"{name} unpacks to over the limit, {MAX_WORKBOOK_BYTES >> 30} GiB. Save it as CSV."
             )
         for member in archive.namelist():
             if member.startswith("xl/worksheets/") and member.endswith(".xml"):
@@ -95,7 +95,8 @@ def _check_unpacked_size(name: str, data: bytes) -> None:
 def _check_cells(name: str, n_rows: int, n_columns: int) -> None:
     if n_rows * n_columns > MAX_CELLS:
         raise LimitError(
-            f"{name} spans {n_rows:,} rows and {n_columns:,} columns; the limit is {MAX_CELLS:,} cells."
+            f"{name} spans {n_rows:,} rows and {n_columns:,} columns; "
+            f"the limit is {MAX_CELLS:,} cells."
         )
 
 
@@ -103,7 +104,7 @@ def open_json(stored: Stored, encoding: str) -> TableFile:
     """An object on each line, or one array of objects."""
     text = _text(stored, encoding)
     is_array = text.lstrip().startswith("[")
-    records = []
+    records: list[dict[str, Any]] = []
     for number, line in enumerate([text] if is_array else text.split("\n"), 1):
         try:
             found = json.loads(line) if is_array else [json.loads(line)] if line.strip() else []

@@ -29,7 +29,8 @@ _NOTICES = {
     "strays": "Text among numbers or dates is read as blank: {}.",
     "mixed": "Read as levels, since not all cells are numbers or dates of one sort: {}. "
     'To read such cells as blank, set kind = "numeric" or "date" in the spec.',
-    "codes": 'Read as codes, to keep their digits: {}. For numbers, set kind = "numeric" in the spec.',
+    "codes": 'Read as codes, to keep their digits: {}. '
+    'For numbers, set kind = "numeric" in the spec.',
     "duration": "Durations are read in seconds: {}.",
     "integer classes": "Each whole number of the decision is a class: {}. "
     'To group them, set kind = "numeric" in the spec.',

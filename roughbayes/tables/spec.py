@@ -61,8 +61,6 @@ class ColumnSpec(_Section):
     preference: Preference = "gain"
     exact: bool = False
     """Whether levels that differ only in case or spacing are kept apart."""
-    strays: Literal["blank"] | None = None
-    """Read text among numbers or dates as blank, even if training meets none."""
 
     @model_validator(mode="after")
     def _check(self) -> "ColumnSpec":
@@ -198,7 +196,7 @@ def _validated(given: Mapping[str, Any], origin: str = "") -> Settings:
     except ValidationError as error:
         faults: dict[tuple[Any, ...], str] = {}
         for fault in error.errors():
-            # A key that takes several types fails once for each; the deepest fault is the telling one.
+            # A key that takes several types fails once for each; the deepest fault tells most.
             key = fault["loc"][: 3 if fault["loc"][:1] == ("columns",) else 1]
             if key not in faults or (len(fault["loc"]) > len(key) + 1 and key[-1] != "cuts"):
                 faults[key] = _describe(key, fault)

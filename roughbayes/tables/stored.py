@@ -8,7 +8,7 @@ import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import IO, Any, TypeAlias
@@ -64,11 +64,10 @@ class Piece:
     table: pa.Table
     n_empty_rows: int = 0
     notices: tuple[str, ...] = ()
-
-    @cached_property
-    def cells(self) -> dict[str, Cells]:
-        """Text columns as they have been parsed, so that a piece in memory is parsed once."""
-        return {}
+    cells: dict[str, Cells] = field(default_factory=dict)
+    """Text columns as they have been parsed, so that a piece in memory is parsed once."""
+    as_floats: frozenset[str] = frozenset()
+    """The columns whose text has already given way to its numbers."""
 
 
 Job: TypeAlias = Callable[[], Piece]
