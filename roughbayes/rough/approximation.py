@@ -46,6 +46,13 @@ class RoughSet:
         return self.index[~self.in_upper]
 
     @property
+    def regions(self) -> pd.Series:
+        """For each row: `positive`, `boundary` or `negative`."""
+        codes = self.in_lower.astype(np.int8) + self.in_upper
+        names = pd.Categorical.from_codes(codes, ["negative", "boundary", "positive"])
+        return pd.Series(names, self.index, name="region")
+
+    @property
     def accuracy(self) -> float:
         """|lower| / |upper|; 1 where both are empty."""
         return self.sizes()["accuracy"]

@@ -61,8 +61,8 @@ def cone_bits(apexes: Ints, others: Ints) -> Ints:
         reaching = np.zeros((len(levels) + 1, cones.shape[1]), np.uint64)
         np.bitwise_or.at(reaching, (level_of, words), bits)
         np.bitwise_or.accumulate(reaching[::-1], out=reaching[::-1])
-        steps = np.diff(levels.astype(np.intp), prepend=-1, append=max(levels[-1], wanted.max()))
-        cones &= reaching.take(np.arange(len(reaching)).repeat(steps).take(wanted), axis=0)
+        least_enough = levels.searchsorted(np.arange(int(wanted.max()) + 1))
+        cones &= reaching.take(least_enough.take(wanted), axis=0)
     return cones
 
 

@@ -32,7 +32,8 @@ def all_reducts(system: OrderedSystem, definition: Definition = "positive") -> l
     table = DistinctRows.of(system, definition)
     most = min(MOST_CANDIDATES, MOST_ROWS_CHECKED // len(table.labels))
     found: list[list[int]] = []
-    clauses, unchecked = np.zeros(0, np.uint64), np.zeros(1, np.uint64)
+    clauses = np.zeros(0, np.uint64)
+    unchecked: Ints = np.zeros(1, np.uint64)
     while len(unchecked):
         positions = _positions(int(unchecked[-1]))
         pairs = table.clashes(positions, _PAIRS_TO_LEARN_FROM)
@@ -67,7 +68,7 @@ def _shortest_clauses(codes: Ints, pairs: Ints) -> list[np.uint64]:
 
 
 def _meet(candidates: Ints, clauses: Ints) -> Ints:
-    """Grow each candidate that misses the last clause by one of its attributes, if still minimal."""
+    """Grow each candidate that misses the last clause by one attribute of it, if still minimal."""
     misses = candidates & clauses[-1] == 0
     missing, parts = candidates[misses], [candidates[~misses]]
     bits = np.array([1 << at for at in _positions(int(clauses[-1]))], np.uint64)

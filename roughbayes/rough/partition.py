@@ -35,7 +35,8 @@ class Partition:
 
     def split(self, columns: Iterable[Ints]) -> "Partition":
         """Refined by each column: a mixed-radix key, renumbered before it could overflow."""
-        keys, size = self.keys.astype(np.int64), self.size
+        keys: Ints = self.keys.astype(np.int64)
+        size = self.size
         for codes in columns:
             radix = int(codes.max(initial=0)) + 1
             if size * radix >= _MOST_KEYS:

@@ -85,7 +85,7 @@ def approximate_unions(
 
 
 def violations(system: OrderedSystem, attributes: Names = None) -> pd.DataFrame:
-    """The pairs that break monotonicity: `row` is at least as good as `other`, yet decided worse."""
+    """Pairs that break monotonicity: `row` is at least as good as `other`, yet decided worse."""
     _check(system, attributes)
     up, down = merits(system, attributes), merits(system, attributes, upward=False)
     has_blanks, flipped = not up.all(), down.max() - down

@@ -50,7 +50,7 @@ def _rules(system: OrderedSystem, covers: _Covers, code: int, kind: RuleKind) ->
 
 
 class _Pairs:
-    """The table's attribute-value pairs, numbered rarest first: so `argmax` breaks ties as LEM2 does.
+    """The attribute-value pairs, numbered rarest first, so that `argmax` breaks ties as LEM2 does.
 
     A rule cannot state an unknown value, so all of those share one number past the others.
     """
@@ -90,7 +90,8 @@ class _Pairs:
             reached = np.flatnonzero(is_open & self.coverage.mask(tests))
             is_open[reached] = False
             np.subtract.at(counts, self.of_row[reached].ravel(), 1)
-        covers, covered = {}, np.zeros(len(goal), bool)
+        covers: _Covers = {}
+        covered = np.zeros(len(goal), bool)
         for tests, rows in self.coverage.needed_rules(found, goal):
             premise = sorted((int(self.positions[at]), (int(self.levels[at]),)) for at in tests)
             decisions = self.system.decisions[rows]
