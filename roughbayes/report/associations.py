@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass
 
+import pandas as pd
+
 from roughbayes.bayes.unseen import Unseen
 from roughbayes.classes.attribute import Attribute
 from roughbayes.model import Model
 from roughbayes.tables.source import Source
 
-SHOWN_ASSOCIATIONS = 10
+SHOWN_ASSOCIATIONS = 8
+_CANDIDATES = 100
 
 
 @dataclass(frozen=True)
@@ -20,7 +23,7 @@ class Association:
     expected_rows: float
     nearest_rows: int
     distance: int
-    differs_in: str
+    differs_in: list[str]
 
 
 @dataclass(frozen=True)
@@ -32,7 +35,7 @@ class Associations:
 
 def associations(model: Model, source: Source) -> Associations:
     scheme, unseen = model.scheme, Unseen(model.scorer, source)
-    positions, frame = scheme.positions(unseen.attributes), unseen.top(SHOWN_ASSOCIATIONS)
+    positions, frame = scheme.positions(unseen.attributes), _varied(unseen.top(_CANDIDATES))
     levels = zip(*(frame[header].cat.codes.tolist() for header in unseen.headers), strict=True)
     listed = [
         Association(
@@ -43,8 +46,14 @@ def associations(model: Model, source: Source) -> Associations:
             row["expected_rows"],
             row["nearest_rows"],
             row["distance"],
-            row["differs_in"],
+            [name for name in unseen.attributes if f", {name}, " in f", {row['differs_in']}, "],
         )
         for own, row in zip(levels, frame.to_dict("records"), strict=True)
     ]
     return Associations([scheme.attributes[at] for at in positions], unseen.count, listed)
+
+
+def _varied(frame: pd.DataFrame) -> pd.DataFrame:
+    """The predictions take turns, lest one fill the list. The most plausible still come first."""
+    turn = frame.groupby("prediction", observed=True).cumcount()
+    return frame.loc[turn.sort_values(kind="stable").index[:SHOWN_ASSOCIATIONS].sort_values()]

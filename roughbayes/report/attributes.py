@@ -11,7 +11,7 @@ from roughbayes.classes.attribute import Attribute
 
 MOST_LEVELS = 16
 MOST_DETAILED_LEVELS = 400
-MOST_NOMOGRAM_ATTRIBUTES = 10
+MOST_NOMOGRAM_ATTRIBUTES = 8
 MOST_NOMOGRAM_CLASSES = 8
 _FAINTEST_EVIDENCE = math.log(1.1)
 
@@ -49,8 +49,7 @@ class Profile:
 class Nomogram:
     classes: list[int]
     profiles: list[Profile]
-    ticks: list[tuple[int, float]]
-    """Factors above 1, with their logarithms."""
+    ticks: list[float]
     reach: float
     """The log-odds at each end of the axis."""
 
@@ -92,8 +91,8 @@ def nomogram(scorer: Scorer, ranked: list[Profile]) -> Nomogram:
     shown = [profile for profile in ranked[:MOST_NOMOGRAM_ATTRIBUTES] if profile.levels]
     sizes = [abs(level.evidence[classes]).max() for own in shown for level in own.levels]
     reach = max([math.log(2), *sizes]) * 1.04
-    base = next(b for b in (2, 3, 5, 10, 30, 100, 1000, 10**9) if 3 * math.log(b) > reach)
-    ticks = [(factor, math.log(factor)) for factor in (base, base**2) if math.log(factor) < reach]
+    base = next(b for b in (2, 5, 10, 100) if 3 * math.log(b) > reach or b == 100)
+    ticks = [tick for n in range(-2, 3) if abs(tick := n * math.log(base)) < reach]
     return Nomogram(classes, shown, ticks, reach)
 
 

@@ -11,10 +11,10 @@ import pandas as pd
 from roughbayes import rough
 from roughbayes.classes.system import OrderedSystem
 
-_LAYER_HEIGHT = 72
+_LAYER_HEIGHT = 68
 _CHARACTER_WIDTH = 8
 _LONGEST_LABEL = 18
-_GAP = 26
+_GAP = 72
 _SWEEPS = 4
 
 
@@ -54,7 +54,7 @@ def hasse(system: OrderedSystem) -> Hasse | None:
         paths.append([above, *waypoints, below])
     layers = _untangled(depth, [edge for path in paths for edge in pairwise(path)])
 
-    width = max(sum(widths.get(node, 0) + _GAP for node in layer) for layer in layers) * 1.3
+    width = max(sum(widths.get(node, 0) + _GAP for node in layer) for layer in layers)
     places = {}
     for number, layer in enumerate(layers):
         left, gap = 0.0, (width - sum(widths.get(node, 0) for node in layer)) / len(layer)

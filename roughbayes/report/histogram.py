@@ -9,9 +9,10 @@ from roughbayes.arrays import Floats, Ints
 from roughbayes.classes.attribute import Attribute
 
 HEIGHT = 100
+_FEWEST_BINS = 6  # with fewer, the table of classes says as much
 _MOST_BINS = 48
 _TAIL = 0.005
-_CHARACTER_WIDTH = 0.022  # of the chart's, at its narrowest
+_CHARACTER_WIDTH = 0.02  # of the chart's, at its narrowest
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,9 @@ def histogram(attribute: Attribute, values: Floats, layers: Ints) -> Histogram |
     if not len(values):
         return None
     low, lower, upper, high = np.quantile(values, [_TAIL, 0.15, 0.85, 1 - _TAIL], method="nearest")
-    low, high = min([low, *cuts]), max([high, *cuts])
+    if cuts:  # widened to real values beyond the cuts, so that bins stay in step with the data
+        low = min(low, values[values < cuts[0]].max(initial=min(values.min(), cuts[0])))
+        high = max(high, values[values >= cuts[-1]].min(initial=max(values.max(), cuts[-1])))
     if high - low < 1e-300:
         return None
     scaled, places = np.clip(values, low, high), np.array([low, high, *cuts])
@@ -43,6 +46,8 @@ def histogram(attribute: Attribute, values: Floats, layers: Ints) -> Histogram |
         scaled, places = np.arcsinh(scaled / unit), np.arcsinh(places / unit)
 
     start, width, n_bins = _bins(scaled - places[0], places[1] - places[0])
+    if n_bins < _FEWEST_BINS:
+        return None
     start += places[0]
     bins = np.minimum(((scaled - start) / width).round(6).astype(int), n_bins - 1)
     counts = np.zeros((layers.max() + 1, n_bins), int)

@@ -16,6 +16,7 @@ from roughbayes.report.certainty import certainty
 from roughbayes.report.colours import palette
 from roughbayes.report.findings import findings, giveaway
 from roughbayes.report.histogram import histogram
+from roughbayes.report.notes import notes
 from roughbayes.report.panel import panel_data
 from roughbayes.report.quality import bounded_evaluation, quality
 from roughbayes.report.rendering import asset, render
@@ -60,7 +61,7 @@ def write_report(
     script = asset("scorer.js", "panel.js", "page.js")
     page = render(
         "page.html",
-        title=title or f"What predicts {decision.name}",
+        title=title,
         style=asset("shared.css", "charts.css", "page.css"),
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
@@ -83,6 +84,6 @@ def write_report(
         histograms=histograms,
         certainty=certainty(sample),
         rows=first_rows(model, source) if show_rows else None,
-        notices=list(dict.fromkeys([*model.notices, *evaluation.notices])),
+        notes=notes(model, evaluation, show_rows),
     )
     write_text(path, page)

@@ -16,7 +16,7 @@ from roughbayes.classes.attribute import Attribute
 from roughbayes.model import Model
 from roughbayes.report.attributes import level_range
 from roughbayes.report.rendering import printable
-from roughbayes.report.rules import shown_rules
+from roughbayes.report.rules import leading_rules, shown_rules
 
 MOST_PANEL_NUMBERS = 3_000_000
 _MOST_COUNTS = 40_000
@@ -113,12 +113,15 @@ def _widened(low: float, high: float) -> tuple[float, float]:
 
 
 def _example(model: Model, order: Sequence[int]) -> list[tuple[int, int]]:
-    """What the form opens with: a case of the widest rule, else the main attribute's usual level."""
-    rows = [counts.sum(axis=1) for counts in model.scorer.counts[: len(order)]]
-    if not model.rules:
-        return [(at, int(rows[at].argmax())) for at in order[:1]]
-    widest = max(model.rules, key=lambda rule: rule.correct)
-    return [(c.position, max(c.levels, key=rows[c.position].__getitem__)) for c in widest.conditions]
+    """What the form opens with: a typical case of the leading rule, in a few attributes."""
+    scorer, leading = model.scorer, [rule for _, rule in leading_rules(model.rules, 1)]
+    decision = leading[0].outcome[0] if leading else scorer.totals.argmax()
+    choices: dict[int, Sequence[int]] = {at: range(len(scorer.counts[at])) for at in order[:3]}
+    choices |= {c.position: c.levels for rule in leading for c in rule.conditions}
+    return [
+        (at, max(levels, key=scorer.counts[at][:, decision].__getitem__))
+        for at, levels in choices.items()
+    ]
 
 
 def _by_class(tables: Sequence[Floats]) -> Floats:

@@ -38,7 +38,9 @@ class Quality:
 def bounded_evaluation(model: Model, source: Source, n_rows: int) -> Evaluation:
     """Cross-validation while it is quick; then one holdout, which has test rows enough."""
     width = max(len(model.scheme.attributes), 1)
-    is_long = n_rows > max(min(_ROWS_FOR_ONE_HOLDOUT, _CELLS_FOR_ONE_HOLDOUT // width), _FEWEST_ROWS)
+    is_long = n_rows > max(
+        min(_ROWS_FOR_ONE_HOLDOUT, _CELLS_FOR_ONE_HOLDOUT // width), _FEWEST_ROWS
+    )
     most = max(min(MOST_TESTED_ROWS, _MOST_TESTED_CELLS // width), _FEWEST_ROWS)
     method: Any = "holdout" if is_long else "kfold"
     return evaluate(source, spec=model.settings, method=method, max_rows=most)

@@ -11,7 +11,8 @@ from markupsafe import Markup
 
 # Controls and direction overrides would reorder or hide the text around them.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_MOST_LOG_ODDS = math.log(1e6)
+_LONGEST_BRIEF_NAME = 24
+_MOST_LOG_ODDS = math.log(10_000)
 
 
 def render(template: str, **context: Any) -> str:
@@ -28,6 +29,16 @@ def asset(*names: str) -> Markup:
     folder = files(__package__) / "static"
     text = "".join((folder / name).read_text("utf-8") for name in names)
     return Markup(re.sub(r"\n\s+", "\n", text))
+
+
+def breakable(name: str) -> Markup:
+    """A name that may wrap after an underscore, and so need not wrap within a word."""
+    return Markup("<wbr>").join(re.split("(?<=_)(?=[^_])", name) if len(name) > 12 else [name])
+
+
+def brief(name: str, instead: str) -> str:
+    """A name to use in a sentence, unless it is so long that it would swamp it."""
+    return name if len(name) <= _LONGEST_BRIEF_NAME else instead
 
 
 def steady(value: float) -> float:
@@ -55,10 +66,10 @@ def count(number: float, noun: str = "", plural: str = "") -> str:
 
 
 def factor(log_odds: float) -> str:
-    """How many times the odds rise or fall."""
-    size = math.exp(min(abs(log_odds), _MOST_LOG_ODDS))
-    sign = "÷" if steady(log_odds) < 0 else "×"
-    return sign + fixed(size, 1 if size < 9.95 else 0) + "+" * bool(abs(log_odds) > _MOST_LOG_ODDS)
+    """What the odds are multiplied by, to two figures."""
+    size = float(f"{math.exp(max(min(log_odds, _MOST_LOG_ODDS), -_MOST_LOG_ODDS)):.2g}")
+    beyond = "" if abs(log_odds) <= _MOST_LOG_ODDS else " or less" if log_odds < 0 else " or more"
+    return f"×{size:,.7f}".rstrip("0").rstrip(".") + beyond
 
 
 def coordinate(value: float) -> str:
@@ -79,6 +90,6 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    filters = (fixed, percent, count, factor, coordinate, css_share)
+    filters = (breakable, brief, fixed, percent, count, factor, coordinate, css_share)
     environment.filters.update({function.__name__: function for function in filters})
     return environment

@@ -81,4 +81,6 @@ def _heat_map(attribute: Attribute, spec: ColumnSpec, values: Array, index: pd.I
         for own in sorted({*_ALPHAS, alpha})
     }
     labels = list(map(str, index[order]))
-    return HeatMap(attribute.name, labels, 1 - distances, alpha, is_similar(distances, alpha), ladder)
+    return HeatMap(
+        attribute.name, labels, 1 - distances, alpha, is_similar(distances, alpha), ladder
+    )

@@ -6,8 +6,8 @@ from roughbayes.report.rendering import steady
 from roughbayes.rules.rule import Rule
 from roughbayes.rules.ruleset import RuleSet
 
-MOST_RULES = 200
-_MOST_RULE_CHARACTERS = 45_000
+MOST_RULES = 150
+_MOST_RULE_CHARACTERS = 40_000
 
 
 def shown_rules(rules: RuleSet, most: int = MOST_RULES) -> list[Rule]:
@@ -18,15 +18,14 @@ def shown_rules(rules: RuleSet, most: int = MOST_RULES) -> list[Rule]:
 
 
 def leading_rules(rules: RuleSet, most: int) -> list[tuple[int, Rule]]:
-    """Numbered rules, each the best for its conclusion: it is right most often beyond chance."""
+    """Numbered rules that are right most often beyond chance; first, each conclusion's best."""
 
     def surplus(numbered: tuple[int, Rule]) -> float:
         rule = numbered[1]
         chance = rules.totals[list(rule.outcome)].sum() / rules.totals.sum()
         return steady(rule.correct * (rule.confidence - chance))
 
-    best: dict[tuple[int, ...], tuple[int, Rule]] = {}
-    for numbered in sorted(enumerate(shown_rules(rules), 1), key=surplus, reverse=True):
-        if surplus(numbered) > 0:
-            best.setdefault(numbered[1].outcome, numbered)
-    return list(best.values())[:most]
+    numbered = [one for one in enumerate(shown_rules(rules), 1) if surplus(one) > 0]
+    numbered.sort(key=surplus, reverse=True)
+    best = {rule.outcome: number for number, rule in reversed(numbered)}
+    return sorted(numbered, key=lambda one: one[0] not in best.values())[:most]

@@ -21,9 +21,10 @@ function percent(share) {
 }
 
 function factor(logOdds) {
-  const size = Math.min(Math.exp(Math.abs(logOdds)), 1e6);
-  const text = size < 9.95 ? size.toFixed(1) : grouped(Math.round(size));
-  return (logOdds < 0 ? "÷" : "×") + text + (size < 1e6 ? "" : "+");
+  const size = Math.exp(logOdds);
+  if (size > 1e4) return "×10,000 or more";
+  if (size < 1e-4) return "×0.0001 or less";
+  return "×" + size.toLocaleString("en-US", { maximumSignificantDigits: 2 });
 }
 
 // A list of classes and, for a measured column, a box whose value picks from that list.
@@ -85,9 +86,8 @@ function reasonRows(model, [start, ...terms], best, second) {
     const push = logOdds(reason);
     const words = element("td", {}, element("span", { "data-test": "reason" }, text));
     if (counts) {
-      const support = `${grouped(counts[best])} of ${grouped(sum(counts))} rows are `;
-      const said = sum(counts) ? support + model.classes[best] : "no row is like this";
-      words.append(element("small", {}, said));
+      const support = `${grouped(counts[best])} of ${grouped(sum(counts))} such rows agree`;
+      words.append(element("small", {}, sum(counts) ? support : "no row is like this"));
     }
     const size = bar(Math.abs(push) / reach / 2, push < 0 ? "push against" : "push");
     const soFar = softmax(addUp(reasons.slice(0, at + 1)))[best];
@@ -136,7 +136,7 @@ async function startPanel(panel) {
     const [second] = leaders(model, scores.with(best, -Infinity));
     part("prediction").textContent = model.classes[best];
     part("probability").textContent = percent(shares[best]);
-    part("contest").textContent = `${model.classes[best]} against ${model.classes[second]}`;
+    part("runner-up").textContent = model.classes[second];
     part("classes").replaceChildren(...classRows(model, shares, best));
     part("reasons").replaceChildren(...reasonRows(model, reasons, best, second));
     part("remarks").replaceChildren(...remarks(model, fields, codes, tied));

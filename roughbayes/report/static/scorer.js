@@ -55,7 +55,7 @@ function leaders(model, scores) {
 function reasonsFor(model, codes) {
   const known = sum(model.attributes.map((a, at) => (codes[at] === null ? 0 : a.importance)));
   const band = model.bands.find(({ floor }) => known >= floor);
-  const reasons = [{ text: "Starting point", scores: band.start, counts: model.totals }];
+  const reasons = [{ text: "Any row, to start with", scores: band.start, counts: model.totals }];
   model.terms.forEach(({ axes, evidence, counts }, number) => {
     const weight = band.weights[number];
     const places = axes.map(({ groups, position }) => groups[codes[position]] ?? -1);

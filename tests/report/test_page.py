@@ -1,0 +1,154 @@
+"""What the page holds, and what it must not."""
+
+import base64
+import re
+import zlib
+from dataclasses import replace
+from functools import reduce
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import roughbayes as rb
+from roughbayes.classes import sample
+from roughbayes.errors import OutputError, SpecError, TableError
+
+QUICK = {"bayes": "naive", "rules": "none"}
+
+
+def text_of(path, section="main"):
+    html = path.read_text("utf-8")
+    part = re.search(rf'<(?:section id=")?{section}"?>(.*?)</(?:section|main)>', html, re.S)[1]
+    return " ".join(re.sub("<[^>]*>", "", part).split())
+
+
+def everything_in(path):
+    """The markup, and the panel's description unpacked."""
+    html = path.read_text("utf-8")
+    packed = re.search('data-model="([^"]*)"', html)[1]
+    return html + zlib.decompress(base64.b64decode(packed)).decode()
+
+
+class Chunks:
+    def __init__(self, frame, size):
+        self.chunks = [frame.iloc[at : at + size] for at in range(0, len(frame), size)]
+
+    def fold(self, summarize, merge):
+        return reduce(merge, map(summarize, self.chunks))
+
+
+def test_sections_come_in_order_and_quote_the_library(penguins, report):
+    model = rb.fit(penguins, "species")
+    evaluation = rb.evaluate(penguins, "species", method="holdout")
+    path = report(model, penguins, evaluation=evaluation)
+    assert re.findall('<section id="(.*?)"', path.read_text("utf-8")) == [
+        "findings", "rules", "panel", "unseen", "attributes", "rough", "quality", "notes",
+    ]  # fmt: skip
+    for scores in evaluation.scores:
+        assert f"{scores.accuracy:.1%}" in text_of(path, "findings")
+    rules = text_of(path, "rules").replace("&lt;", "<")
+    assert all(rule.premise.replace(" AND ", " and ") in rules for rule in model.rules)
+
+
+def test_the_same_bytes_however_the_table_is_chunked(mixed, report):
+    model = rb.fit(mixed, "status", bayes="naive")
+    whole, chunked = (report(model, t, show_rows=True) for t in (mixed, Chunks(mixed, 170)))
+    assert whole.read_bytes() == chunked.read_bytes()
+
+
+def test_the_same_bytes_whatever_the_last_bits(study, study_spec, report):
+    model, nudged = (rb.fit(study, spec=study_spec) for _ in range(2))
+    vars(nudged.scorer)["evidence"] = tuple(own * (1 + 2e-16) for own in model.scorer.evidence)
+    assert report(model, study).read_bytes() == report(nudged, study).read_bytes()
+
+
+def test_no_row_and_no_identifier_unless_asked(study, study_spec, report):
+    study["Company"] = [f"Firm-{letter}" for letter in "ABCDEFGHIJ"]
+    model = rb.fit(study, spec=study_spec)
+    secrets = [*study.Company, "866.916", "11449.56", "508.676", "162.236", "38.963"]
+    private = everything_in(report(model, study))
+    shown = everything_in(report(model, study, show_rows=True))
+    assert [secret for secret in secrets if secret in private] == []
+    assert [secret for secret in secrets if secret not in shown] == []
+
+
+def test_a_notice_does_not_give_away_a_row(penguins, report):
+    table = penguins.astype({"body_mass_g": str}).rename(index="Bird's-{}".format)
+    table.loc["Bird's-7", "body_mass_g"] = "ask Pat"
+    model = rb.fit(table, "species", **QUICK)
+    assert "ask Pat" in str(model.notices)
+    html = everything_in(report(model, table))
+    assert "one cell" in html
+    assert not re.search("ask Pat|Bird", html)
+
+
+def test_the_studys_page_tells_the_study(study, study_spec, report):
+    path = report(rb.fit(study, spec=study_spec), study, show_rows=True)
+    html, rows = path.read_text("utf-8"), text_of(path, "rows")
+    assert "3,910 combinations" in text_of(path, "unseen")
+    assert "x6Average 7.033Outstanding 866.916" in rows
+    assert re.findall(r'class="chosen">.*<th>(\d+)', html) == ["4", "7", "4", "5", "7", "5"]
+    assert ".665" in rows  # Sales of x2 and x3
+    diagram = re.search('<svg class="hasse".*?</svg>', html, re.S)[0]
+    expected = rb.rough.hasse_diagram(rb.ordered_system(study, spec=study_spec))
+    assert (diagram.count("<rect"), diagram.count("<polyline")) == (10, len(expected.edges))
+
+
+def test_shows_the_methods_compared(penguins, report):
+    evaluation = rb.evaluate(penguins, "species", **QUICK)
+    other = replace(evaluation.predictor, name="random forest", fold_accuracies=(0.5, 0.7))
+    evaluation = replace(evaluation, compared=(other,))
+    path = report(rb.fit(penguins, "species", **QUICK), penguins, evaluation=evaluation)
+    assert "Random forest 60.0% ± 14.1" in text_of(path, "quality")
+
+
+def test_says_which_figures_come_from_a_sample(mixed, report, monkeypatch):
+    model = rb.fit(mixed, "status", **QUICK)
+    evaluation = rb.evaluate(mixed, "status", max_rows=300, **QUICK)
+    assert "sample" not in text_of(report(model, mixed), "attributes")
+    monkeypatch.setattr(sample, "_MOST_ROWS", 200)
+    path = report(model, mixed, evaluation=evaluation)
+    for section in ("findings", "attributes", "rough", "quality"):
+        assert "a sample of" in text_of(path, section)
+
+
+def test_200_columns_stay_under_a_megabyte(report):
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.normal(size=(1000, 200))).add_prefix("sensor_reading_")
+    table["y"] = np.where(table.iloc[:, :5].sum(axis=1) > 0, "on", "off")
+    evaluation = rb.evaluate(table, "y", method="holdout", **QUICK)
+    path = report(rb.fit(table, "y"), table, evaluation=evaluation, show_rows=True)
+    assert path.stat().st_size < 1_000_000
+    assert path.read_text("utf-8").count('data-test="attribute"') == 200
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"x": [1.0, 2.0], "y": ["a", "b"]},
+        {"x": ["p", "q"] * 4, "y": [True, False] * 4},
+        {"x": [-np.inf, -1e308, 0, 1e-320, 1e308, np.inf, np.nan, 5], "y": [0, 1] * 4},
+        {"x": np.arange(60) * 1e-9 + 1, "y": np.arange(60) ** 1.5},
+        {"x": [0.0] * 58 + [5, 9], "y": ["ok"] * 58 + ["bad", None]},
+        {"x": np.arange(160) // 4 + 0.5, "y": [f"class {n // 4}" for n in range(160)]},
+    ],
+)
+def test_odd_tables_get_a_page(columns, report):
+    table = pd.DataFrame(columns)
+    html = report(rb.fit(table, "y"), table, show_rows=True).read_text("utf-8")
+    assert not re.search(r"\bnan\b|inf%", html[html.index("<main>") : html.index("</main>")])
+
+
+def test_bad_input_is_refused_and_the_old_page_kept(penguins, tmp_path):
+    model, path = rb.fit(penguins, "species", **QUICK), tmp_path / "page.html"
+    path.write_text("old")
+    with pytest.raises(TableError, match="lacks the model's column 'island'"):
+        rb.write_report(model, penguins.drop(columns="island"), path)
+    with pytest.raises(TableError, match="No row"):
+        rb.write_report(model, penguins.head(0), path)
+    with pytest.raises(SpecError, match="evaluation is of 'sex'"):
+        rb.write_report(model, penguins, path, evaluation=rb.evaluate(penguins, "sex", **QUICK))
+    with pytest.raises(OutputError, match="Cannot write"):
+        rb.write_report(model, penguins, tmp_path / "missing" / "page.html")
+    assert path.read_text() == "old"
