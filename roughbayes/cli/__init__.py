@@ -3,6 +3,8 @@
 At module level these files import only click, so that `--help` does not wait for pandas.
 """
 
+import atexit
+import gc
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -77,3 +79,7 @@ def main() -> None:
       roughbayes mine loans.csv -d status -o model.json --report loans.html
       roughbayes predict model.json applicants.csv
     """
+    # Looking for cycles among the libraries' own objects, at import and again at exit, would be a
+    # fifth of a short run.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
