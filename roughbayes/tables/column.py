@@ -54,8 +54,12 @@ class Column:
             codes, values = factorize(cells)
             places = [self._place(label) for label in labels_of(values)]
             return np.array([*places, BLANK], np.int32).take(codes)
-        kind = measure_of(cells.dtype)
-        if kind == self.kind or (cells.dtype.kind == "b" and self.kind == "numeric"):
+        is_truths = (
+            cells.dtype.kind in "bO"
+            and self.kind == "numeric"
+            and pd.api.types.infer_dtype(cells) == "boolean"
+        )
+        if measure_of(cells.dtype) == self.kind or is_truths:
             return as_floats(cells)
         return self._parse(cells)
 
@@ -66,14 +70,15 @@ class Column:
                 return float(value)
         elif self.kind != "date":
             return self._place(as_label(value))
-        label = as_label(value)
-        if label is None:
+        if value is None:
             return np.nan
-        if self.kind == "numeric" and isinstance(value, np.floating):
+        if (
+            self.kind == "numeric"
+            and isinstance(value, np.floating | np.signedinteger)
+            and value.dtype.kind != "m"
+        ):
             return float(value)
-        return self.read(pd.Series([value if isinstance(value, timedelta) else str(label)]))[
-            0
-        ].item()
+        return self.read(pd.Series([value], dtype=object))[0].item()
 
     def show(self, value: float) -> str:
         """A number or date as the shortest text that reads back to the same value."""
@@ -148,7 +153,7 @@ def as_floats(cells: pd.Series) -> Floats:
     dtype = cells.dtype
     if isinstance(dtype, np.dtype) and dtype.kind in "iufb":
         return np.asarray(cells.values, np.float64)
-    if dtype.kind in "iufb":
+    if measure_of(dtype) != "date" and dtype.kind != "m":
         return cells.to_numpy(np.float64, na_value=np.nan)
     if isinstance(dtype, pd.PeriodDtype):
         cells = cells.dt.to_timestamp()
@@ -168,7 +173,9 @@ def as_text(values: pd.Index) -> pa.Array:
 def _spell(value: Any) -> str | None:
     if isinstance(value, str):
         return value.encode(errors="replace").decode()
-    label = value.total_seconds() if isinstance(value, timedelta) else as_label(value)
+    label = as_label(value)
+    if label is not None and isinstance(value, timedelta | np.timedelta64):
+        label = pd.Timedelta(value).total_seconds()
     if isinstance(label, float):
         return f"{label:.17e}"  # a real number is never ambiguous
     return None if label is None else str(label)

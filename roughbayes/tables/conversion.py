@@ -133,7 +133,9 @@ class Conversion:
     def _column(self, piece: Piece, name: str, plan: _Plan) -> pa.Array:
         if not pa.types.is_string(piece.table[name].type):
             typed = piece.table[name]
-            return self._without_blank_numbers(typed.cast(pa.int64()) if plan.form == "integer" else typed)
+            return self._without_blank_numbers(
+                typed.cast(pa.int64()) if plan.form == "integer" else typed
+            )
         if plan.form == "truth":
             return pc.equal(piece.table[name], "True")
         if plan.form in ("text", "levels"):

@@ -208,7 +208,11 @@ class _Rows:
                 pyarrow.csv.ReadOptions(
                     column_names=self.names, use_threads=False, block_size=_CACHED_BYTES
                 ),
-                pyarrow.csv.ParseOptions(delimiter=self.separator, ignore_empty_lines=False, newlines_in_values=has_quotes),
+                pyarrow.csv.ParseOptions(
+                    delimiter=self.separator,
+                    ignore_empty_lines=False,
+                    newlines_in_values=has_quotes,
+                ),
                 pyarrow.csv.ConvertOptions(
                     check_utf8=not block.isascii(),
                     column_types=dict.fromkeys(self.names, pa.string()),

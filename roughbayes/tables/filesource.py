@@ -12,7 +12,13 @@ import pyarrow as pa
 
 from roughbayes.errors import TableError
 from roughbayes.tables.column import Column
-from roughbayes.tables.conversion import Conversion, Survey, plan_conversion, survey_piece, without_number_text
+from roughbayes.tables.conversion import (
+    Conversion,
+    Survey,
+    plan_conversion,
+    survey_piece,
+    without_number_text,
+)
 from roughbayes.tables.names import listed
 from roughbayes.tables.source import FrameSource, ahead, split_rows, with_text_factorized
 from roughbayes.tables.stored import Flags, Job, Part, Piece, TableFile

@@ -37,7 +37,8 @@ def factorize(cells: pd.Series) -> tuple[Ints, pd.Index]:
     try:
         return cells.factorize()
     except (TypeError, NotImplementedError):  # lists and the like
-        return cells.astype(object).map(str, na_action="ignore").factorize()
+        hashable = [cell if pd.api.types.is_hashable(cell) else str(cell) for cell in cells]
+        return pd.Series(hashable, dtype=object).factorize()
 
 
 def labels_of(values: pd.Index) -> list[Label | None]:
@@ -62,10 +63,11 @@ def as_label(value: Any) -> Label | None:
 
 
 def folded(label: Label) -> str:
-    """What is left of a label without its letter case, spacing and Unicode form."""
+    """What is left of a label without its letter case, spacing, Unicode form and full stop."""
     if isinstance(label, float) and label.is_integer():
         label = int(label)
-    return " ".join(unicodedata.normalize("NFKC", str(label)).replace("\0", "").casefold().split())
+    text = " ".join(unicodedata.normalize("NFKC", str(label)).replace("\0", "").casefold().split())
+    return text[:-1] if text.endswith(".") and text[-2:-1].isalpha() else text
 
 
 class LevelFinder:

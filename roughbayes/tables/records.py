@@ -36,7 +36,9 @@ def open_workbook(stored: Stored, flags: Flags) -> TableFile:
     try:
         if data.startswith(b"PK"):
             _check_unpacked_size(stored.name, data)
-        with calamine.load_workbook(io.BytesIO(data)) as book:
+        with calamine.CalamineWorkbook.from_filelike(
+            io.BytesIO(data), load_merged_cells=True
+        ) as book:
             sheets = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
             names = [s.name for s in sheets if s.visible == calamine.SheetVisibleEnum.Visible]
             if flags.sheet is not None:
@@ -44,7 +46,7 @@ def open_workbook(stored: Stored, flags: Flags) -> TableFile:
             if not names:
                 raise TableError(f"{stored.name} has no sheet with cells.")
             sheet = max(map(book.get_sheet_by_name, names), key=lambda s: s.height * s.width)
-            rows = sheet.to_python(skip_empty_area=False)
+            rows, merged = sheet.to_python(skip_empty_area=False), sheet.merged_cell_ranges
     except (TableError, LimitError):
         raise
     except BaseException as error:
@@ -56,6 +58,10 @@ def open_workbook(stored: Stored, flags: Flags) -> TableFile:
         [_spell(cell) or "" for cell in row] for row in rows[: FIRST_ROWS + (flags.header_row or 0)]
     ]
     layout = find_layout(stored.name, head, flags.header_row)
+    for (top, column), (bottom, _) in merged or ():
+        if top >= layout.start and column < len(layout.names):
+            for row in rows[top + 1 : bottom + 1]:  # a cell merged down holds for each of its rows
+                row[column] = rows[top][column]
     notices = layout.notices
     if len(names) > 1:
         notices = (

@@ -24,12 +24,12 @@ _NOTICES = {
     kinds.EMPTY_COLUMN: "Not used, as empty: {}.",
     kinds.CONSTANT: "Not used, as constant: {}.",
     "unique": "Set aside as identifiers, names or free text: {}." + _KEEP,
-    "spellings": "Spellings that differ only in case or spacing are one level: {}. "
+    "spellings": "Spellings that differ only in case, spacing or a full stop are one level: {}. "
     "To keep them apart, set exact = true in the spec.",
     "strays": "Text among numbers or dates is read as blank: {}.",
     "mixed": "Read as levels, since not all cells are numbers or dates of one sort: {}. "
     'To read such cells as blank, set kind = "numeric" or "date" in the spec.',
-    "codes": 'Read as codes, to keep their digits: {}. '
+    "codes": "Read as codes, to keep their digits: {}. "
     'For numbers, set kind = "numeric" in the spec.',
     "duration": "Durations are read in seconds: {}.",
     "integer classes": "Each whole number of the decision is a class: {}. "

@@ -28,7 +28,12 @@ MAX_SPEC_BYTES = 2**26
 
 _WANTED = {"tuple_type": "be a list", "model_type": "be a section", "dict_type": "be a table"}
 
-Share = Annotated[float, Field(ge=0, le=1)]
+
+def _not_boolean(value: Any) -> Any:
+    return str(value) if isinstance(value, bool) else value  # or true would pass for 1
+
+
+Share = Annotated[float, Field(ge=0, le=1), BeforeValidator(_not_boolean)]
 Positive = Annotated[FiniteFloat, Field(gt=0)]
 # A level may be written as the boolean or date that it is.
 Level = Annotated[str, BeforeValidator(lambda v: str(v) if isinstance(v, bool | date) else v)]
@@ -52,7 +57,7 @@ class _Section(BaseModel):
 class ColumnSpec(_Section):
     """One `[columns.NAME]` section. What it leaves out comes from the top of the spec."""
 
-    kind: Kind | Literal["aside"] | None = None
+    kind: Literal[Kind, "aside"] | None = None
     labels: tuple[str, ...] | None = None
     cuts: tuple[FiniteFloat | datetime | date, ...] | None = None
     order: tuple[Level, ...] | None = None
@@ -60,7 +65,7 @@ class ColumnSpec(_Section):
     """Broader level → the levels that it takes in."""
     preference: Preference = "gain"
     exact: bool = False
-    """Whether levels that differ only in case or spacing are kept apart."""
+    """Whether levels that differ only in case, spacing or a full stop are kept apart."""
 
     @model_validator(mode="after")
     def _check(self) -> "ColumnSpec":

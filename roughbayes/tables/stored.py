@@ -22,7 +22,8 @@ from roughbayes.tables.cells import Cells, Decimal
 from roughbayes.tables.levels import natural_order
 
 MAX_GZIP_RATIO = 500
-"""A gzip file may unpack to this many times its size, or to 256 MiB."""
+FREE_GZIP_BYTES = 2**28
+"""A gzip file may unpack to so many times its size, or else to so many bytes."""
 
 HEAD_BYTES = 2**20
 _ENCODING_BLOCKS = 64
@@ -145,7 +146,7 @@ class _Unpacker(gzip.GzipFile):
         self._stored = stored
 
     def read(self, size: int | None = -1) -> bytes:
-        if self.tell() > max(2**28, MAX_GZIP_RATIO * self._stored.size):
+        if self.tell() > max(FREE_GZIP_BYTES, MAX_GZIP_RATIO * self._stored.size):
             raise LimitError(
                 f"{self._stored.name} unpacks to over {MAX_GZIP_RATIO} times its size, "
                 "which is the limit. If it is a real table, unpack it first."
