@@ -21,7 +21,7 @@ BLOCK_BYTES = 2**24
 
 _CACHED_BYTES = 2**20  # Arrow parses twice as fast in steps that fit the processor's cache
 _SEPARATORS = ",;\t|"
-_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*(?:\r\n|\r|\n)', re.IGNORECASE | re.ASCII)
+_SEPARATOR_LINE = re.compile(r'"?sep=([^\w"\r\n\0\x80-\U0010ffff])"?[,;\t]*(?:\r\n|\r|\n)', re.IGNORECASE | re.ASCII)
 _FENCE = re.compile(r"```\w*")
 
 
@@ -35,7 +35,6 @@ def open_delimited(stored: Stored, flags: Flags, encoding: str) -> TableFile:
         )
     declared = _SEPARATOR_LINE.match(head)
     separator = flags.separator or (declared[1] if declared else _find_separator(head))
-    Flags(separator)
     lines = io.StringIO(head, newline="")
     is_spaced = separator != " " and f'{separator} "' in head
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=is_spaced)
@@ -61,16 +60,14 @@ def open_delimited(stored: Stored, flags: Flags, encoding: str) -> TableFile:
 
 
 def _find_separator(head: str) -> str:
-    sample = "".join(head[: 2**15].splitlines(True)[:FIRST_ROWS])
+    sample = "".join(head[: 2**15].splitlines(True)[:FIRST_ROWS]).replace("\0", "")
     candidates = [mark for mark in _SEPARATORS if mark in sample] or [","]
     if len(candidates) == 1:
         return candidates[0]
     import clevercsv
 
     dialect = clevercsv.Detector().detect(sample, delimiters=candidates)
-    if dialect is None or not dialect.delimiter:
-        return candidates[0]
-    return dialect.delimiter
+    return (dialect and dialect.delimiter) or candidates[0]
 
 
 def _is_fence(row: list[str]) -> bool:

@@ -47,8 +47,8 @@ def wants_levels(own: ColumnSpec) -> bool:
 
 def judge_attribute(name: str, profile: Profile, own: ColumnSpec, n_rows: int) -> Verdict:
     tally = profile.tally
-    if not profile.filled or (tally.no_values == profile.filled and len(profile.counts or ()) < 2):
-        return Verdict(aside=EMPTY_COLUMN if profile.filled in (0, n_rows) else CONSTANT)
+    if profile.filled == (tally.no_values if own.kind in ("numeric", "date") else 0):
+        return Verdict(aside=EMPTY_COLUMN)
     is_guess = own.kind is None and not wants_levels(own) and own.cuts is None
     if kind := _measure(name, profile, own):
         verdict, span = _measured(name, kind, profile, own)

@@ -74,21 +74,22 @@ class LevelFinder:
     """Finds a value among levels: as it stands, else folded, else as the number that it spells."""
 
     def __init__(self, levels: Iterable[Label]) -> None:
-        self.exact = {level: place for place, level in enumerate(levels)}
-        self._folded = _unshared((folded(level), place) for level, place in self.exact.items())
+        self._levels = list(levels)
+        self._exact = {level: place for place, level in enumerate(self._levels)}
+        self._folded = _unshared((folded(level), place) for level, place in self._exact.items())
         self._by_value: dict[object, int] | None = None
 
     def find(self, label: Label) -> int | None:
-        place = self.exact.get(label)
+        place = self._exact.get(label)
         if place is None:
             place = self._folded.get(folded(label))
         if place is not None or (value := _value(label)) is None:
             return place
         if self._by_value is None:
-            self._by_value = _unshared((_value(v), place) for v, place in self.exact.items())
+            self._by_value = _unshared((_value(v), place) for v, place in self._exact.items())
         place = self._by_value.get(value)
         if place is not None and isinstance(label, str):
-            level = list(self.exact)[place]
+            level = self._levels[place]
             if isinstance(level, str) and (_PADDED.match(label) or _PADDED.match(level)):
                 return None  # 007 and 7 are different codes, unless a reader lost the zeros
         return place

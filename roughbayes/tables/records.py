@@ -36,16 +36,15 @@ def open_workbook(stored: Stored, flags: Flags) -> TableFile:
     try:
         if data.startswith(b"PK"):
             _check_unpacked_size(stored.name, data)
-        with calamine.CalamineWorkbook.from_filelike(
-            io.BytesIO(data), load_merged_cells=True
-        ) as book:
+        with calamine.load_workbook(io.BytesIO(data)) as book:
             sheets = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
             names = [s.name for s in sheets if s.visible == calamine.SheetVisibleEnum.Visible]
             if flags.sheet is not None:
                 names = [_sheet_name(stored.name, flags.sheet, [s.name for s in sheets])]
             if not names:
                 raise TableError(f"{stored.name} has no sheet with cells.")
-            sheet = max(map(book.get_sheet_by_name, names), key=lambda s: s.height * s.width)
+            loaded = (book.get_sheet_by_name(name, load_merged_cells=True) for name in names)
+            sheet = max(loaded, key=lambda s: s.height * s.width)
             rows, merged = sheet.to_python(skip_empty_area=False), sheet.merged_cell_ranges
     except (TableError, LimitError):
         raise

@@ -133,7 +133,7 @@ class Stored:
             )
             block = next((block for block in blocks if not block.isascii()), b"")
         telling = b"".join(line for line in block.splitlines(True) if not line.isascii())
-        return (chardet.detect(telling)["encoding"] if telling else None) or "utf-8"
+        return chardet.detect(telling)["encoding"] or "utf-8"
 
     def undecodable(self, encoding: str, line: int | None = None) -> TableError:
         where = self.name if line is None else f"{self.name}, line {line},"

@@ -41,7 +41,7 @@ FORMATS = {
     "csv": lambda t: t.to_csv(index=False).encode(),
     "utf-16": lambda t: t.to_csv(sep=";", decimal=",").encode("utf-16"),
     "gzip": lambda t: gzip.compress(t.to_csv().encode(), mtime=0),
-    "jsonl": lambda t: t.to_json(orient="records", lines=True).encode(),
+    "jsonl": lambda t: t.to_json(orient="records", lines=True, date_format="iso").encode(),
     "parquet": lambda t: written(t.to_parquet),
     "xlsx": lambda t: written(t.to_excel),
     "arff": lambda t: (
