@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -177,10 +178,10 @@ def _headers(names: Sequence[str]) -> tuple[str, ...]:
 
 def _class_of(attribute: Attribute, value: Any) -> int:
     """The code of a raw value or a class name."""
-    if not pd.api.types.is_list_like(value):
-        code = int(encode_rows(Scheme((attribute,), attribute), {attribute.name: value})[0, 0])
-        if code != attribute.unknown:
-            return code
+    with suppress(TableError):  # a mistyped class name is not a number, either
+        codes = encode_rows(Scheme((attribute,), attribute), {attribute.name: value})[0]
+        if len(codes) == 1 and codes[0] != attribute.unknown:
+            return int(codes[0])
     hint = suggest(value, attribute.level_names)
     raise TableError(f"{attribute.name!r} has no class for {value!r}. {hint}")
 

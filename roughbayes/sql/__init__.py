@@ -1,11 +1,13 @@
 """A model as one SELECT that adds `prediction` and `probability` to the user's table."""
 
 import re
+from itertools import chain, count
 
 from roughbayes.errors import SpecError, suggest
 from roughbayes.model import Model
 from roughbayes.sql.codes import code_stages
-from roughbayes.sql.dialects import Dialect, DuckDB, Postgres, SQLite
+from roughbayes.sql.databases import DuckDB, Postgres, SQLite
+from roughbayes.sql.dialect import Dialect
 from roughbayes.sql.scores import score_stages
 from roughbayes.tables.column import Label
 
@@ -24,8 +26,17 @@ def to_sql(model: Model, table: str = "data", dialect: str = "sqlite") -> str:
         f"WHEN {number} THEN {_literal(label, sql)}"
         for number, label in enumerate(model.scheme.outcomes.tolist())
     )
-    results = {"prediction": f"CASE {sql.winner} {cases} END", "probability": sql.chance}
+    prediction, probability = (_free_name(name, model) for name in ("prediction", "probability"))
+    results = f"CASE {sql.winner} {cases} END AS {prediction},\n  {sql.chance} AS {probability}"
     return sql.query(_qualified(table, sql), stages, results)
+
+
+def _free_name(name: str, model: Model) -> str:
+    """The user's columns keep their names. Only those that the model saw are known here."""
+    scheme = model.scheme
+    taken = {own.lower() for own in (*scheme.names, scheme.decision.name, *dict(scheme.set_aside))}
+    names = chain([name], (f"{name}_{number}" for number in count(2)))
+    return next(free for free in names if free not in taken)
 
 
 def _qualified(table: str, sql: Dialect) -> str:

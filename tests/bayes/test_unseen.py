@@ -245,7 +245,7 @@ def test_bad_tables_and_limits_get_a_clear_error(study, study_spec, monkeypatch)
     with pytest.raises(TableError, match="no rows"):
         model.unseen(study[:0])
     with pytest.raises(TableError, match="other classes"):
-        model.unseen(rb.ordered_system(study, spec=study_spec, columns={}, alpha=0.99))
+        model.unseen(rb.ordered_system(study, "Sales", alpha=0.99))
     monkeypatch.setattr(unseen, "MOST_TOP", 10)
     with pytest.raises(LimitError, match="limit is 10"):
         model.unseen(study, 11)

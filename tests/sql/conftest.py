@@ -97,8 +97,11 @@ class Postgres(Database):
         pass
 
 
-@pytest.fixture(params=[SQLite, DuckDB, Postgres], ids=lambda kind: kind.dialect)
+DATABASES = {kind.dialect: kind for kind in (SQLite, DuckDB, Postgres)}
+
+
+@pytest.fixture(params=DATABASES)
 def database(request):
-    opened = request.param()
+    opened = DATABASES[request.param]()
     yield opened
     opened.close()
