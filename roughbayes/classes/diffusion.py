@@ -21,6 +21,8 @@ def diffuse(
 
     Each starts as a copy of one of its class's rows, taken in turn, and keeps that row's levels,
     blanks and infinities. Its other numbers and dates are drawn from the class's triangles.
+    Together they weigh as much as the class's real rows: they hold no news, and at full weight
+    they would make the evidence as sure as that of a large table.
     """
     classes = [np.flatnonzero(decisions == code) for code in np.unique(decisions)]
     if n_per_class * len(classes) * len(columns) > MOST_VIRTUAL_CELLS:
@@ -34,8 +36,8 @@ def diffuse(
         if column.is_measured:
             for rows, own in zip(classes, np.split(copies, len(classes)), strict=True):
                 _redraw(own, real[rows], random)
-    weights = None if virtual.weights is None else np.ones(len(virtual.weights))
-    return Values(virtual.columns, virtual.decision, weights)
+    totals = np.bincount(decisions, sample.weights)[np.unique(decisions)]
+    return Values(virtual.columns, virtual.decision, np.repeat(totals / n_per_class, n_per_class))
 
 
 def triangle(values: Floats) -> tuple[float, float, float]:

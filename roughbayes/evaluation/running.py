@@ -75,16 +75,17 @@ def evaluate(
 
 
 def _cautions(cases: Cases, splits: Sequence[Split]) -> Iterator[str]:
-    tested = len(np.unique(np.concatenate([test for _, test in splits])))
-    if tested < _FEW_ROWS:
-        yield f"Only {tested} rows were tested, so these figures are rough."
-    unlearnt = {
-        code
-        for train, test in splits
-        for code in np.setdiff1d(cases.decisions[test], cases.decisions[train]).tolist()
-    }
-    if unlearnt:
-        names = [repr(cases.decision.labels[code]) for code in sorted(unlearnt)]
+    tested, unlearnt = np.zeros(len(cases), bool), np.zeros(cases.decision.n_classes, bool)
+    for train, test in splits:
+        tested[test] = True
+        taught, asked = (
+            np.bincount(cases.decisions[rows], minlength=len(unlearnt)) for rows in (train, test)
+        )
+        unlearnt |= (asked > 0) & (taught == 0)
+    if tested.sum() < _FEW_ROWS:
+        yield f"Only {tested.sum()} rows were tested, so these figures are rough."
+    if unlearnt.any():
+        names = [repr(cases.decision.labels[code]) for code in np.flatnonzero(unlearnt)]
         more = f" and {len(names) - 5} more" if len(names) > 5 else ""
         yield (
             f"Too rare to both train and test on: {', '.join(names[:5])}{more}. "

@@ -30,7 +30,7 @@ class Fold:
     @cached_property
     def classes(self) -> Ints:
         """The decision classes that the training rows have."""
-        return np.unique(self.train.decisions)
+        return np.flatnonzero(np.bincount(self.train.decisions))
 
     @cached_property
     def is_learnable(self) -> bool:
@@ -62,7 +62,7 @@ class Fold:
 
     def baseline(self) -> Forecast:
         counts = np.bincount(self.train.decisions, minlength=self.train.decision.n_classes)
-        shares = np.tile((counts + 1) / (counts + 1).sum(), (len(self.test), 1))
+        shares = np.broadcast_to((counts + 1) / (counts + 1).sum(), (len(self.test), len(counts)))
         return Forecast(self.test.decisions, shares.argmax(axis=1), shares, {}, 0.0)
 
 

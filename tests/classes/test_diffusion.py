@@ -1,8 +1,11 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
+import roughbayes as rb
 from roughbayes.classes.diffusion import diffuse, triangle
+from roughbayes.classes.groupings import GROUPERS
 from roughbayes.classes.sample import Values
 from roughbayes.errors import LimitError
 from roughbayes.tables.column import BLANK, Column
@@ -53,7 +56,7 @@ def test_levels_blanks_and_infinities_keep_their_shares_in_each_class():
     assert (np.isnan(first).sum(), np.isinf(first).sum(), np.isnan(second).sum()) == (25, 25, 100)
     assert sorted(drawn_hues[:100]) == [BLANK] * 25 + [0] * 50 + [1] * 25
     assert set(drawn_hues[100:]) == {2}
-    assert set(virtual.weights) == {1}
+    assert np.bincount(virtual.decision, virtual.weights).tolist() == pytest.approx([12, 3])
     np.testing.assert_array_equal(sample.columns[0], sizes)
 
 
@@ -72,3 +75,40 @@ def test_the_seed_decides_the_rows():
 def test_too_many_cells_are_refused():
     with pytest.raises(LimitError, match="virtual_rows"):
         diffused(range(600), range(600), 100_000)
+
+
+def signal_among_noise(n_rows, seed):
+    """Only `signal` tells the classes apart, and at best 98% of the time."""
+    random, y = np.random.default_rng(seed), np.arange(n_rows) % 2
+    table = pd.DataFrame(np.exp(random.normal(size=(n_rows, 4))), columns=["signal", *"abc"])
+    return table.assign(signal=table["signal"] ** 0.25 * np.exp(y), y=y)
+
+
+@pytest.mark.parametrize("grouping", GROUPERS)
+def test_every_grouping_learns_with_virtual_rows_and_counts_only_real_ones(grouping):
+    train, test = signal_among_noise(20, 0), signal_among_noise(400, 1)
+    settings = {"grouping": grouping, "alpha": 0.9, "bayes": "naive", "virtual_rows": 100}
+    model = rb.fit(train, "y", **settings)
+    assert (model.predict(test) == test["y"]).mean() > 0.8
+    assert {counts.sum() for counts in model.scorer.counts} == {model.n_rows} == {20}
+    assert max(rule.covered for rule in model.rules) <= 20
+    shuffled = rb.fit(train[::-1], "y", **settings)
+    pd.testing.assert_frame_equal(shuffled.predict_proba(test), model.predict_proba(test))
+
+
+@pytest.mark.parametrize("bayes", ["naive", "augmented", "weighted"])
+@pytest.mark.parametrize("virtual_rows", [20, 5000])
+def test_with_mdl_more_virtual_rows_do_not_make_it_overconfident(bayes, virtual_rows):
+    test, losses = signal_among_noise(400, 99), []
+    for seed in range(4):
+        settings = {"grouping": "mdl", "bayes": bayes, "virtual_rows": virtual_rows}
+        shares = rb.fit(signal_among_noise(20, seed), "y", **settings).predict_proba(test)
+        losses.append(-np.log(shares.to_numpy()[test.index, test["y"]]).mean())
+    assert np.mean(losses) < 0.35
+
+
+def test_virtual_rows_fill_the_gaps_between_real_ones():
+    table = pd.DataFrame({"x": [1.5, 9.5, 21.5, 22.5], "y": list("aabb")})
+    settings = {"bayes": "naive", "columns": {"x": {"cuts": [4, 7, 20]}}}
+    assert rb.fit(table, **settings).predict_proba({"x": 5}).loc[0, "a"] == pytest.approx(0.5)
+    assert rb.fit(table, virtual_rows=500, **settings).predict_proba({"x": 5}).loc[0, "a"] > 0.53
