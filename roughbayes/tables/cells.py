@@ -260,7 +260,9 @@ def _parse(distinct: pa.Array) -> _Parsed:
                 signs.add("marked")
             elif _CODE.fullmatch(text):
                 signs.add("code")
-    if "marked" not in signs and not _are_integers(usual[~is_date]):
+    if "marked" in signs:
+        signs.discard("code")
+    elif not _are_integers(usual[~is_date]):
         signs.add("no integer")
     tally = Tally(signs=frozenset(signs), units=frozenset(units - {""}))
     return _Parsed(tally, usual, other, is_date, is_word)

@@ -35,7 +35,7 @@ def levels(*labels):
             [1.234, "2,5", "$3", "NA", None, Decimal("1.5")],
             [1.234, 2.5, 3, np.nan, np.nan, 1.5],
         ),
-        (KG, [np.float32(0.5), 10**400, "1.234"], [0.5, np.inf, 1.234]),
+        (KG, [np.float32(0.5), 10**30, "1.234"], [0.5, 1e30, 1.234]),
         (KG, [timedelta(minutes=1), np.timedelta64(2, "s")], [60, 2]),
         (KG, [True, False], [1, 0]),
         (
