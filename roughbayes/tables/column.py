@@ -15,11 +15,13 @@ from roughbayes.errors import TableError
 from roughbayes.tables.cells import AmbiguousCellError, Cells, Decimal, Measure, Notation
 from roughbayes.tables.levels import Label as Label
 from roughbayes.tables.levels import LevelFinder, as_label, factorize, labels_of
+from roughbayes.tables.spelling import NO_VALUE
 
 BLANK = -1
 NEW_LEVEL = -2
 
 _EPOCH = datetime(1970, 1, 1)
+_PLAIN_NUMBERS = frozenset({float, np.float64, np.float32, np.int64, np.int32})
 
 
 @dataclass(frozen=True)
@@ -54,35 +56,24 @@ class Column:
             codes, values = factorize(cells)
             places = [self._place(label) for label in labels_of(values)]
             return np.array([*places, BLANK], np.int32).take(codes)
-        is_truths = (
-            cells.dtype.kind in "bO"
-            and self.kind == "numeric"
-            and pd.api.types.infer_dtype(cells) == "boolean"
-        )
-        if measure_of(cells.dtype) == self.kind or is_truths:
+        if measure_of(cells.dtype) == self.kind or (self.kind == "numeric" and _are_truths(cells)):
             return as_floats(cells)
         return self._parse(cells)
 
     def read_one(self, value: Any) -> float | int:
         """What `read` gives for one cell."""
         if self.kind == "numeric":
-            if type(value) is float or (type(value) is int and abs(value) < 2**63):
+            if type(value) in _PLAIN_NUMBERS or (type(value) is int and abs(value) < 2**63):
                 return float(value)
         elif self.kind != "date":
             return self._place(as_label(value))
         if value is None:
             return np.nan
-        if (
-            self.kind == "numeric"
-            and isinstance(value, np.floating | np.signedinteger)
-            and value.dtype.kind != "m"
-        ):
-            return float(value)
         return self.read(pd.Series([value], dtype=object))[0].item()
 
     def show(self, value: float) -> str:
         """A number or date as the shortest text that reads back to the same value."""
-        if self.kind == "date" and -62e9 < value < 253e9:
+        if self.kind == "date" and -62e9 < value < 253e9:  # the years 1 to 9999
             return (_EPOCH + timedelta(seconds=value)).isoformat(" ").removesuffix(" 00:00:00")
         return repr(float(value)).removesuffix(".0")
 
@@ -94,7 +85,11 @@ class Column:
         if label is None:
             return BLANK
         place = self._finder.find(label)
-        return NEW_LEVEL if place is None else place
+        if place is not None:
+            return place
+        # NA may be a level among text, but not among numbers or booleans.
+        is_no_value = str(label).strip().lower() in NO_VALUE
+        return BLANK if is_no_value and not self._finder.has_text else NEW_LEVEL
 
     def _parse(self, cells: pd.Series) -> Floats:
         kind: Measure = "date" if self.kind == "date" else "numeric"
@@ -147,6 +142,10 @@ def measure_of(dtype: Any) -> Measure | None:
     if isinstance(dtype, pd.PeriodDtype) or dtype.kind == "M":
         return "date"
     return "numeric" if dtype.kind in "iufm" else None
+
+
+def _are_truths(cells: pd.Series) -> bool:
+    return cells.dtype.kind in "bO" and pd.api.types.infer_dtype(cells) == "boolean"
 
 
 def as_floats(cells: pd.Series) -> Floats:

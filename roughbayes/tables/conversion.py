@@ -1,8 +1,8 @@
 """Giving a file's text columns their types: survey every piece, plan once, convert each piece."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,7 @@ from roughbayes.tables.names import listed
 from roughbayes.tables.spelling import EMPTY
 from roughbayes.tables.stored import Flags, Piece, TableFile
 
+_MOST_NOTICES = 20  # pandas copies them with each column that is taken
 _TRUTHS = pa.array(["False", "True"])
 _EMPTY = pa.array(EMPTY)
 
@@ -179,7 +180,7 @@ def plan_conversion(
     measured = {name: tally for name, tally in survey.tallies.items() if tally.measure}
     signs = frozenset(sign for tally in measured.values() for sign in tally.signs)
     of_file = Notation(files[0].decimal).given(signs)
-    plans, units = {}, {}
+    plans = {}
     for name in files[0].columns:
         if name not in survey.filled and is_unnamed(name):
             continue
@@ -196,23 +197,24 @@ def plan_conversion(
         elif name in like and like[name].is_measured and len(tally.units) < 2:
             kind: Measure = "date" if like[name].kind == "date" else "numeric"
             plans[name] = _Plan("respelt" if tally.strays(kind) else "value", kind, notation)
-        if plans[name].form != "text" and tally.units:
-            units[name] = min(tally.units)
-    notices = [*(notice for file in files for notice in file.notices), *survey.notices]
-    if survey.n_empty_rows:
-        notices.append(
-            f"Skipped {survey.n_empty_rows:,} empty row{'s' * (survey.n_empty_rows > 1)}."
-        )
-    if units:
-        notices.append(f"Read as numbers, without their unit: {listed(units)}.")
-    commas = [
-        name
-        for name, tally in measured.items()
-        if "," in tally.signs and plans[name].form != "text"
-    ]
+    converted = {n: t for n, t in survey.tallies.items() if n in plans and plans[n].form != "text"}
+    notices = dict.fromkeys(_notices(files, survey, converted, flags))
+    return Conversion(plans, flags.blanks, tuple(notices)[:_MOST_NOTICES])
+
+
+def _notices(
+    files: list[TableFile], survey: Survey, converted: dict[str, Tally], flags: Flags
+) -> Iterator[str]:
+    for file in files:
+        yield from file.notices
+    yield from survey.notices
+    if n_empty := survey.n_empty_rows:
+        yield f"Skipped {n_empty:,} empty row{'s' * (n_empty > 1)}."
+    if units := {name: min(tally.units) for name, tally in converted.items() if tally.units}:
+        yield f"Read as numbers, without their unit: {listed(units)}."
+    commas = [name for name, tally in converted.items() if "," in tally.signs]
     if commas and files[0].decimal == "plain" and not flags.decimal:
-        notices.append(f"Read with a decimal comma: {listed(commas)}.")
-    return Conversion(plans, flags.blanks, tuple(dict.fromkeys(notices))[:20])
+        yield f"Read with a decimal comma: {listed(commas)}."  # where commas also separate
 
 
 def _plan(tally: Tally, notation: Notation, n_rows: int, is_truths: bool) -> _Plan:
@@ -225,5 +227,5 @@ def _plan(tally: Tally, notation: Notation, n_rows: int, is_truths: bool) -> _Pl
         is_clear = kind == "numeric" and is_plain and "comma" not in tally.signs
         return _Plan("text" if is_clear else "respelt", kind, notation)
     is_integer = tally.numbers == n_rows and not tally.signs & {"marked", "no integer"}
-    form: Any = "integer" if is_integer else "value"
-    return _Plan(form, kind, notation, takes_plain_numbers=kind == "numeric" and is_plain)
+    takes_plain = kind == "numeric" and is_plain
+    return _Plan("integer" if is_integer else "value", kind, notation, takes_plain)

@@ -21,7 +21,9 @@ BLOCK_BYTES = 2**24
 
 _CACHED_BYTES = 2**20  # Arrow parses twice as fast in steps that fit the processor's cache
 _SEPARATORS = ",;\t|"
-_SEPARATOR_LINE = re.compile(r'"?sep=([^\w"\r\n\0\x80-\U0010ffff])"?[,;\t]*(?:\r\n|\r|\n)', re.IGNORECASE | re.ASCII)
+_SEPARATOR_LINE = re.compile(
+    r'"?sep=([^\w"\r\n\0\x80-\U0010ffff])"?[,;\t]*(?:\r\n|\r|\n)', re.IGNORECASE | re.ASCII
+)
 _FENCE = re.compile(r"```\w*")
 
 

@@ -25,6 +25,7 @@ from roughbayes.tables.stored import Flags, Job, Part, Piece, TableFile
 
 T = TypeVar("T")
 
+Mode: TypeAlias = Literal["hold", "stream", "cluster"]
 Progress: TypeAlias = Callable[[int, int | None], None]
 """Takes the rows done in this pass, and the rows in all, which the first pass does not know."""
 
@@ -48,7 +49,7 @@ class FileSource:
         *,
         text: Collection[str] | Literal[True],
         like: Iterable[Column] | None,
-        mode: Literal["hold", "stream", "cluster"],
+        mode: Mode,
         progress: Progress | None = None,
     ) -> None:
         _check_same_columns(files)

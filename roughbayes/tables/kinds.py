@@ -53,10 +53,7 @@ def judge_attribute(name: str, profile: Profile, own: ColumnSpec, n_rows: int) -
     if kind := _measure(name, profile, own):
         verdict, span = _measured(name, kind, profile, own)
         n_values = tally.numbers if kind == "numeric" else tally.dates
-        if (
-            n_values == n_rows
-            and (span.low <= span.high) + (span.low < span.high) + len(span.infinities) < 2
-        ):
+        if n_values == n_rows and span.is_one_value:
             return Verdict(aside=CONSTANT)
         if is_guess and kind == "numeric" and _is_identifier(name, profile, span, n_values):
             return replace(verdict, aside=IDENTIFIER)
@@ -86,9 +83,9 @@ def judge_decision(name: str, profile: Profile, own: ColumnSpec, n_skipped: int)
     is_grouped = own.kind or own.cuts is not None or own.grouping or own.alpha is not None
     if kind and (is_grouped or _is_continuous(kind, profile, own)):
         verdict, span = _measured(name, kind, profile, own)
-        if span.low < span.high or span.infinities:
+        if not span.is_one_value:
             return verdict
-    if profile.counts is None or len(profile.counts) > 20 * MAX_DECISION_CLASSES:
+    if profile.counts is None:
         raise _too_many_classes(name)
     verdict = _levelled(name, profile, own, profile.filled + n_skipped)
     assert verdict.column is not None
@@ -170,6 +167,7 @@ def _is_identifier(name: str, profile: Profile, span: Span, n_values: int) -> bo
 
 
 def _is_continuous(kind: Measure, profile: Profile, own: ColumnSpec) -> bool:
+    """Ratings and codes are few, and repeat; prices and counts spread over many values."""
     if profile.counts is None:
         return True
     span, distinct = profile.spans[kind, False], len(profile.counts)

@@ -75,6 +75,7 @@ class LevelFinder:
 
     def __init__(self, levels: Iterable[Label]) -> None:
         self._levels = list(levels)
+        self.has_text = any(isinstance(level, str) for level in self._levels)
         self._exact = {level: place for place, level in enumerate(self._levels)}
         self._folded = _unshared((folded(level), place) for level, place in self._exact.items())
         self._by_value: dict[object, int] | None = None

@@ -38,6 +38,10 @@ class Span:
     total: int | None = 0
     """The sum, modulo 2**64, while every value is whole."""
 
+    @property
+    def is_one_value(self) -> bool:
+        return len({self.low, self.high} - {math.inf, -math.inf} | self.infinities) == 1
+
     def __add__(self, other: "Span") -> "Span":
         return Span(
             min(self.low, other.low),

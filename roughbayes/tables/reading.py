@@ -10,7 +10,7 @@ from roughbayes.files import FilePath
 from roughbayes.tables import records
 from roughbayes.tables.column import Column
 from roughbayes.tables.delimited import open_delimited
-from roughbayes.tables.filesource import FileSource, Progress
+from roughbayes.tables.filesource import FileSource, Mode, Progress
 from roughbayes.tables.stored import Flags, Stored, TableFile, find_files
 
 HELD_BYTES = 2**29
@@ -60,7 +60,7 @@ def open_table(
     settled = _flags(**flags)
     files = [_open(stored, settled) for stored in find_files(path)]
     is_small = sum(file.size for file in files) <= HELD_BYTES
-    mode: Any = "cluster" if on_cluster else "hold" if is_small else "stream"
+    mode: Mode = "cluster" if on_cluster else "hold" if is_small else "stream"
     return FileSource(files, settled, text=_names(text), like=like, mode=mode, progress=progress)
 
 

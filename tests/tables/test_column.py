@@ -26,6 +26,7 @@ def levels(*labels):
         (levels(7, 8), [7, 8.0, "7", " 8.0", np.int8(7), 9], [0, 1, 0, 1, 0, NEW_LEVEL]),
         (levels("no", "yes"), [" YES", "?", "", None, pd.NA, "NA"], [1, *[BLANK] * 4, NEW_LEVEL]),
         (levels(False, True), [True, "true", "FALSE", "0"], [1, 1, 0, 0]),
+        (levels(1, 2), ["NA", "2"], [BLANK, 1]),
         (levels("FALSE", "TRUE"), [True, False], [1, 0]),
         (levels("007", "7", "012"), ["007", "7", 7, 12.0, "12"], [0, 1, 1, 2, NEW_LEVEL]),
         (levels("caf\u00e9"), ["cafe\u0301"], [0]),
