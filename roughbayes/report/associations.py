@@ -11,6 +11,7 @@ from roughbayes.tables.source import Source
 
 SHOWN_ASSOCIATIONS = 8
 _CANDIDATES = 100
+_SUREST = 0.9999  # a forecast never prints as 100%
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,8 @@ class Associations:
 
 
 def associations(model: Model, source: Source) -> Associations:
+    if all(attribute.n_levels < 2 for attribute in model.scheme.attributes):
+        return Associations(list(model.scheme.attributes), 0, [])
     scheme, unseen = model.scheme, Unseen(model.scorer, source)
     positions, frame = scheme.positions(unseen.attributes), _varied(unseen.top(_CANDIDATES))
     levels = zip(*(frame[header].cat.codes.tolist() for header in unseen.headers), strict=True)
@@ -41,7 +44,7 @@ def associations(model: Model, source: Source) -> Associations:
         Association(
             list(zip(positions, own, strict=True)),
             scheme.decision.outcomes.index(row["prediction"]),
-            row["probability"],
+            min(row["probability"], _SUREST),
             row["tie"],
             row["expected_rows"],
             row["nearest_rows"],

@@ -99,7 +99,7 @@ def nomogram(scorer: Scorer, ranked: list[Profile]) -> Nomogram:
 def _evidence_shares(scorer: Scorer) -> Floats:
     """How far the terms push rows towards their true class, shared among each term's attributes."""
     pushes = np.zeros(len(scorer.scheme.attributes))
-    parts = zip(scorer.terms, scorer.counts, scorer.evidence, scorer.bands[0].weights, strict=True)
+    parts = zip(scorer.terms, scorer.counts, scorer.evidence, scorer.weights[0], strict=True)
     for term, counts, evidence, weight in parts:
         beyond_chance = counts - np.outer(counts.sum(axis=1), scorer.totals / scorer.totals.sum())
         push = weight * (beyond_chance * evidence[:-1]).sum()

@@ -28,7 +28,7 @@ def certainty(sample: Sample) -> Certainty:
     system = sample.system.take(slice(most))
     tested, exact = rough.noise_aware_reduct(system), rough.reduct(system)
     return Certainty(
-        sample.is_whole and len(system) == len(sample.system),
+        len(system) == sample.n_table_rows,
         tested,
         exact,
         rough.core(system),

@@ -49,7 +49,8 @@ def hasse(system: OrderedSystem) -> Hasse | None:
     depth: dict[Hashable, int] = dict(graph.nodes(data="layer"))
     paths = []
     for above, below in sorted(graph.edges):
-        waypoints = {(above, below, at): at for at in range(depth[above] + 1, depth[below])}
+        skipped = range(depth[above] + 1, depth[below])
+        waypoints: dict[Hashable, int] = {(above, below, at): at for at in skipped}
         depth.update(waypoints)
         paths.append([above, *waypoints, below])
     layers = _untangled(depth, [edge for path in paths for edge in pairwise(path)])

@@ -70,7 +70,7 @@ def write_report(
         colours=colours,
         level_range=level_range,
         sample=sample,
-        n_rows=model.n_rows,
+        n_rows=sample.n_table_rows,
         evaluation=evaluation,
         found=findings(evaluation),
         quality=quality(evaluation.predictor),

@@ -20,42 +20,40 @@ from roughbayes.report.rules import leading_rules, shown_rules
 
 MOST_PANEL_NUMBERS = 3_000_000
 _MOST_COUNTS = 40_000
-_COARSE_SCALE, _FINE_SCALE = 2**10, 2**36
+_EXACT_SCALES = [2**bits for bits in range(4, 11)]  # for evidence that is kept in steps
+_FINE_SCALE = 2**36
 _WORTH_COMPRESSING = 30_000  # below it bytes are only stored, which every zlib does alike
 
 
 def panel_data(model: Model, order: Sequence[int]) -> dict[str, str] | None:
     """The parts that `static/scorer.js` unpacks; None past the limit. `order` is the form's."""
     scorer = model.scorer
-    weights = np.array([band.weights for band in scorer.bands])
-    used = np.flatnonzero(weights.any(axis=0))
+    # An attribute's first term gives the words for all its own, so it goes in even if unused.
+    is_first = np.arange(len(scorer.terms)) < len(model.scheme.attributes)
+    used = np.flatnonzero(scorer.weights.any(axis=0) | is_first)
     terms = [scorer.terms[number] for number in used]
     tables = [scorer.evidence[number][:-1] for number in used]
     if scorer.network:
         tables += map(np.log, scorer.network.likelihoods)
+    else:  # only differences between classes count, and these compress better
+        tables = [table - table.min(axis=1, keepdims=True) for table in tables]
     if sum(table.size for table in tables) > MOST_PANEL_NUMBERS:
         return None
     evidence = _by_class(tables)
-    scale = _FINE_SCALE if (evidence * _COARSE_SCALE % 1).any() else _COARSE_SCALE
+    scale = next((own for own in _EXACT_SCALES if not (evidence * own % 1).any()), _FINE_SCALE)
     counts = [scorer.counts[number] for number in used]
     n_counted = int((np.cumsum([table.size for table in counts]) <= _MOST_COUNTS).sum())
 
     axes = {axis: number for number, axis in enumerate(dict.fromkeys(_axes_of(*terms)))}
     description = {
-        "decision": model.scheme.decision.name,
-        "classes": model.scheme.decision.labels,
+        "classes": list(map(printable, model.scheme.decision.labels)),
         "totals": np.rint(scorer.totals).tolist(),
         "attributes": list(map(_attribute, model.scheme.attributes, scorer.importance)),
         "axes": [_axis(scorer, *axis) for axis in axes],
         "terms": [[axes[axis] for axis in _axes_of(term)] for term in terms],
-        "bands": [
-            {
-                "floor": int(band.floor),
-                "weights": own.round(12).tolist(),
-                "start": (np.log(scorer.prior) + band.bias).round(11).tolist(),
-            }
-            for band, own in zip(scorer.bands, weights[:, used], strict=True)
-        ],
+        "floors": [int(band.floor) for band in scorer.bands],
+        "weights": scorer.weights[:, used].round(12).tolist(),
+        "starts": scorer.starting_scores.round(11).tolist(),
         "isNetwork": scorer.network is not None,
         "rules": [
             [(condition.position, condition.levels) for condition in rule.conditions]
@@ -67,7 +65,7 @@ def panel_data(model: Model, order: Sequence[int]) -> dict[str, str] | None:
         "scale": scale,
         "tie": TIE,
     }
-    text = printable(json.dumps(description, separators=(",", ":"), ensure_ascii=False))
+    text = json.dumps(description, separators=(",", ":"), ensure_ascii=False)
     return {
         "model": _pack(text.encode()),
         "evidence": _pack(_byte_planes(evidence * scale)),
@@ -85,7 +83,11 @@ def _axis(scorer: Scorer, position: int, groups: tuple[int, ...]) -> dict[str, A
         attribute.describe([level for level, own in enumerate(groups) if own == group])
         for group in range(max(groups) + 1)
     ]
-    return {"position": position, "groups": list(map(int, groups)), "phrases": phrases}
+    return {
+        "position": position,
+        "groups": list(map(int, groups)),
+        "phrases": list(map(printable, phrases)),
+    }
 
 
 def _attribute(attribute: Attribute, importance: int) -> dict[str, Any]:
@@ -93,9 +95,9 @@ def _attribute(attribute: Attribute, importance: int) -> dict[str, Any]:
     names = zip(attribute.level_names, ranges, strict=True)
     column = attribute.column
     return {
-        "name": attribute.name,
+        "name": printable(attribute.name),
         "kind": column.kind,
-        "levels": [f"{name} ({bounds})" if bounds else name for name, bounds in names],
+        "levels": [printable(f"{name} ({bounds})" if bounds else name) for name, bounds in names],
         "importance": int(importance),
         # As text, since JSON has no infinity.
         "cuts": [repr(float(cut)).replace("inf", "Infinity") for cut in attribute.cuts],

@@ -2,11 +2,13 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
+from roughbayes.arrays import Floats
 from roughbayes.evaluation import Evaluation, Scores, evaluate
+from roughbayes.evaluation.results import Points
+from roughbayes.evaluation.splits import Method
 from roughbayes.model import Model
 from roughbayes.report.rendering import coordinate, steady
 from roughbayes.tables.source import Source
@@ -42,7 +44,7 @@ def bounded_evaluation(model: Model, source: Source, n_rows: int) -> Evaluation:
         min(_ROWS_FOR_ONE_HOLDOUT, _CELLS_FOR_ONE_HOLDOUT // width), _FEWEST_ROWS
     )
     most = max(min(MOST_TESTED_ROWS, _MOST_TESTED_CELLS // width), _FEWEST_ROWS)
-    method: Any = "holdout" if is_long else "kfold"
+    method: Method = "holdout" if is_long else "kfold"
     return evaluate(source, spec=model.settings, method=method, max_rows=most)
 
 
@@ -75,6 +77,6 @@ def quality(scores: Scores) -> Quality:
     )
 
 
-def _polyline(points: Any) -> str:
+def _polyline(points: Points | Floats) -> str:
     corners = (f"{coordinate(100 * x)},{coordinate(100 - 100 * y)}" for x, y in points)
     return " ".join(dict.fromkeys(corners))

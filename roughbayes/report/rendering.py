@@ -52,7 +52,7 @@ def fixed(value: float, digits: int = 1) -> str:
 
 def percent(share: float, digits: int = 0) -> str:
     """Never 0% or 100% unless that is exact."""
-    step = 10.0**-digits
+    share, step = steady(share), 10.0**-digits
     if 0 < 100 * share < step / 2:
         return f"<{fixed(step, digits)}%"
     if 100 - step / 2 <= 100 * share < 100:
@@ -62,7 +62,9 @@ def percent(share: float, digits: int = 0) -> str:
 
 def count(number: float, noun: str = "", plural: str = "") -> str:
     whole = round(steady(number))
-    return f"{whole:,} {noun if whole == 1 else plural or noun and noun + 's'}".strip()
+    if not noun:
+        return f"{whole:,}"
+    return f"{whole:,} {noun if whole == 1 else plural or noun + 's'}"
 
 
 def factor(log_odds: float) -> str:

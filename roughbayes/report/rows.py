@@ -56,7 +56,10 @@ def first_rows(model: Model, source: Source) -> Rows:
     def head(chunk: pd.DataFrame) -> pd.DataFrame:
         return read_values([], scheme.decision.column, chunk)[1].head(most + 1).copy()
 
-    frame = source.fold(head, lambda a, b: a if len(a) > most else pd.concat([a, b]))
+    def join(earlier: pd.DataFrame, later: pd.DataFrame) -> pd.DataFrame:
+        return earlier if len(earlier) > most else pd.concat([earlier, later])
+
+    frame = source.fold(head, join)
     is_whole, frame = len(frame) <= most, frame.head(most)
     system = code_chunk(scheme, frame)
     measured = [a for a in (*scheme.attributes, scheme.decision) if a.column.is_measured]

@@ -18,12 +18,12 @@ def shown_rules(rules: RuleSet, most: int = MOST_RULES) -> list[Rule]:
 
 
 def leading_rules(rules: RuleSet, most: int) -> list[tuple[int, Rule]]:
-    """Numbered rules that are right most often beyond chance; first, each conclusion's best."""
+    """Numbered rules that are short and often right beyond chance; first each conclusion's best."""
 
     def surplus(numbered: tuple[int, Rule]) -> float:
         rule = numbered[1]
         chance = rules.totals[list(rule.outcome)].sum() / rules.totals.sum()
-        return steady(rule.correct * (rule.confidence - chance))
+        return steady(rule.correct * (rule.confidence - chance) / (len(rule.conditions) + 2))
 
     numbered = [one for one in enumerate(shown_rules(rules), 1) if surplus(one) > 0]
     numbered.sort(key=surplus, reverse=True)

@@ -70,7 +70,7 @@ def browser():
 
 @pytest.fixture
 def visit(browser):
-    """Opens a file. The test fails if the page logs, throws, opens a dialog or asks for anything."""
+    """Opens a file. The test fails if the page logs, throws, opens a dialog or makes a request."""
     contexts, faults = [], []
 
     def open_page(path, **options):

@@ -127,6 +127,7 @@ def test_200_columns_stay_under_a_megabyte(report):
     "columns",
     [
         {"x": [1.0, 2.0], "y": ["a", "b"]},
+        {"x": [1] * 6, "y": list("ababab")},
         {"x": ["p", "q"] * 4, "y": [True, False] * 4},
         {"x": [-np.inf, -1e308, 0, 1e-320, 1e308, np.inf, np.nan, 5], "y": [0, 1] * 4},
         {"x": np.arange(60) * 1e-9 + 1, "y": np.arange(60) ** 1.5},

@@ -17,8 +17,9 @@ ANSWER_EACH = """(rows) => rows.map((row) => {
         control.dispatchEvent(new Event("input", { bubbles: true }));
     }
     const classes = [...document.querySelectorAll("[data-test=class]")];
+    const shares = classes.map((one) => [one.firstChild.textContent, +one.dataset.probability]);
     return {
-        shares: Object.fromEntries(classes.map((c) => [c.firstChild.textContent, +c.dataset.probability])),
+        shares: Object.fromEntries(shares),
         prediction: document.querySelector("[data-test=prediction]").textContent,
         reasons: [...document.querySelectorAll("[data-test=reason]")].map((r) => r.textContent),
         remarks: document.querySelector("[data-test=remarks]").textContent,

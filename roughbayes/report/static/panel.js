@@ -86,7 +86,7 @@ function reasonRows(model, [start, ...terms], best, second) {
     const push = logOdds(reason);
     const words = element("td", {}, element("span", { "data-test": "reason" }, text));
     if (counts) {
-      const support = `${grouped(counts[best])} of ${grouped(sum(counts))} such rows agree`;
+      const support = `${grouped(counts[best])} of ${grouped(sum(counts))} rows had this outcome`;
       words.append(element("small", {}, sum(counts) ? support : "no row is like this"));
     }
     const size = bar(Math.abs(push) / reach / 2, push < 0 ? "push against" : "push");

@@ -51,22 +51,37 @@ function leaders(model, scores) {
   return [...scores.keys()].filter((k) => scores[k] >= peak - model.tie);
 }
 
+// A row's cell in a term, and the words for it; null if it is in none.
+function cellOf({ axes }, codes) {
+  const places = axes.map(({ groups, position }) => groups[codes[position]] ?? -1);
+  if (places.includes(-1)) return null;
+  return {
+    number: axes.reduce((cell, axis, at) => cell * axis.phrases.length + places[at], 0),
+    text: axes.map((axis, at) => axis.phrases[places[at]]).join(" and "),
+  };
+}
+
 // The addends of a row's scores. `codes` has a level, or null, for each attribute.
 function reasonsFor(model, codes) {
   const known = sum(model.attributes.map((a, at) => (codes[at] === null ? 0 : a.importance)));
-  const band = model.bands.find(({ floor }) => known >= floor);
-  const reasons = [{ text: "Any row, to start with", scores: band.start, counts: model.totals }];
-  model.terms.forEach(({ axes, evidence, counts }, number) => {
-    const weight = band.weights[number];
-    const places = axes.map(({ groups, position }) => groups[codes[position]] ?? -1);
-    if (!weight || places.includes(-1)) return;
-    const cell = axes.reduce((cell, axis, at) => cell * axis.phrases.length + places[at], 0);
-    reasons.push({
-      text: axes.map((axis, at) => axis.phrases[places[at]]).join(" and "),
-      scores: evidence.map((cells) => weight * cells[cell]),
-      counts: counts?.map((cells) => cells[cell]),
+  const band = model.floors.findIndex((floor) => known >= floor);
+  const found = new Map();
+  model.terms.forEach((term, number) => {
+    const weight = model.weights[band][number];
+    const cell = weight && cellOf(term, codes);
+    if (!cell) return;
+    // An attribute's own terms read as one, under the term that comes first.
+    const named = term.axes.length === 1 ? model.terms[term.axes[0].position] : term;
+    const own = cellOf(named, codes);
+    const before = found.get(named)?.scores;
+    found.set(named, {
+      text: own.text,
+      scores: term.evidence.map((cells, k) => (before?.[k] ?? 0) + weight * cells[cell.number]),
+      counts: named.counts?.map((cells) => cells[own.number]),
     });
   });
+  const start = { text: "Starting point", scores: model.starts[band], counts: model.totals };
+  const reasons = [start, ...found.values()];
   if (model.isNetwork && codes.includes(null) && codes.some((code) => code !== null)) {
     const scores = model.classes.map((_, k) => summedOut(model, codes, k));
     reasons.push({ text: "What this implies of the unknown attributes", scores });
