@@ -1,10 +1,17 @@
-"""Compact rules: a generous search, then a strict test of the set as a whole."""
+"""Compact rules: a generous search, then pruning and a strict test of the set as a whole."""
 
-import numpy as np
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from roughbayes.classes.system import OrderedSystem
-from roughbayes.rules.rule import Condition, Rule
+from roughbayes.rules.bitsets import BitTable, Draft, with_beginnings
+from roughbayes.rules.chance import beats_chance, surprises
+from roughbayes.rules.covering import cover_classes
+from roughbayes.rules.pruning import best_few, prune, ranked, rows_left, rows_right
+from roughbayes.rules.rule import Rule
 from roughbayes.tables.spec import Settings
+
+_MOST_FLAGS_OF_A_CLASS = 3
 
 
 def mine(system: OrderedSystem, settings: Settings) -> list[Rule]:
@@ -12,41 +19,32 @@ def mine(system: OrderedSystem, settings: Settings) -> list[Rule]:
 
 
 def search(system: OrderedSystem) -> list[Rule]:
-    """Rules that may be worth having, by sequential covering."""
-    system = system.take(slice(5000))
-    rules: list[Rule] = []
-    left = np.ones(len(system), bool)
-    while len(rules) < 40:
-        rows, conditions = left, {}
-        while True:
-            part = system.take(np.flatnonzero(rows))
-            shares = (part.count()[0] + 1) / (len(part) + system.n_decisions)
-            best = (8.0, -1, range(0))
-            for at, attribute in enumerate(system.attributes):
-                n = attribute.n_classes
-                if at in conditions or n < 2:
-                    continue
-                counts = part.count(part.codes[at], attribute.unknown + 1)[:n]
-                runs = [range(k, k + 1) for k in range(n)]
-                if attribute.is_ordered:
-                    runs = [range(k + 1) for k in range(n)] + [range(k, n) for k in range(n)]
-                    counts = np.r_[counts.cumsum(0), counts[::-1].cumsum(0)[::-1]]
-                inside = (counts + 1e-9) / (counts.sum(1, keepdims=True) + 1e-6)
-                gains = (counts * np.log2(inside / shares)).max(1)
-                if gains.max() > best[0]:
-                    best = (gains.max(), at, runs[gains.argmax()])
-            if best[1] < 0:
-                break
-            conditions[best[1]] = Condition.on(system.scheme, best[1], best[2])
-            rows = rows & conditions[best[1]].matches(system.codes)
-        if not conditions:
-            break
-        outcome = int(np.bincount(system.decisions[rows]).argmax())
-        rules.append(Rule(tuple(conditions.values()), (outcome,), system.scheme.decision))
-        left = left & ~rows
-    return rules
+    """Rules that may be worth having, for each class against the rest. Noise yields some too."""
+    table = BitTable(system)
+    return [table.rule(draft) for draft in cover_classes(table)]
 
 
-def select(candidates: list[Rule], system: OrderedSystem, settings: Settings) -> list[Rule]:
-    """The rules to print, in order."""
-    return candidates[: settings.max_rules]
+def select(candidates: Sequence[Rule], system: OrderedSystem, settings: Settings) -> list[Rule]:
+    """The rules to print, in order, from those that `search` found in the same system."""
+    table = BitTable(system)
+    pool = with_beginnings(map(table.draft, candidates))
+    if not beats_chance(table, pool):
+        return []
+    sound = ranked(table, pool)
+    drafts = prune(table, sound)
+    if settings.max_rules is not None and len(drafts) > settings.max_rules:
+        few = best_few(table, ranked(table, [*drafts, *sound]), settings.max_rules)
+        drafts = prune(table, few)
+    drafts = [*drafts, *_flags(table, pool, drafts)]
+    return [table.rule(draft) for draft in drafts[: settings.max_rules]]
+
+
+def _flags(table: BitTable, pool: Sequence[Draft], deciding: Sequence[Draft]) -> Iterator[Draft]:
+    """Rules for the classes that the deciding rules mostly miss: where their other rows gather."""
+    found = table.by_class(rows_right(table, deciding, table.commonest))
+    undecided = rows_left(table, deciding)[-1]
+    for outcome in range(len(found)):
+        if 2 * found[outcome] < table.totals[outcome] and outcome != table.commonest:
+            options = [draft for draft in pool if draft.outcome == outcome]
+            rows = undecided | table.everything & ~table.of_class(outcome)
+            yield from islice(surprises(table, options, rows), _MOST_FLAGS_OF_A_CLASS)

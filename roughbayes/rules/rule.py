@@ -10,7 +10,8 @@ from roughbayes.arrays import Ints, Mask
 from roughbayes.classes.attribute import Attribute
 from roughbayes.classes.system import Scheme
 
-RuleKind = Literal["plain", "certain", "possible", "at least", "at most"]
+RuleKind = Literal["plain", "flag", "certain", "possible", "at least", "at most"]
+"""A flag's class is commoner than usual where it fires, but not the commonest that it decides."""
 
 
 def in_levels(codes: Ints, levels: tuple[int, ...]) -> Mask:
@@ -102,7 +103,8 @@ class Rule:
             text = f"{self.decision.name} is {self.kind} {self.decision.labels[end]}"
             bounds = self.decision.bounds(self.outcome[0], self.outcome[-1])
             return f"{text} ({bounds})" if self.decision.column.is_measured else text
-        return self.decision.describe(self.outcome)
+        text = self.decision.describe(self.outcome)
+        return f"{text} more often than usual" if self.kind == "flag" else text
 
     def __str__(self) -> str:
         return f"IF {self.premise} THEN {self.conclusion}"

@@ -41,10 +41,17 @@ class RuleSet:
 
     @classmethod
     def counted(cls, scheme: Scheme, rules: Sequence[Rule], counts: Floats) -> "RuleSet":
-        """From what `count_rules` gave for the whole table."""
-        covered = counts[0, :-1].tolist()
-        with_counts = (replace(r, counts=tuple(c)) for r, c in zip(rules, covered, strict=True))
-        return cls(scheme, tuple(with_counts), counts[1])
+        """From what `count_rules` gave for the whole table.
+
+        A plain rule becomes a flag if another class is commoner among the rows that it decides.
+        """
+        counted = []
+        for rule, covered, decided in zip(rules, *counts[:, :-1], strict=True):
+            kind = rule.kind
+            if kind in ("plain", "flag"):
+                kind = "flag" if decided[list(rule.outcome)].max() < decided.max() else "plain"
+            counted.append(replace(rule, kind=kind, counts=tuple(covered.tolist())))
+        return cls(scheme, tuple(counted), counts[1])
 
     def __len__(self) -> int:
         return len(self.rules)
@@ -56,8 +63,21 @@ class RuleSet:
         return self.rules[number]
 
     def __str__(self) -> str:
+        lines = [
+            f"IF {rule.premise} THEN {then}"
+            for rule, then in zip(self, self.conclusions, strict=True)
+        ]
         otherwise = self.scheme.decision.describe([self.default])
-        return "\n".join([*map(str, self.rules), f"OTHERWISE {otherwise}"])
+        return "\n".join([*lines, f"OTHERWISE {otherwise}"])
+
+    @cached_property
+    def conclusions(self) -> tuple[str, ...]:
+        """Each rule's conclusion; a flag's also names the class that its rows are given."""
+        labels = self.scheme.decision.labels
+        return tuple(
+            rule.conclusion + f", but predict {labels[choice]}" * (rule.kind == "flag")
+            for rule, choice in zip(self.rules, self.choices, strict=False)
+        )
 
     @property
     def n_conditions(self) -> int:
@@ -70,7 +90,7 @@ class RuleSet:
     @property
     def default(self) -> int:
         """The class predicted when no rule fires."""
-        return int(self._choices[-1])
+        return int(self.choices[-1])
 
     def lift(self, rule: Rule) -> float:
         """How many times as common the rule's conclusion is where it fires as in the table."""
@@ -80,8 +100,8 @@ class RuleSet:
     def to_frame(self) -> pd.DataFrame:
         columns = ["if", "then", "kind", "rows", "confidence", "lower_bound", "lift"]
         records = [
-            (r.premise, r.conclusion, r.kind, round(r.covered), r.confidence, r.lower_bound)
-            for r in self.rules
+            (r.premise, then, r.kind, round(r.covered), r.confidence, r.lower_bound)
+            for r, then in zip(self.rules, self.conclusions, strict=True)
         ]
         frame = pd.DataFrame(records, pd.RangeIndex(1, len(self) + 1, name="rule"), columns[:-1])
         return frame.assign(lift=[self.lift(rule) for rule in self.rules])
@@ -102,14 +122,16 @@ class RuleSet:
         return (self.decided + shrunk) / (self.decided.sum(axis=1, keepdims=True) + 1)
 
     @cached_property
-    def _choices(self) -> Ints:
-        outcomes = [*(rule.outcome for rule in self.rules), range(len(self.totals))]
+    def choices(self) -> Ints:
+        """The class that each rule predicts, and last the default."""
+        anything = range(len(self.totals))
+        outcomes = [*(anything if r.kind == "flag" else r.outcome for r in self.rules), anything]
         pairs = zip(outcomes, self._probabilities, strict=True)
         return np.array([max(outcome, key=shares.__getitem__) for outcome, shares in pairs])
 
     def predict(self, rows: Rows) -> pd.Series:
         first, index = map_rows(self.scheme, rows, self.first_firing)
-        return label_rows(self.scheme, self._choices[first], index)
+        return label_rows(self.scheme, self.choices[first], index)
 
     def predict_proba(self, rows: Rows) -> pd.DataFrame:
         first, index = map_rows(self.scheme, rows, self.first_firing)

@@ -1,0 +1,166 @@
+"""From a pool of rules to a short list in which the first rule that fires decides."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from roughbayes.rules.bitsets import Bits, BitTable, Clause, Draft, Premise
+from roughbayes.rules.chance import cost, hedged_confidence
+
+_ROWS_PER_BIT = 0.75
+_AMPLE_ROWS_OF_A_CLASS = 1500
+_TIE_ROWS_PER_BIT = 0.03
+# The noise is measured on the list itself, so the price rises as the list sheds its worst rules.
+_STRICTNESS = (0, 0.5, 1, 1)
+
+
+def length_price(table: BitTable, errors: float) -> float:
+    """The rows that each bit of a rule's cost must put right.
+
+    The more of the baseline's errors the rules leave, the noisier the table, and the likelier a
+    small gain is luck. In a long table it may be real, but it is not worth a reader's time.
+    """
+    baseline_errors = table.totals.sum() - table.totals.max()
+    noise = min((errors + table.word_weight.min()) / baseline_errors, 1)
+    return _ROWS_PER_BIT * noise * max(table.totals.mean() / _AMPLE_ROWS_OF_A_CLASS, 1)
+
+
+def ranked(table: BitTable, drafts: Iterable[Draft]) -> list[Draft]:
+    """The rules whose class is the commonest where they fire, surest first."""
+    shares = table.totals / table.totals.sum()
+    confidence = {}
+    for draft in drafts:
+        counts = table.by_class(table.cover(draft.premise))
+        hits, bits = counts[draft.outcome], cost(table, draft.premise)
+        if hits == counts.max():
+            confidence[draft] = hedged_confidence(hits, counts.sum(), shares[draft.outcome], bits)
+    return sorted(confidence, key=confidence.__getitem__, reverse=True)
+
+
+def prune(table: BitTable, drafts: Sequence[Draft]) -> list[Draft]:
+    """Drop each rule and condition that puts too few rows right for its length; merge the rest.
+
+    Rules are judged against a default class: the commonest, so that rules describe the rarer.
+    Among three classes or more, the one that the rules leave most of is tried too.
+    """
+    drafts, left = _useful(table, drafts)
+    defaults = [table.commonest]
+    if len(table.totals) > 2 and left.any():
+        defaults.append(int(table.by_class(left).argmax()))
+    outcomes = [_prune_against(table, drafts, default) for default in dict.fromkeys(defaults)]
+    return max(outcomes, key=lambda outcome: outcome[1])[0]
+
+
+def _prune_against(table: BitTable, drafts: list[Draft], default: int) -> tuple[list[Draft], float]:
+    """The pruned list, and its worth in rows."""
+    for strictness in _STRICTNESS:
+        errors = table.weight(table.everything & ~rows_right(table, drafts, default))
+        drafts = _sweep(table, drafts, default, strictness * length_price(table, errors))
+        drafts = _merge(table, drafts, default)
+    bits = sum(cost(table, draft.premise) for draft in drafts)
+    return drafts, table.weight(rows_right(table, drafts, default)) - _TIE_ROWS_PER_BIT * bits
+
+
+def best_few(table: BitTable, drafts: Sequence[Draft], most: int) -> list[Draft]:
+    """Some of a ranked pool, in its order: each in turn is the one that puts most rows right."""
+    covers, own = table.stack(drafts)
+    prices = _TIE_ROWS_PER_BIT * np.array([cost(table, draft.premise) for draft in drafts])
+    chosen: list[int] = []
+    right = table.of_class(table.commonest)
+    while len(chosen) < most:
+        gains = table.weight(covers & own) - table.weight(covers & right) - prices
+        best = int(gains.argmax())
+        if gains[best] <= 0:
+            break
+        chosen.append(best)
+        right = right & ~covers[best] | covers[best] & own[best]
+        covers[best:] &= ~covers[best]
+    return [drafts[at] for at in sorted(chosen)]
+
+
+def rows_left(table: BitTable, drafts: Sequence[Draft]) -> list[Bits]:
+    """The rows that reach each rule; and last, those on which none fires."""
+    left = [table.everything]
+    for draft in drafts:
+        left.append(left[-1] & ~table.cover(draft.premise))
+    return left
+
+
+def rows_right(table: BitTable, drafts: Sequence[Draft], default: int) -> Bits:
+    right = table.of_class(default)
+    for premise, outcome in reversed(drafts):
+        rows = table.cover(premise)
+        right = right & ~rows | rows & table.of_class(outcome)
+    return right
+
+
+def _useful(table: BitTable, drafts: Sequence[Draft]) -> tuple[list[Draft], Bits]:
+    """The rules that are right for over a third of the rows that reach them; and the rows left."""
+    left, kept = table.everything, []
+    for draft in drafts:
+        rows = left & table.cover(draft.premise)
+        if 3 * table.weight(rows & table.of_class(draft.outcome)) > table.weight(rows):
+            kept.append(draft)
+            left = left & ~rows
+    return kept, left
+
+
+def _sweep(table: BitTable, drafts: Sequence[Draft], default: int, price: float) -> list[Draft]:
+    """From the last rule to the first, so that what becomes of a dropped rule's rows is known."""
+    kept = []
+    right = table.of_class(default)
+    for (premise, outcome), reach in [*zip(drafts, rows_left(table, drafts), strict=False)][::-1]:
+        own = table.of_class(outcome)
+        premise, worth = _loosen(table, Draft(premise, outcome), reach & own, reach & right, price)
+        if worth > 1e-9:
+            kept.append(Draft(premise, outcome))
+            rows = table.cover(premise)
+            right = right & ~rows | rows & own
+    return kept[::-1]
+
+
+def _loosen(
+    table: BitTable, draft: Draft, right_with: Bits, right_without: Bits, price: float
+) -> tuple[Premise, float]:
+    """The best premise that a rule loosens to, and the rows that it gains, less its price."""
+    premise, outcome = draft
+    while True:
+        options = [*(table.looser(premise) if price else ()), premise]
+        covers = np.array([table.cover(option) for option in options])
+        worths = table.weight(covers & right_with) - table.weight(covers & right_without)
+        worths -= [price * cost(table, option) for option in options]
+        for best in np.argsort(-worths, kind="stable"):
+            if options[best] is premise:
+                return premise, worths[best]
+            counts = table.by_class(covers[best])
+            if counts[outcome] == counts.max():  # it still holds on its own
+                premise = options[best]
+                break
+
+
+def _merge(table: BitTable, drafts: Sequence[Draft], default: int) -> list[Draft]:
+    """Join rules that differ in one attribute's levels, where that puts no more rows wrong."""
+    left, right = rows_left(table, drafts), rows_right(table, drafts, default)
+    merged: dict[int, Draft] = {}
+    last_like: dict[tuple[int, int, frozenset[Clause]], int] = {}
+    for number, draft in enumerate(drafts):
+        premise, outcome = draft
+        keys = [(outcome, clause.position, frozenset(premise) - {clause}) for clause in premise]
+        for earlier in (last_like[key] for key in keys if key in last_like):
+            moved = left[earlier] & table.cover(premise)
+            gain = table.weight(moved & table.of_class(outcome)) - table.weight(moved & right)
+            if gain >= 0 and (union := _union(table, merged[earlier].premise, premise)):
+                merged[earlier] = Draft(union, outcome)
+                break
+        else:
+            merged[number] = draft
+            last_like |= dict.fromkeys(keys, number)
+    return list(merged.values())
+
+
+def _union(table: BitTable, first: Premise, second: Premise) -> Premise | None:
+    """One premise for the rows of two on the same attributes, if there is one."""
+    more = dict(set(second) - set(first))
+    union = tuple(Clause(position, bins | more.get(position, 0)) for position, bins in first)
+    can_state = all(table.binnings[position].shape.can_state(bins) for position, bins in union)
+    return union if len(more) <= 1 and can_state else None
