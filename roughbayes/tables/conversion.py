@@ -1,5 +1,6 @@
 """Giving a file's text columns their types: survey every piece, plan once, convert each piece."""
 
+import unicodedata
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
@@ -81,6 +82,15 @@ def _text(piece: Piece, name: str, blanks: tuple[str, ...]) -> pa.Array:
     return without(pc.utf8_trim_whitespace(text), pa.array(blanks)) if blanks else text
 
 
+def _composed(text: pa.Array) -> pa.Array:
+    """With each accent joined to its letter, where macOS keeps them apart."""
+    if pc.all(pc.string_is_ascii(text)).as_py() is not False:
+        return text
+    coded = text.dictionary_encode()
+    distinct = [unicodedata.normalize("NFC", cell) for cell in coded.dictionary.to_pylist()]
+    return pa.array(distinct, text.type).take(coded.indices)
+
+
 def _cells(piece: Piece, name: str, blanks: tuple[str, ...]) -> Cells:
     if name not in piece.cells:
         piece.cells[name] = Cells(_text(piece, name, blanks))
@@ -101,13 +111,15 @@ class Conversion:
     plans: dict[str, _Plan]
     blanks: tuple[str, ...]
     notices: tuple[str, ...]
+    renamed: dict[str, str]
+    """The file's name → the model's."""
 
     def table(self, piece: Piece, start: int, file: str) -> pa.Table:
         """The piece's values. `start` rows of `file` come before it."""
         columns = {}
         for name, plan in self.plans.items():
             try:
-                columns[name] = self._column(piece, name, plan)
+                columns[self.renamed.get(name, name)] = self._column(piece, name, plan)
             except AmbiguousCellError as doubt:
                 text = piece.table[name][doubt.position].as_py()
                 where = f"{row_name(start + doubt.position)} of {file}"
@@ -140,7 +152,8 @@ class Conversion:
         if plan.form == "truth":
             return pc.equal(piece.table[name], "True")
         if plan.form in ("text", "levels"):
-            text = without(pc.utf8_trim_whitespace(_text(piece, name, self.blanks)), _EMPTY)
+            text = _composed(_text(piece, name, self.blanks))
+            text = without(pc.utf8_trim_whitespace(text), _EMPTY)
             return text.dictionary_encode() if plan.form == "levels" else text
         cells = _cells(piece, name, self.blanks)
         values, strays = cells.values(plan.kind, plan.notation)
@@ -176,7 +189,7 @@ class Conversion:
 def plan_conversion(
     files: list[TableFile], survey: Survey, flags: Flags, like: Mapping[str, Column] | None
 ) -> Conversion:
-    """`like` holds a model's columns. They then decide the kinds, and all else stays text."""
+    """`like` holds a model's columns, by the file's names. They alone are then converted."""
     measured = {name: tally for name, tally in survey.tallies.items() if tally.measure}
     signs = frozenset(sign for tally in measured.values() for sign in tally.signs)
     of_file = Notation(files[0].decimal).given(signs)
@@ -199,7 +212,8 @@ def plan_conversion(
             plans[name] = _Plan("respelt" if tally.strays(kind) else "value", kind, notation)
     converted = {n: t for n, t in survey.tallies.items() if n in plans and plans[n].form != "text"}
     notices = dict.fromkeys(_notices(files, survey, converted, flags))
-    return Conversion(plans, flags.blanks, tuple(notices)[:_MOST_NOTICES])
+    renamed = {name: column.name for name, column in (like or {}).items()}
+    return Conversion(plans, flags.blanks, tuple(notices)[:_MOST_NOTICES], renamed)
 
 
 def _notices(

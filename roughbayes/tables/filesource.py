@@ -19,7 +19,7 @@ from roughbayes.tables.conversion import (
     survey_piece,
     without_number_text,
 )
-from roughbayes.tables.names import listed
+from roughbayes.tables.names import listed, respelt_names
 from roughbayes.tables.source import FrameSource, ahead, split_rows, with_text_factorized
 from roughbayes.tables.stored import Flags, Job, Part, Piece, TableFile
 
@@ -54,7 +54,7 @@ class FileSource:
     ) -> None:
         _check_same_columns(files)
         first, self._mode, self._progress = files[0], mode, progress
-        columns = None if like is None else {column.name: column for column in like}
+        columns = None if like is None else _by_name_in_file(like, first.columns)
         self._is_as_written = text is True and columns is None
         as_text = set(first.columns if self._is_as_written else () if text is True else text)
         if columns is None:
@@ -74,7 +74,7 @@ class FileSource:
         if not all(map(self._conversion.can_use, self._held)):
             self._held = []
         self.notices = self._conversion.notices
-        self.columns = list(self._conversion.plans)
+        self.columns = [self._conversion.renamed.get(name, name) for name in self._conversion.plans]
 
     def fold(self, summarize: Callable[[pd.DataFrame], T], merge: Callable[[T, T], T]) -> T:
         if self._mode == "hold":
@@ -164,6 +164,12 @@ class FileSource:
             if self._progress:
                 self._progress(n_done, self.n_rows)
             yield result
+
+
+def _by_name_in_file(columns: Iterable[Column], names: list[str]) -> dict[str, Column]:
+    own = {column.name: column for column in columns}
+    found = {name: name for name in names if name in own} | respelt_names(names, own)
+    return {name: own[model_name] for name, model_name in found.items()}
 
 
 def _check_same_columns(files: list[TableFile]) -> None:

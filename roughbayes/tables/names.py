@@ -20,6 +20,20 @@ def check_width(n_columns: int) -> None:
         raise LimitError(f"The table has {n_columns:,} columns; the limit is {MAX_COLUMNS:,}.")
 
 
+def respelt_names(names: Collection[str], wanted: Collection[str]) -> dict[str, str]:
+    """Name → the missing wanted name that it alone spells, but for case, spaces and underscores."""
+    given, known = set(names), set(wanted)
+    strangers = [name for name in names if name not in known]
+    missing = [name for name in wanted if name not in given]
+    meant = {_bare(name): name for name in missing}
+    n_given, n_meant = Counter(map(_bare, strangers)), Counter(map(_bare, missing))
+    return {n: meant[_bare(n)] for n in strangers if n_given[_bare(n)] == n_meant[_bare(n)] == 1}
+
+
+def _bare(name: str) -> str:
+    return name.casefold().replace("_", "").replace(" ", "")
+
+
 def listed(names: Collection[str], most: int = 5) -> str:
     """The first few names, quoted. A mapping gives each a detail, in brackets."""
     details = names if isinstance(names, Mapping) else {}

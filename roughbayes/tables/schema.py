@@ -14,7 +14,7 @@ from roughbayes.tables import kinds
 from roughbayes.tables.column import Column, Schema, as_floats, measure_of
 from roughbayes.tables.kinds import Verdict
 from roughbayes.tables.levels import factorize, labels_of
-from roughbayes.tables.names import check_width, listed
+from roughbayes.tables.names import check_width, listed, respelt_names
 from roughbayes.tables.profile import Profile, Wanted, profile_cells
 from roughbayes.tables.source import WEIGHT, Source
 from roughbayes.tables.spec import ColumnSpec, Settings
@@ -122,16 +122,20 @@ def _check_names(names: list[str], settings: Settings) -> str:
     if len(names) < 2:
         found = f"one column only, {listed(names)}" if names else "no columns"
         raise TableError(f"The table has {found}. It needs a decision and at least one attribute.")
-    known = set(names)
+    known, decision = set(names), settings.decision
+    if decision is not None and decision not in known:
+        decision = next(iter(respelt_names(names, [decision])), decision)
     for role, name in [
-        ("to be the decision", settings.decision),
+        ("to be the decision", decision),
         ("to be the id", settings.id),
         *(("for its section of the spec", name) for name in settings.columns),
     ]:
         if name is not None and name not in known:
             raise TableError(f"There is no column {name!r} {role}. {suggest(name, names)}")
-    if settings.decision is not None:
-        return settings.decision
+    if decision is not None:
+        if decision == settings.id or _section(settings, decision).kind == "aside":
+            raise SpecError(f"The decision {decision!r} cannot be the id, or be set aside.")
+        return decision
     usable = (n for n in names[::-1] if n != settings.id and _section(settings, n).kind != "aside")
     if (last := next(usable, None)) is None:
         raise SpecError("The spec sets every column aside.")

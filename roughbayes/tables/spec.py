@@ -120,15 +120,6 @@ class Settings(_Section):
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
     columns: dict[str, ColumnSpec] = {}
 
-    @model_validator(mode="after")
-    def _check(self) -> "Settings":
-        if self.decision is not None:
-            if self.decision == self.id:
-                raise ValueError(f"{self.id!r} cannot be both the decision and the id")
-            if self.decision in self.columns and self.columns[self.decision].kind == "aside":
-                raise ValueError(f"the decision {self.decision!r} cannot be set aside")
-        return self
-
     def column(self, name: str) -> ColumnSpec:
         """A column's section, filled in from the top of the spec. `grouping` is always set."""
         own = self.columns.get(name) or ColumnSpec()

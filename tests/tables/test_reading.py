@@ -2,6 +2,7 @@ import gzip
 import io
 import os
 import sys
+import unicodedata
 
 import numpy as np
 import pandas as pd
@@ -40,6 +41,7 @@ TWINS = {
     "bom": CLEAN.encode("utf-8-sig"),
     "utf-16": CLEAN.encode("utf-16"),
     "cp1252": CLEAN.encode("cp1252"),
+    "separate accents": unicodedata.normalize("NFD", CLEAN),
     "crlf": CLEAN.replace("\n", "\r\n"),
     "cr": CLEAN.replace("\n", "\r"),
     "gzip": gzip.compress(CLEAN.encode()),

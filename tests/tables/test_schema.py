@@ -253,6 +253,7 @@ def test_the_default_decision_is_the_last_real_column(schema_of):
         (decided_by([f"v{i}" for i in range(501)]), {}, "over 500 classes"),
         (pd.DataFrame({"a;b": ["1;2"]}), {}, "one column only"),
         (PLAIN, {"decision": "dya"}, "Did you mean 'day'"),
+        (PLAIN, {"decision": "Y", "id": "y"}, "'y' cannot be the id"),
         (PLAIN, {"id": "dya"}, "Did you mean 'day'"),
         (PLAIN, {"columns": {"dya": {}}}, "Did you mean 'day'"),
         (PLAIN, {"columns": {"t": {"cuts": [1]}}}, "holds no numbers"),

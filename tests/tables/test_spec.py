@@ -14,7 +14,6 @@ from roughbayes.tables.spec import ColumnSpec, Settings, load_settings
         ("proximity = 'rnage'", "Did you mean 'range'"),
         ("prior = {a = -1}", "prior must be greater than 0"),
         ("cuts = [1]", r"cuts belongs in a \[columns.NAME\] section"),
-        ("decision = 'a'\nid = 'a'", "both the decision and the id"),
         ("[columns.x]\nlables = []", "no key columns.x.lables. Did you mean 'labels'"),
         ("[columns.x]\ndecision = 'y'", "belongs at the top"),
         ("[columns.x]\nkind = 'asdie'", "Did you mean 'aside'"),

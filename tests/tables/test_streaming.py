@@ -88,6 +88,13 @@ def test_the_models_kinds_decide_and_cells_pass_through(saved):
     assert np.isnan(like[2].read(values["m"])).all()
 
 
+def test_the_models_names_match_in_any_case(saved):
+    [(cells, values)] = open_table(
+        saved("Net KG,y\n1.50,a\n"), like=[Column("net_kg", "numeric")]
+    ).pairs()
+    assert (cells["Net KG"][0], values["net_kg"][0]) == ("1.50", 1.5)
+
+
 def test_pairs_are_as_written_without_a_model_too(saved):
     [(cells, values)] = open_table(saved("x,y\n1.50,a\n")).pairs()
     assert (cells["x"][0], values["x"][0]) == ("1.50", 1.5)
