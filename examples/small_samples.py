@@ -20,6 +20,7 @@ METHODS = {
     "MDL": {**NAIVE, "grouping": "mdl"},
     "diffusion": {**NAIVE, "grouping": "width", "virtual_rows": VIRTUAL_ROWS},
     "both": {**NAIVE, "grouping": "mdl", "virtual_rows": VIRTUAL_ROWS},
+    "auto": NAIVE,
     "default": {},
     "default, diffusion": {"virtual_rows": VIRTUAL_ROWS},
 }

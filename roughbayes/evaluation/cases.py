@@ -1,5 +1,6 @@
 """The rows to evaluate on: read once, with what every fold must share already settled."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -45,12 +46,19 @@ class Cases:
         return pd.DataFrame(cells | {self.decision.name: classes}, copy=False)
 
 
-def read_cases(table: Any, settings: Settings, max_rows: int | None = None) -> Cases:
-    """The rows in the table's order or, past `max_rows`, a sample that does not depend on it."""
+def read_cases(
+    table: Any, settings: Settings, max_rows: int | Callable[[int], int] | None = None
+) -> Cases:
+    """The rows in the table's order or, past `max_rows`, a sample that does not depend on it.
+
+    `max_rows` may be a function of the number of attributes.
+    """
     source = as_source(table)
     schema = infer_schema(source, settings)
     system = learn_classes(source, settings)
     notices = list(system.notices)
+    if callable(max_rows):
+        max_rows = max_rows(len(schema.columns))
     if max_rows is None or schema.n_rows <= max_rows:
         values = _joined(source.fold(partial(_read_chunk, schema), list.__add__))
     else:

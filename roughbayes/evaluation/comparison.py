@@ -12,13 +12,18 @@ from roughbayes.evaluation.cases import Cases
 from roughbayes.evaluation.metrics import Forecast
 from roughbayes.evaluation.splits import Split
 from roughbayes.evaluation.trials import Fold, try_ours
+from roughbayes.fitting import FEWEST_ROWS_TO_TEST
 from roughbayes.tables.spec import Settings
 
-MOST_COMPARED_ROWS = 10_000
 MOST_SLOW_ROWS = 4000
 _SLOW = ("lem2 rules", "dominance rules", "support vector machine", "neural network")
 
 Trial = Callable[[Fold], Forecast]
+
+
+def rows_to_compare(n_attributes: int) -> int:
+    """How many rows keep the wait to about a minute."""
+    return min(max(500_000 // max(n_attributes, 1), 1000), 10_000)
 
 
 def compare_methods(
@@ -26,13 +31,14 @@ def compare_methods(
 ) -> tuple[dict[str, list[Forecast]], list[str]]:
     """Each other method's answers on each fold, and notices of what was capped or left out."""
     forecasts, notices = {}, []
-    for name, trial in _trials(cases.settings).items():
+    n_training = [len(train) for train, _ in splits]
+    for name, trial in _trials(cases.settings, min(n_training)).items():
         own = map(partial(_capped, cases), splits) if name in _SLOW else splits
         try:
             forecasts[name] = [trial(Fold.of(cases, split)) for split in own]
         except RoughBayesError as error:
             notices.append(f"Left out: {name}. {error}")
-    if max(len(train) for train, _ in splits) > MOST_SLOW_ROWS:
+    if max(n_training) > MOST_SLOW_ROWS:
         notices.append(
             f"To save time, these learn from only {MOST_SLOW_ROWS:,} rows of each fold: "
             f"{', '.join(name for name in _SLOW if name in forecasts)}."
@@ -40,15 +46,16 @@ def compare_methods(
     return forecasts, notices
 
 
-def _trials(settings: Settings) -> dict[str, Trial]:
+def _trials(settings: Settings, n_rows: int) -> dict[str, Trial]:
     from roughbayes.evaluation.peers import PEERS, try_peer
 
     trials: dict[str, Trial] = {}
     for bayes in get_args(BayesMethod):
         if bayes != settings.bayes:
             trials[f"{bayes} Bayes"] = partial(try_predictor, bayes=bayes)
+    own_rules = settings.rules or ("compact" if n_rows >= FEWEST_ROWS_TO_TEST else "lem2")
     for rules in get_args(RuleMethod):
-        if rules not in (settings.rules, "none"):
+        if rules not in (own_rules, "none"):
             trials[f"{rules} rules"] = partial(try_rules, rules=rules)
     return trials | {name: partial(try_peer, peer=peer) for name, peer in PEERS.items()}
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from roughbayes.evaluation.cases import Cases, read_cases
-from roughbayes.evaluation.comparison import MOST_COMPARED_ROWS, compare_methods
+from roughbayes.evaluation.comparison import compare_methods, rows_to_compare
 from roughbayes.evaluation.metrics import Forecast, score
 from roughbayes.evaluation.results import Evaluation
 from roughbayes.evaluation.splits import Method, Plan, Split, check_count
@@ -36,15 +36,13 @@ def evaluate(
 
     `kfold` tests every row once; `holdout` tests a random `test_share` of them; `repeated` draws
     that holdout `repeats` times (10 by default). `compare` adds other methods on the same folds.
-    A table of over `max_rows` rows is sampled; that is 10,000 by default with `compare`.
+    A table of over `max_rows` rows is sampled; with `compare`, that is at most 10,000 by default.
     """
     settings = load_settings(spec, decision=decision, **keywords)
     plan = Plan(method, folds, repeats, test_share, settings.seed)
     if max_rows is not None:
         check_count("max_rows", max_rows, 2)
-    elif compare:
-        max_rows = MOST_COMPARED_ROWS
-    cases = read_cases(table, settings, max_rows)
+    cases = read_cases(table, settings, max_rows or (rows_to_compare if compare else None))
     splits = plan.split(cases.decisions)
 
     forecasts: dict[str, list[Forecast]] = defaultdict(list)

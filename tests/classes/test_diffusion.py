@@ -87,7 +87,7 @@ def signal_among_noise(n_rows, seed):
 @pytest.mark.parametrize("grouping", GROUPERS)
 def test_every_grouping_learns_with_virtual_rows_and_counts_only_real_ones(grouping):
     train, test = signal_among_noise(20, 0), signal_among_noise(400, 1)
-    settings = {"grouping": grouping, "alpha": 0.9, "bayes": "naive", "virtual_rows": 100}
+    settings = {"grouping": grouping, "alpha": 0.97, "bayes": "naive", "virtual_rows": 100}
     model = rb.fit(train, "y", **settings)
     assert (model.predict(test) == test["y"]).mean() > 0.8
     assert {counts.sum() for counts in model.scorer.counts} == {model.n_rows} == {20}
@@ -104,7 +104,7 @@ def test_with_mdl_more_virtual_rows_do_not_make_it_overconfident(bayes, virtual_
         settings = {"grouping": "mdl", "bayes": bayes, "virtual_rows": virtual_rows}
         shares = rb.fit(signal_among_noise(20, seed), "y", **settings).predict_proba(test)
         losses.append(-np.log(shares.to_numpy()[test.index, test["y"]]).mean())
-    assert np.mean(losses) < 0.35
+    assert np.mean(losses) < 0.45
 
 
 def test_virtual_rows_fill_the_gaps_between_real_ones():

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 
 import roughbayes as rb
-from roughbayes.evaluation import comparison
+from roughbayes.evaluation import comparison, running
 from roughbayes.evaluation.peers import PEERS
 
 
@@ -41,7 +41,8 @@ def test_awkward_cells_and_rare_classes_stop_no_peer():
 
 def test_caps_are_applied_and_stated(penguins, monkeypatch):
     monkeypatch.setattr(comparison, "MOST_SLOW_ROWS", 12)
-    found = rb.evaluate(penguins, "species", method="holdout", compare=True, max_rows=200)
+    monkeypatch.setattr(running, "rows_to_compare", lambda n_attributes: 200)
+    found = rb.evaluate(penguins, "species", method="holdout", compare=True)
     sizes = {scores.name: scores.mean_size for scores in found.compared}
     assert sizes["nearest neighbours"]["rows"] == 140
     assert sizes["support vector machine"]["vectors"] < 20
