@@ -1,6 +1,6 @@
 """How well, and how fast, `unseen` ranks.
 
-python benchmarks/unseen.py FOLDER    remove common combinations from each table, and find them again
+python benchmarks/unseen.py FOLDER    remove common combinations from each table; find them again
 python benchmarks/unseen.py --speed   time the search on large made-up tables
 """
 
@@ -76,8 +76,9 @@ def trials(path):
 def recovery(folder):
     results = pd.DataFrame([trial for path in sorted(folder.iterdir()) for trial in trials(path)])
     by_table = results.groupby("table")
-    print("Median rank, and the share of right decisions")
-    print(by_table[RANKINGS].median().join(by_table["right"].agg(["mean", "size"])).to_string())
+    counts = by_table["right"].agg(right="sum", tried="size")
+    print(f"Median rank (inf is past {LOOKED_AT:,}), and right decisions")
+    print(by_table[RANKINGS].median().join(counts).to_string())
     ranks = results[RANKINGS]
     summary = {f"top {n} %": 100 * (ranks <= n).mean() for n in (1, 5, 20)}
     print(pd.DataFrame({"median rank": ranks.median(), **summary}).round(1).to_string())

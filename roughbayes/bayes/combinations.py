@@ -20,7 +20,7 @@ _COMPARED_AT_ONCE = 500_000
 _COMPARISONS_PER_LOOKUP = 300  # sorting a key costs about as much as comparing this many codes
 
 
-def keys_of(codes: Ints, sizes: Sequence[int]) -> Array:
+def keys_of(codes: Ints | Mask, sizes: Sequence[int]) -> Array:
     """A key for each column of `codes`, in the same order as the columns sort."""
     if math.prod(sizes) >= 2**63:
         rows = np.ascontiguousarray(codes.T, np.min_scalar_type(max(sizes)).newbyteorder(">"))
@@ -142,7 +142,7 @@ def _look_up(seen: Tally, codes: Ints, which: Ints, distance: int, support: Supp
         agreed = [axis for axis in axes if axis not in apart]
         rows = seen.over(agreed).rows_with(codes[agreed])
         support.rows[which] += rows
-        support.differs[np.ix_(apart, which[rows > 0])] = True
+        support.differs[np.ix_(np.array(apart), which[rows > 0])] = True
 
 
 def _compare(seen: Tally, codes: Ints, which: Ints, support: Support) -> None:

@@ -48,19 +48,20 @@ def fit_mixture(scheme: Scheme, tally: Tally) -> Mixture:
     system = OrderedSystem(
         scheme, tally.codes[:-1], tally.codes[-1], pd.RangeIndex(len(tally)), tally.rows
     )
-    parents = {arc.positions[1]: arc.positions[0] for arc in choose_arcs(_thinned(system))}
+    sample = replace(system.take(_even_steps(tally.rows)), weights=None)
+    parents = {arc.positions[1]: arc.positions[0] for arc in choose_arcs(sample)}
     roots = [axis for axis in range(len(scheme.attributes)) if axis not in parents]
     factors = tuple(_factor(system, axis, parents.get(axis)) for axis in (*roots, *parents))
     totals = system.count()[0] + 1 / system.n_decisions
     return Mixture(totals / totals.sum(), factors)
 
 
-def _thinned(system: OrderedSystem) -> OrderedSystem:
-    """Rows at even steps through the sorted combinations."""
-    ends = np.cumsum(system.weights)
+def _even_steps(rows: Floats) -> Ints:
+    """A sample of the rows that their order cannot change: even steps through the tally."""
+    ends = np.cumsum(rows)
     size = min(round(ends[-1]), _ROWS_FOR_ARCS)
     steps = (np.arange(size) + 0.5) * (ends[-1] / size)
-    return replace(system.take(ends.searchsorted(steps)), weights=None)
+    return ends.searchsorted(steps)
 
 
 def _factor(system: OrderedSystem, axis: int, parent: int | None) -> Factor:

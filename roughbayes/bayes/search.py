@@ -12,10 +12,10 @@ from roughbayes.bayes.combinations import Tally, keys_of
 from roughbayes.bayes.plausibility import Mixture
 
 MOST_TO_TRY_ALL = 1_200_000
-_BEAM_CELLS = 20_000_000
+_BEAM_CELLS = 20_000_000  # the widest beam works out this many bounds
 _BLOCK = 2**15
 _DIGITS = 9  # log-probabilities that agree this far are tied, and go in the order of their codes
-_PENALTIES = (0.125, 0.25, 0.5, 1, 2, 4, 16, 1000)
+_PENALTIES = (0.125, 0.25, 0.5, 1, 2, 4, 16, 1000)  # on each unit of shortfall, in turn
 _CLIMBERS = 100
 _NEIGHBOURS_PER_STEP = 10_000
 _STEPS_PER_PENALTY = 8
@@ -52,6 +52,7 @@ class Search:
 
     def best(self, n: int) -> tuple[Ints, bool]:
         """The `n` likeliest wanted combinations, and whether it is proven that none is likelier."""
+        # Every combination is either unseen or in the tally, so this bounds the work of trying all.
         can_try_all = self.count <= MOST_TO_TRY_ALL
         cost = sum(len(levels) + len(self.mixture.shares) for levels in self.choices)
         widest = max(_BEAM_CELLS // cost, n)

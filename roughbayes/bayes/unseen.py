@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -116,7 +117,7 @@ class Unseen:
         """As for rows in which nothing else is known."""
         scheme = self._scorer.scheme
         step = _SCORED_CELLS // len(scheme.attributes)
-        parts = [np.empty((scheme.decision.n_classes, 0))]
+        parts: list[Floats] = [np.empty((scheme.decision.n_classes, 0))]
         for start in range(0, codes.shape[1], step):
             block = codes[:, start : start + step]
             rows = scheme.unknown_codes.repeat(block.shape[1], axis=1)
@@ -162,7 +163,7 @@ def _listed(names: Sequence[str], marks: Mask) -> pd.Index:
     """For each column of `marks`, the marked names as one text."""
     keys = keys_of(marks, [2] * len(names))
     _, first, same = np.unique(keys, return_index=True, return_inverse=True)
-    texts = [", ".join(names[axis] for axis in np.flatnonzero(marks[:, at])) for at in first]
+    texts = [", ".join(compress(names, marks[:, at])) for at in first]
     return pd.Index(texts, dtype=str)[same]
 
 

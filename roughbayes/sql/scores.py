@@ -20,7 +20,7 @@ MOST_NUMBERS = 3_000_000
 def score_stages(scorer: Scorer, sql: Dialect) -> list[Stage]:
     n_classes, k = len(scorer.prior), sql.variable("k")
     grids: dict[Term, list[int]] = {}
-    for number in np.flatnonzero(scorer.weights.any(axis=0)):
+    for number in np.flatnonzero(scorer.weights.any(axis=0)).tolist():
         term = scorer.terms[number]
         grids.setdefault(Term("joint", term.positions, term.groups), []).append(number)
     _check_size(scorer, grids.values())

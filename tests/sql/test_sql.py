@@ -228,7 +228,7 @@ def test_overwhelming_evidence_does_not_underflow(database, bayes):
 @pytest.mark.parametrize("database", ["sqlite"], indirect=True)
 def test_more_terms_than_sqlites_expression_depth_in_a_utf16_database(database):
     database.execute("PRAGMA encoding = 'UTF-16'")
-    cells = np.random.default_rng(0).choice(["a", "b"], (20, 1200))
+    cells = np.random.default_rng(0).choice(["a", "b"], (20, 1010))
     table = pd.DataFrame(cells).add_prefix("x")
     check(database, rb.fit(table, "x0", bayes="naive", rules="none"), table)
 
