@@ -23,7 +23,7 @@ MOST_SHOWN_ROWS = 500
 MOST_SHOWN_CELLS = 4000
 MOST_DRAWN_ROWS = 30
 MOST_HEAT_MAPS = 12
-_ALPHAS = (0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 1.0)
+_ALPHAS = (0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.99, 1.0)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,6 @@
 """Which rules the page lists, and which it puts first."""
 
+import math
 from itertools import accumulate
 
 from roughbayes.report.rendering import steady
@@ -18,14 +19,15 @@ def shown_rules(rules: RuleSet, most: int = MOST_RULES) -> list[Rule]:
 
 
 def leading_rules(rules: RuleSet, most: int) -> list[tuple[int, Rule]]:
-    """Numbered rules that are short and often right beyond chance; first each conclusion's best."""
+    """Numbered rules that are short, wide and far above chance; first each conclusion's best."""
 
-    def surplus(numbered: tuple[int, Rule]) -> float:
+    def strength(numbered: tuple[int, Rule]) -> float:
         rule = numbered[1]
         chance = rules.totals[list(rule.outcome)].sum() / rules.totals.sum()
-        return steady(rule.correct * (rule.confidence - chance) / (len(rule.conditions) + 2))
+        excess = max(rule.confidence - chance, 0)
+        return steady(math.sqrt(rule.correct) * excess**2 / (len(rule.conditions) + 2))
 
-    numbered = [one for one in enumerate(shown_rules(rules), 1) if surplus(one) > 0]
-    numbered.sort(key=surplus, reverse=True)
+    numbered = [one for one in enumerate(shown_rules(rules), 1) if strength(one) > 0]
+    numbered.sort(key=strength, reverse=True)
     best = {rule.outcome: number for number, rule in reversed(numbered)}
     return sorted(numbered, key=lambda one: one[0] not in best.values())[:most]
