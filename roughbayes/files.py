@@ -49,6 +49,8 @@ def check_outputs(outputs: Iterable[FilePath | None], inputs: Iterable[FilePath 
     for path in outputs:
         if path is None:
             continue
+        if path == "-":
+            raise OutputError("Cannot write to '-'. Name a file, or leave the flag out.")
         if os.path.isdir(path or "."):
             raise OutputError(f"Cannot write {os.fspath(path)!r}: it is a folder.")
         if os.path.exists(path) and not os.path.isfile(path):

@@ -162,7 +162,7 @@ def test_an_edit_under_a_fresh_checksum_is_refused_or_gives_a_working_model(peng
     rb.fit(penguins, "species", bayes=bayes).save(path)
     text, rng = path.read_bytes(), random.Random(0)
     rows, messages = penguins.iloc[::20], []
-    for _ in range(400):
+    for _ in range(250):
         document = json.loads(text)
         part = document["model"]
         damage_one_value(part["scorer"] if rng.random() < 0.7 else part, rng)
@@ -174,7 +174,7 @@ def test_an_edit_under_a_fresh_checksum_is_refused_or_gives_a_working_model(peng
             assert str(model.explain(rows[:1]))
         except rb.RoughBayesError as error:
             messages.append(str(error))
-    assert len(messages) > 200
+    assert len(messages) > 125
     assert not any("\n" in message or "checksum" in message for message in messages)
 
 

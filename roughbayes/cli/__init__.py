@@ -14,7 +14,7 @@ import click
 
 from roughbayes.cli import classes, evaluate, export, mine, predict, rough, unseen
 from roughbayes.cli.progress import bar
-from roughbayes.cli.terminal import printable, tolerate_any_encoding
+from roughbayes.cli.terminal import prepare_streams, printable
 from roughbayes.errors import RoughBayesError
 
 _INTERRUPTED = 130
@@ -28,8 +28,10 @@ def _one_line_errors() -> Iterator[None]:
         raise  # click shows the help for the one, and leaves quietly on the other
     except click.UsageError as error:
         raise click.UsageError(printable(" ".join(error.format_message().split()))) from None
-    except (RoughBayesError, OSError) as error:
+    except RoughBayesError as error:
         raise click.ClickException(printable(str(error))) from None
+    except OSError as error:
+        raise click.ClickException(printable(f"Cannot finish: {error}.")) from None
     except MemoryError:
         raise click.ClickException("There is not enough memory for this job.") from None
     except KeyboardInterrupt:
@@ -42,7 +44,7 @@ class _Commands(click.Group):
         return list(self.commands)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        tolerate_any_encoding()
+        prepare_streams()
         with _one_line_errors():
             return super().parse_args(ctx, args)
 
@@ -79,7 +81,7 @@ def main() -> None:
       roughbayes mine loans.csv -d status -o model.json --report loans.html
       roughbayes predict model.json applicants.csv
     """
-    # Looking for cycles among the libraries' own objects, at import and again at exit, would be a
-    # fifth of a short run.
+    # Looking for cycles among the libraries' own objects, at import and again at exit, would be
+    # much of a short run.
     gc.set_threshold(20_000)
     atexit.register(gc.freeze)

@@ -30,21 +30,22 @@ class Answers:
         scheme, row = model.scheme, as_rows(model.scheme, values)
         scheme.positions(values)  # refuses a column that the model would pass over
         self._pairs: Iterator[Pair] = iter([(row, row)])
-        self._columns, self.notices = list(values), []
+        self.notices: list[str] = []
+        columns = list(values)
         if data is not None:
             table = data.open_for(scheme)
             self._pairs = ((_set(a, values), _set(b, values)) for a, b in table.pairs())
-            self._columns += table.columns
+            columns += table.columns
             self.notices += table.notices
-            as_rows(scheme, pd.DataFrame(columns=list(dict.fromkeys(self._columns))))
-            if absent := [name for name in scheme.names if name not in self._columns]:
+            as_rows(scheme, pd.DataFrame(columns=list(dict.fromkeys(columns))))
+            if absent := [name for name in scheme.names if name not in columns]:
                 self.notices.append(f"Not in the table, so unknown: {listed(absent)}.")
         elif not values:
             self.notices.append("Nothing is known, so this is the prior. Give DATA, or --set.")
 
         self._shares = [f"probability_{label}" for label in scheme.decision.labels]
         results = ["prediction", "probability", "note", *self._shares]
-        self._names = _free_names(results, self._columns)
+        self._names = _free_names(results, columns)
         self.formats = {self._names[name]: ".1%" for name in ("probability", *self._shares)}
 
     def predictions(self, probabilities: bool, **deferring: Any) -> Iterator[pd.DataFrame]:

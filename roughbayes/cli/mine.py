@@ -75,12 +75,13 @@ def _as_sentences(rules: "RuleSet", frame: "pd.DataFrame") -> "pd.DataFrame":
 
     figures = frame.drop(columns=["if", "then", "kind"]).rename(columns={"lower_bound": "bound"})
     lines: list[dict[str, Any]] = []
-    for number, (rule, own) in enumerate(zip(rules, figures.to_dict("records"), strict=True), 1):
+    parts = zip(frame.index, rules, frame["then"], figures.to_dict("records"), strict=True)
+    for number, rule, then, own in parts:
         first, *others = rule.conditions or [rule.premise]
         kind = " [possible]" * (rule.kind == "possible")
         lines.append({"#": number, "rule": Spill(f"IF   {first}")})
         lines += ({"rule": Spill(f"AND  {condition}")} for condition in others)
-        lines.append({"rule": f"THEN {rule.conclusion}{kind}", **own})
+        lines.append({"rule": f"THEN {then}{kind}", **own})
     numbers = {"#": "Int64", "rows": "Int64"} | dict.fromkeys(figures.columns.drop("rows"), float)
     return pd.DataFrame(lines, dtype=object).astype(numbers)
 

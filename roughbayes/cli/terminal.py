@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import os
 import re
 import sys
 from collections.abc import Iterable
@@ -26,9 +27,14 @@ def _spell_out(error: UnicodeError) -> tuple[str, int]:
 codecs.register_error(SPELL_OUT, _spell_out)
 
 
-def tolerate_any_encoding() -> None:
-    """A console that lacks ≥ gets `>=`, and an escape for a letter that it lacks."""
-    for stream in (sys.stdout, sys.stderr):
+def prepare_streams() -> None:
+    """A console that lacks ≥ gets `>=`, and an escape for a letter that it lacks.
+
+    What goes to a stream that the caller has closed is dropped.
+    """
+    for name in ("stdout", "stderr"):
+        stream = getattr(sys, name) or open(os.devnull, "w")  # noqa: SIM115
+        setattr(sys, name, stream)
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors=SPELL_OUT)
 

@@ -72,6 +72,7 @@ def test_a_flag_overrides_the_spec(run, the_study):
         (["--spec", "absent.toml"], "absent.toml", 1),
         (["--spec", "broken.toml"], "broken.toml", 1),
         (["--spec", "mistyped.toml"], "alhpa", 1),
+        (["-o", "-"], "Name a file", 1),
         (["--show-rows"], "--report", 2),
         (["-o", "same", "--report", "./same"], "another result", 1),
         (["--spec", "good.toml", "-o", "good.toml"], "is the input", 1),
