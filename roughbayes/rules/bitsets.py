@@ -115,7 +115,7 @@ class BitTable:
 
     def by_class(self, rows: Bits) -> Floats:
         weights = np.bitwise_count(rows) * self.word_weight
-        return np.bincount(self.word_class, weights, self.scheme.decision.n_classes)
+        return np.bincount(self.word_class, weights, self.scheme.decision.n_classes).astype(float)
 
     def looser(self, premise: Premise) -> Iterator[Premise]:
         """The premise with one clause left out, or with one end of a range opened."""

@@ -56,8 +56,9 @@ class _Covering:
                 return premise
             hits = splits.histogram(own)
             misses = splits.histogram(others) if premise else self.overall[1]
-            order = splits.order(hits, misses, n_own / (n_own + n_others))
-            inside = splits.inside(np.array([hits, misses]), order)
+            histograms = np.array([hits, misses])
+            order = splits.order(histograms, n_own / (n_own + n_others))
+            inside = splits.inside(histograms, order)
             gains = split_bits(inside[0], inside[1], n_own, n_others) - splits.prices
             close = np.flatnonzero(gains > max(gains.max() - _CLOSE_BITS, 0))
             if not len(close):
@@ -71,11 +72,11 @@ class _Covering:
             premise = narrowed(premise, splits.clause(close[gains.argmax()], order))
 
     def _start_blind(self) -> Premise:
-        """Two attributes can decide together though neither tells alone: halve by each, and grow."""
+        """Attributes may decide together though none tells alone: halve by each, and grow."""
         if 2 * size(self.uncovered) < self.n_own:
             return ()
         splits = self.splits
-        order = splits.order(*self.overall, self.share)
+        order = splits.order(self.overall, self.share)
         unevenness = abs(
             2 * splits.inside(self.overall, order).sum(axis=0) - self.n_own - self.n_others
         )

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from roughbayes.arrays import Floats
 from roughbayes.rules.bitsets import Bits, BitTable, Clause, Draft, Premise
 from roughbayes.rules.chance import cost, hedged_confidence
 
-_ROWS_PER_BIT = 0.75
+_ROWS_PER_BIT = 0.9
 _AMPLE_ROWS_OF_A_CLASS = 1500
 _TIE_ROWS_PER_BIT = 0.03
 # The noise is measured on the list itself, so the price rises as the list sheds its worst rules.
@@ -26,15 +27,21 @@ def length_price(table: BitTable, errors: float) -> float:
 
 
 def ranked(table: BitTable, drafts: Iterable[Draft]) -> list[Draft]:
-    """The rules whose class is the commonest where they fire, surest first."""
+    """The rules that hold on their own, surest first."""
     shares = table.totals / table.totals.sum()
     confidence = {}
     for draft in drafts:
         counts = table.by_class(table.cover(draft.premise))
         hits, bits = counts[draft.outcome], cost(table, draft.premise)
-        if hits == counts.max():
+        if _holds_alone(table, counts, draft.outcome):
             confidence[draft] = hedged_confidence(hits, counts.sum(), shares[draft.outcome], bits)
     return sorted(confidence, key=confidence.__getitem__, reverse=True)
+
+
+def _holds_alone(table: BitTable, counts: Floats, outcome: int) -> bool:
+    """Whether a rule's class is the commonest among all that it covers, and commoner than usual."""
+    has_lift = counts[outcome] * table.totals.sum() > table.totals[outcome] * counts.sum()
+    return has_lift and counts[outcome] == counts.max()
 
 
 def prune(table: BitTable, drafts: Sequence[Draft]) -> list[Draft]:
@@ -55,8 +62,9 @@ def _prune_against(table: BitTable, drafts: list[Draft], default: int) -> tuple[
     """The pruned list, and its worth in rows."""
     for strictness in _STRICTNESS:
         errors = table.weight(table.everything & ~rows_right(table, drafts, default))
+        if strictness:
+            drafts = _merge(table, drafts, default)
         drafts = _sweep(table, drafts, default, strictness * length_price(table, errors))
-        drafts = _merge(table, drafts, default)
     bits = sum(cost(table, draft.premise) for draft in drafts)
     return drafts, table.weight(rows_right(table, drafts, default)) - _TIE_ROWS_PER_BIT * bits
 
@@ -132,8 +140,7 @@ def _loosen(
         for best in np.argsort(-worths, kind="stable"):
             if options[best] is premise:
                 return premise, worths[best]
-            counts = table.by_class(covers[best])
-            if counts[outcome] == counts.max():  # it still holds on its own
+            if _holds_alone(table, table.by_class(covers[best]), outcome):
                 premise = options[best]
                 break
 

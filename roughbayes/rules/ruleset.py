@@ -30,6 +30,22 @@ def count_rules(rules: Sequence[Rule], system: OrderedSystem) -> Floats:
     return counts
 
 
+def _probabilities(covered: Floats, decided: Floats) -> Floats:
+    """For each rule and then "otherwise": the rows that it decides, shrunk to all it covers."""
+    prior = (covered[-1] + 1) / (covered[-1] + 1).sum()
+    shrunk = (covered + prior) / (covered.sum(axis=1, keepdims=True) + 1)
+    return (decided + shrunk) / (decided.sum(axis=1, keepdims=True) + 1)
+
+
+def _settled(rule: Rule, likeliest: int, shares: Floats) -> Rule:
+    """A plain rule must name the likeliest class of the rows that it decides, or else be a flag."""
+    if rule.kind not in ("plain", "flag"):
+        return rule
+    if likeliest not in rule.outcome and rule.confidence > shares[list(rule.outcome)].sum():
+        return replace(rule, kind="flag")
+    return replace(rule, kind="plain", outcome=(likeliest,))
+
+
 @dataclass(frozen=True, eq=False)
 class RuleSet:
     """The first rule that fires decides. If none does, the commonest class of such rows wins."""
@@ -41,16 +57,13 @@ class RuleSet:
 
     @classmethod
     def counted(cls, scheme: Scheme, rules: Sequence[Rule], counts: Floats) -> "RuleSet":
-        """From what `count_rules` gave for the whole table.
-
-        A plain rule becomes a flag if another class is commoner among the rows that it decides.
-        """
-        counted = []
-        for rule, covered, decided in zip(rules, *counts[:, :-1], strict=True):
-            kind = rule.kind
-            if kind in ("plain", "flag"):
-                kind = "flag" if decided[list(rule.outcome)].max() < decided.max() else "plain"
-            counted.append(replace(rule, kind=kind, counts=tuple(covered.tolist())))
+        """From what `count_rules` gave for the whole table."""
+        likeliest = _probabilities(counts[0], counts[1]).argmax(axis=1).tolist()
+        shares = counts[0, -1] / counts[0, -1].sum()
+        counted = (
+            _settled(replace(rule, counts=tuple(covered)), choice, shares)
+            for rule, covered, choice in zip(rules, counts[0].tolist(), likeliest, strict=False)
+        )
         return cls(scheme, tuple(counted), counts[1])
 
     def __len__(self) -> int:
@@ -114,19 +127,16 @@ class RuleSet:
         return first
 
     @cached_property
-    def _probabilities(self) -> Floats:
-        """For each rule and then "otherwise": the rows that it decides, shrunk to all it covers."""
+    def _shares(self) -> Floats:
         covered = np.array([*(rule.counts for rule in self.rules), self.totals])
-        prior = (self.totals + 1) / (self.totals + 1).sum()
-        shrunk = (covered + prior) / (covered.sum(axis=1, keepdims=True) + 1)
-        return (self.decided + shrunk) / (self.decided.sum(axis=1, keepdims=True) + 1)
+        return _probabilities(covered, self.decided)
 
     @cached_property
     def choices(self) -> Ints:
         """The class that each rule predicts, and last the default."""
         anything = range(len(self.totals))
         outcomes = [*(anything if r.kind == "flag" else r.outcome for r in self.rules), anything]
-        pairs = zip(outcomes, self._probabilities, strict=True)
+        pairs = zip(outcomes, self._shares, strict=True)
         return np.array([max(outcome, key=shares.__getitem__) for outcome, shares in pairs])
 
     def predict(self, rows: Rows) -> pd.Series:
@@ -135,7 +145,7 @@ class RuleSet:
 
     def predict_proba(self, rows: Rows) -> pd.DataFrame:
         first, index = map_rows(self.scheme, rows, self.first_firing)
-        return probability_frame(self.scheme, self._probabilities[first], index)
+        return probability_frame(self.scheme, self._shares[first], index)
 
     def _repr_html_(self) -> str:
         from roughbayes.report import notebook_view

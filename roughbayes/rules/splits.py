@@ -51,7 +51,7 @@ class Splits:
         is_telling = np.zeros(len(self._table.binnings), bool)
         for outcome in np.flatnonzero(self._table.totals).tolist():
             histograms, n_own, n_others = self.against_the_rest(outcome)
-            inside = self.inside(histograms, self.order(*histograms, n_own / (n_own + n_others)))
+            inside = self.inside(histograms, self.order(histograms, n_own / (n_own + n_others)))
             gains = split_bits(inside[0], inside[1], n_own, n_others)
             is_telling[self.positions[gains > _TELLING_SHARE * full_prices]] = True
         return is_telling
@@ -73,8 +73,9 @@ class Splits:
         words, counts = self.by_word(rows)
         return counts.sum(axis=0, dtype=np.uint16 if len(words) < 1024 else np.uint32)
 
-    def order(self, hits: Array, misses: Array, usual_share: float) -> Ints:
-        """The slots, each nominal attribute's by falling share of hits."""
+    def order(self, histograms: Array, usual_share: float) -> Ints:
+        """The slots, each nominal attribute's by falling share of the first histogram of two."""
+        hits, misses = histograms
         order, slots = np.arange(len(hits)), self._sorted_slots
         if len(slots):
             shares = (hits + usual_share) / (hits + misses + 1)
@@ -111,7 +112,7 @@ class _Layout(NamedTuple):
     bins: Ints
     """The bin in each slot."""
     spans: Ints
-    """Shape (4, splits): where each split's slots start and stop; then where its other side's do."""
+    """Shape (4, splits): where each split's slots start and stop; then its other side's."""
     bits: Floats
     discounted: Floats
     """The part of `bits` on which a search may be generous."""

@@ -15,7 +15,7 @@ from roughbayes.rules.splits import Splits, can_split
 from roughbayes.tables.spec import Settings
 
 _CLASSES_TO_SORT_BY = 3
-_LEAF_SURCHARGE = 2  # a split states a condition for each side
+_LEAF_SURCHARGE = 1.25  # each leaf restates the conditions above it
 _PRICE_STEP = 1.1
 
 
@@ -84,8 +84,9 @@ def _best_split(table: BitTable, splits: Splits, node: _Node, criterion: str) ->
     histograms = np.add.reduceat(counts * table.word_weight[words, None], firsts)
     shares = node.counts[classes] / node.counts.sum()
     orders = {}
-    for at in np.argsort(-shares, kind="stable")[: min(len(classes) - 1, _CLASSES_TO_SORT_BY)]:
-        order = splits.order(histograms[at], histograms.sum(axis=0) - histograms[at], shares[at])
+    for at in np.argsort(-shares, kind="stable")[:_CLASSES_TO_SORT_BY]:
+        hits = histograms[at]
+        order = splits.order(np.array([hits, histograms.sum(axis=0) - hits]), shares[at])
         orders[order.tobytes()] = order
 
     best_gain, best = 0.0, None

@@ -1,0 +1,146 @@
+"""What compact rules and the tree both promise."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import roughbayes as rb
+
+pytestmark = pytest.mark.parametrize("method", ["compact", "tree"])
+
+SIZES = ["small", "medium", "large", "huge"]
+HUES = ["red", "green", "blue", "grey", "pink"]
+
+
+def mined(table, method, **keywords):
+    return rb.fit(table, "y", rules=method, bayes="naive", **keywords).rules
+
+
+def mixed_table(seed, n=400):
+    """Mixed kinds with blanks, some of which tell about the decision."""
+    rng = np.random.default_rng(seed)
+    table = pd.DataFrame(
+        {
+            "kg": rng.normal(0, 10.0 ** rng.integers(-3, 4), n),
+            "visits": rng.poisson(3, n).astype(float),
+            "hue": rng.choice(HUES, n),
+            "size": pd.Categorical(rng.choice(SIZES, n), SIZES, ordered=True),
+            "day": pd.Timestamp("2020-01-01") + pd.to_timedelta(rng.integers(900, size=n), "D"),
+        }
+    )
+    score = (
+        (table["kg"].abs() < table["kg"].std() / 2).astype(int)
+        + (table["visits"] > 2)
+        + table["hue"].isin(rng.choice(HUES, 2))
+        + (table["size"] > "medium")
+        + (table["day"] > "2021-03-01")
+    )
+    y = np.where(rng.random(n) < 0.05, rng.choice(3, n), np.digitize(score, [2, 3]))
+    for name in table:
+        chance = np.where(y == rng.integers(3), rng.choice([0.05, 0.4]), 0.05)
+        table[name] = table[name].mask(rng.random(n) < chance)
+    return table.assign(y=np.array(["a", "b", "c"])[y])
+
+
+def rows_by_hand(table, premise):
+    selected = pd.Series(True, table.index)
+    for condition in premise.split(" AND "):
+        name, text = condition.split(" is ", 1)
+        cells = table[name]
+        matches = cells.isna() & text.endswith("blank")
+        if text := re.sub("( or )?blank$", "", text):
+            matches |= filled_cells_by_hand(cells, text)
+        selected &= matches
+    return selected
+
+
+def filled_cells_by_hand(cells, text):
+    if cells.name == "size" and " to " in text:
+        return cells.between(*text.split(" to "))
+    if cells.name in ("size", "hue"):
+        return cells.isin(text.split(" or "))
+    read = pd.Timestamp if cells.name == "day" else float
+    bounds = text.split("(")[-1].rstrip(")")
+    matches = cells.notna()
+    if low := re.match("≥ (.+)|(.+) to <", bounds):
+        matches &= cells >= read(low[1] or low[2])
+    if high := re.search("< (.+)", bounds):
+        matches &= cells < read(high[1])
+    return matches
+
+
+@pytest.mark.parametrize("alpha", [None, 1])
+@pytest.mark.parametrize("seed", range(10))
+def test_the_printed_table_applied_by_hand_gives_the_counts_and_predictions(method, seed, alpha):
+    table = mixed_table(seed)
+    rules = mined(table, method, alpha=alpha)
+    *lines, otherwise = str(rules).splitlines()
+    assert lines
+    by_hand = pd.Series(otherwise.split()[-1], table.index)
+    for line, rule in reversed(list(zip(lines, rules, strict=True))):
+        premise, conclusion = line.removeprefix("IF ").split(" THEN y is ")
+        selected = rows_by_hand(table, premise)
+        assert selected.sum() == rule.covered
+        assert (table["y"][selected] == conclusion.split()[0]).sum() == rule.correct
+        assert len({condition.position for condition in rule.conditions}) == len(rule.conditions)
+        by_hand[selected] = conclusion.split()[-1]
+    assert rules.predict(table).tolist() == by_hand.tolist()
+
+
+@pytest.mark.parametrize(
+    ("shape", "n_levels", "shares"),
+    [
+        ((200, 5), None, [0.5, 0.5]),
+        ((100, 50), None, [0.9, 0.1]),
+        ((200, 20), 4, [0.4, 0.3, 0.3]),
+        ((1000, 10), 40, [0.8, 0.2]),
+    ],
+)
+def test_noise_gives_no_rule(method, shape, n_levels, shares):
+    with_rules = 0
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        cells = rng.normal(size=shape)
+        if n_levels:
+            cells = np.char.add("level ", rng.integers(n_levels, size=shape).astype(str))
+        table = pd.DataFrame(cells).assign(y=rng.choice(len(shares), shape[0], p=shares))
+        with_rules += len(mined(table, method)) > 0
+    assert with_rules <= 1
+
+
+def test_noise_columns_stay_out_of_real_rules(method):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(1000, 10))).add_prefix("x")
+    table["y"] = table["x3"] + rng.normal(0, 0.6, 1000) > 0
+    assert {c.attribute.name for rule in mined(table, method) for c in rule.conditions} == {"x3"}
+
+
+def test_a_set_of_levels_is_found_among_many(method):
+    rng = np.random.default_rng(0)
+    shops = rng.integers(200, size=10_000)
+    y = rng.random(10_000) < np.where(shops < 4, 0.9, 0.1)
+    rules = mined(pd.DataFrame({"shop": np.char.add("s", shops.astype(str)), "y": y}), method)
+    assert "IF shop is s0 or s1 or s2 or s3 THEN y is True" in map(str, rules)
+
+
+@pytest.mark.parametrize("most", [1, 2, 5])
+def test_max_rules_keeps_a_useful_few(method, most):
+    table = mixed_table(0, 2000)
+    rules = mined(table, method, max_rules=most)
+    assert 1 <= len(rules) <= most < len(mined(table, method))
+    baseline = table["y"].value_counts(normalize=True).max()
+    assert (rules.predict(table) == table["y"]).mean() > baseline + 0.05
+
+
+def test_shuffling_changes_nothing(method):
+    table = mixed_table(1)
+    shuffled = table.sample(frac=1, random_state=0)
+    pd.testing.assert_frame_equal(
+        mined(table, method).to_frame(), mined(shuffled, method).to_frame()
+    )
+
+
+def test_constant_columns_give_no_rule(method):
+    assert not mined(pd.DataFrame({"x": 1.0, "y": ["a", "b"] * 20}), method)
