@@ -23,7 +23,8 @@ def length_price(table: BitTable, errors: float) -> float:
     """
     baseline_errors = table.totals.sum() - table.totals.max()
     noise = min((errors + table.word_weight.min()) / baseline_errors, 1)
-    return _ROWS_PER_BIT * noise * max(table.totals.mean() / _AMPLE_ROWS_OF_A_CLASS, 1)
+    rows_of_a_class = baseline_errors / (len(table.totals) - 1)  # the commonest aside
+    return _ROWS_PER_BIT * noise * max(rows_of_a_class / _AMPLE_ROWS_OF_A_CLASS, 1)
 
 
 def ranked(table: BitTable, drafts: Iterable[Draft]) -> list[Draft]:
