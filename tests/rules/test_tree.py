@@ -42,8 +42,8 @@ def test_the_criteria_can_disagree():
     pure = np.r_[np.arange(400) < 180, np.zeros(400, bool)]
     even = np.r_[np.arange(400) % 100 < 78, np.arange(400) % 100 < 22]
     table = pd.DataFrame({"pure": pure, "even": even, "y": ["a"] * 400 + ["b"] * 400})
-    assert mined(table, criterion="gini")[0].conditions[0].attribute.name == "even"
-    assert mined(table, criterion="entropy")[0].conditions[0].attribute.name == "pure"
+    assert "IF even is True THEN y is a" in map(str, mined(table, criterion="gini"))
+    assert "IF pure is True THEN y is a" in map(str, mined(table, criterion="entropy"))
 
 
 def test_a_row_that_is_unknown_in_a_split_gets_the_class_of_its_branch():
