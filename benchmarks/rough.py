@@ -6,7 +6,7 @@ scikit-rough needs older libraries, and so an environment of its own:
     /tmp/peer/bin/pip install scikit-rough==0.1.3 "scikit-learn==1.5.*" "numpy==1.26.*"
     python benchmarks/rough.py --peer-python /tmp/peer/bin/python
 
-Times are CPU seconds, the best of a few runs, so imports and the peer's compiling do not count.
+Times are wall seconds, the best of a few runs, so imports and the peer's compiling do not count.
 """
 
 import argparse
@@ -15,11 +15,11 @@ import resource
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from workloads import best_time
 
 import roughbayes as rb
 
@@ -32,9 +32,9 @@ from skrough.disorder_measures import entropy
 
 cells, times = np.load(sys.argv[1]), []
 for _ in range({RUNS}):
-    start = time.process_time()
+    start = time.perf_counter()
     (found,) = greedy(cells[:, :-1], cells[:, -1], entropy, epsilon=0.0, seed=0)
-    times.append(time.process_time() - start)
+    times.append(time.perf_counter() - start)
 print(json.dumps([min(times), len(found.attrs)]))
 """
 
@@ -46,15 +46,6 @@ def nominal_table(n_rows):
     labels = np.digitize(codes[:, [2, 7, 11, 19]].sum(axis=1), [7, 10])
     labels = np.where(random.random(n_rows) < 0.05, random.integers(3, size=n_rows), labels)
     return pd.DataFrame(codes).add_prefix("a").assign(y=labels)
-
-
-def best_time(job):
-    times = []
-    for _ in range(RUNS):
-        start = time.process_time()
-        result = job()
-        times.append(time.process_time() - start)
-    return min(times), result
 
 
 def show(job, seconds, detail):

@@ -27,7 +27,7 @@ _HOMES = {
     "read_table": "tables.reading",
     "write_report": "report",
 }
-__all__ = ["RoughBayesError", "rough", *_HOMES]  # noqa: PLE0604
+__all__ = ["RoughBayesError", "rough", *_HOMES]
 
 
 def __getattr__(name: str) -> Any:

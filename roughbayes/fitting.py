@@ -1,6 +1,7 @@
 """`fit`: choose cuts, rules and terms on a bounded sample, then count them on every row."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from typing import Any
@@ -13,48 +14,44 @@ from roughbayes.bayes.cells import count_terms
 from roughbayes.bayes.features import Features
 from roughbayes.bayes.network import choose_arcs
 from roughbayes.bayes.scorer import Band, Scorer
-from roughbayes.bayes.selection import choose_terms
+from roughbayes.bayes.selection import FEWEST_ROWS_TO_TEST, choose_terms
 from roughbayes.bayes.terms import Term
 from roughbayes.bayes.weighting import weigh
+from roughbayes.choices import RuleMethod
 from roughbayes.classes.ordering import code_chunk, code_table, learn_classes
 from roughbayes.classes.system import OrderedSystem, Scheme
 from roughbayes.errors import SpecError, suggest
 from roughbayes.model import Model
-from roughbayes.rules import compact
 from roughbayes.rules.rule import Rule
 from roughbayes.rules.ruleset import RuleSet, count_rules
 from roughbayes.tables.frames import as_source
 from roughbayes.tables.source import Source
 from roughbayes.tables.spec import Settings, Spec, load_settings
 
-FEWEST_ROWS_TO_TEST = 30
-
 
 def fit(table: Any, decision: str | None = None, *, spec: Spec = None, **keywords: Any) -> Model:
     """Learn classes, rules and evidence. Any key of the spec may be a keyword, and overrides it."""
     settings = load_settings(spec, decision=decision, **keywords)
-    source = as_source(table)
+    source = as_source(table, settings.codes)
     sample = learn_classes(source, settings)
     scheme, notices = sample.scheme, list(sample.notices)
 
-    is_short = len(sample) < FEWEST_ROWS_TO_TEST
-    if is_short and settings.rules is None:
+    method = settings.rules or default_rules(len(sample))
+    if method == "lem2" and settings.rules is None:
         notices.append(
             f"{len(sample)} rows are too few to test rules against chance, "
             "so these are LEM2's certain and possible rules."
         )
-    method = settings.rules or ("lem2" if is_short else "compact")
     settings = settings.model_copy(update={"decision": scheme.decision.name, "rules": method})
     is_weighted = settings.bayes == "weighted"
-    candidates = compact.search(sample) if method == "compact" or is_weighted else []
-    rules = _mine(source, sample, settings, candidates)
+    rules = _mine(source, sample, settings)
     if not rules and method == "compact":
         notices.append("No rule beats chance on this table.")
 
     terms = [Term.on_levels("attribute", scheme, at) for at in range(len(scheme.attributes))]
     if is_weighted:
         features = Features(sample, settings.m)
-        choice = choose_terms(sample, features, candidates)
+        choice = choose_terms(sample, features, rules)
         terms = list(dict.fromkeys(terms + choice.terms))
     elif settings.bayes == "augmented":
         terms += choose_arcs(sample)
@@ -77,17 +74,29 @@ def fit(table: Any, decision: str | None = None, *, spec: Spec = None, **keyword
     return Model(settings, rule_set, scorer, tuple(notices))
 
 
-def _mine(
-    source: Source, sample: OrderedSystem, settings: Settings, candidates: Sequence[Rule]
-) -> list[Rule]:
+def default_rules(n_rows: int) -> RuleMethod:
+    return "compact" if n_rows >= FEWEST_ROWS_TO_TEST else "lem2"
+
+
+def _mine(source: Source, sample: OrderedSystem, settings: Settings) -> list[Rule]:
     if settings.rules == "none":
         return []
-    if settings.rules == "compact":
-        return compact.select(candidates, sample, settings)
     # A rule is certain only if no row at all speaks against it.
     needs_all = settings.rules in ("lem2", "dominance") and sample.is_sample
     system = code_table(sample.scheme, source) if needs_all else sample
-    return import_module(f"roughbayes.rules.{settings.rules}").mine(system, settings)
+    miner = import_module(f"roughbayes.rules.{settings.rules}")
+
+    # Miners break ties by position, so they see the attributes by name, not in the file's order.
+    scheme = system.scheme
+    order = scheme.positions(sorted(scheme.names))
+    by_name = replace(scheme, attributes=tuple(scheme.attributes[at] for at in order))
+
+    def placed(rule: Rule) -> Rule:
+        moved = (replace(own, position=order[own.position]) for own in rule.conditions)
+        return replace(rule, conditions=tuple(moved))
+
+    rules = miner.mine(replace(system, scheme=by_name, codes=system.codes[order]), settings)
+    return list(map(placed, rules))
 
 
 def _count(

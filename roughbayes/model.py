@@ -1,12 +1,14 @@
 """A fitted model: classes, rules and evidence, and what can be asked of them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from roughbayes.arrays import Floats, Ints
 from roughbayes.bayes.explanation import Explanation, explain_row
 from roughbayes.bayes.scorer import Scorer, leaders, softmax, winners
 from roughbayes.classes.rows import (
@@ -22,6 +24,7 @@ from roughbayes.classes.system import Scheme
 from roughbayes.errors import TableError
 from roughbayes.files import FilePath
 from roughbayes.rules.ruleset import RuleSet
+from roughbayes.tables.frames import is_dask_frame
 from roughbayes.tables.spec import Settings
 
 
@@ -51,10 +54,14 @@ class Model:
 
     def predict(self, rows: Rows) -> pd.Series:
         """The likeliest decision for each row, in the user's own labels. A dict is one row."""
+        if is_dask_frame(rows):
+            return _on_partitions(self.predict, rows)
         return label_rows(self.scheme, *map_rows(self.scheme, rows, self.scorer.decide))
 
     def predict_proba(self, rows: Rows) -> pd.DataFrame:
         """A column of probabilities for each decision class."""
+        if is_dask_frame(rows):
+            return _on_partitions(self.predict_proba, rows)
         probabilities, index = map_rows(self.scheme, rows, self.scorer.probabilities)
         return probability_frame(self.scheme, probabilities.T, index)
 
@@ -72,8 +79,12 @@ class Model:
         """
         from roughbayes.rough import deferred
 
+        if is_dask_frame(rows):
+            predict = partial(self.predict_table, defer_below=defer_below, costs=costs)
+            return _on_partitions(predict, rows)
         frame = as_rows(self.scheme, rows)
-        scores, index = map_rows(self.scheme, frame, self.scorer.scores)
+        answers, index = map_rows(self.scheme, frame, self._scores_and_emptiness)
+        scores, is_empty = answers[:-1], answers[-1].astype(bool)
         chosen = winners(scores)
         notes = np.full(len(frame), "", object)
         tied = leaders(scores).sum(axis=0) > 1
@@ -83,7 +94,8 @@ class Model:
         if defer_below is not None or costs is not None:
             predictions = pd.array(predictions.to_numpy())  # nullable, so integers stay integers
             predictions[unsure] = None
-        for text, flagged in [("deferred", unsure), ("tie", tied), *flag_rows(self.scheme, frame)]:
+        cautions = [("deferred", unsure), ("tie", tied), ("nothing known", is_empty)]
+        for text, flagged in [*cautions, *flag_rows(self.scheme, frame)]:
             notes[flagged] = [f"{note}; {text}" if note else text for note in notes[flagged]]
         columns = {
             "prediction": predictions,
@@ -91,6 +103,10 @@ class Model:
             "note": pd.array(notes, "str") if notes.size else notes,
         }
         return pd.DataFrame(columns, index)
+
+    def _scores_and_emptiness(self, codes: Ints) -> Floats:
+        is_empty = (codes == self.scheme.unknown_codes).all(axis=0)
+        return np.vstack([self.scorer.scores(codes), is_empty])
 
     def explain(self, row: Rows) -> Explanation:
         """The terms that add up to one row's probability, the rules that fire, what is unknown."""
@@ -136,3 +152,8 @@ class Model:
         from roughbayes.report import notebook_view
 
         return notebook_view(self)
+
+
+def _on_partitions(predict: Callable[[pd.DataFrame], Any], rows: Any) -> Any:
+    """A lazy Dask result. Predicting no rows at once checks the columns, and gives its types."""
+    return rows.map_partitions(predict, meta=predict(rows._meta))

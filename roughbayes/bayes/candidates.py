@@ -15,7 +15,7 @@ _SCREEN_GROUPS = 3
 _SCREEN_ROWS = 4000
 _MOST_SCREEN_CELLS = 250
 _FEWEST_NOMINAL_GROUPS = 8
-_COUNTS_IN_A_TERM = 6000
+_COUNTS_IN_A_TERM = 9500
 _FEWEST_CELLS = 640
 _MOST_SMOOTHED = 64
 
@@ -47,7 +47,7 @@ class Grids:
 
     def finest(self, positions: Sequence[int]) -> Term | None:
         """The finest grid over some attributes that is small enough to store, if there is one."""
-        for n_groups in (_FINEST, 12, 8, 6, 5, 4, 3, 2):
+        for n_groups in (_FINEST, 12, 8, 7, 6, 5, 4, 3, 2):
             sizes = (max(self._grouped(at, n_groups)) + 1 for at in positions)
             if math.prod(sizes) <= self._most_cells:
                 return self.term("pair" if len(positions) == 2 else "joint", positions, n_groups)

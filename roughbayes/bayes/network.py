@@ -90,13 +90,21 @@ class Network:
     def _log_expected_ratio(self, codes: Ints) -> Floats:
         """log P(known | class), less what the attribute terms and the known arcs already say."""
         # Each belief is (class, row, level): the evidence below an attribute, at each level.
+        informed = []
         beliefs, total = [], np.zeros((codes.shape[1], self.likelihoods[0].shape[1]))
         for own, likelihood in zip(codes, self.likelihoods, strict=True):
             known = own < len(likelihood)
-            possible = (own[:, None] == np.arange(len(likelihood))) | ~known[:, None]
+            informed.append(known.any())
+            own = own if informed[-1] else own[:1]
+            possible = (own[:, None] == np.arange(len(likelihood))) | (own == len(likelihood))[
+                :, None
+            ]
             beliefs.append(possible[None].astype(float))
-            total[known] -= np.log(likelihood[own[known]])
+            total[known] -= np.log(likelihood[own[known[: len(own)]]])
         for (parent, child), table in reversed(self.arcs.items()):
+            if not informed[child]:
+                continue  # nothing at or below it is known in any row, so it sums to 1
+            informed[parent] = True
             belief = beliefs[parent] * (beliefs[child] @ table.transpose(2, 1, 0))
             peak = belief.max(axis=2, keepdims=True)
             beliefs[parent] = belief / peak

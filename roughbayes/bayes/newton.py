@@ -6,7 +6,6 @@ import numpy as np
 
 from roughbayes.arrays import Floats, Ints, Mask
 
-_BIAS_RIDGE = 10.0
 _MOST_STEPS = 12
 _CURVATURE_SCORES = 20_000
 
@@ -24,8 +23,8 @@ class Problem:
     toll: Floats
     signed: Mask
     """The weights that may be negative."""
+    bias_ridge: float
     centre: Floats | float = 0.0
-    bias_ridge: float = _BIAS_RIDGE
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +89,7 @@ def solve(problem: Problem, weights: Floats, bias: Floats) -> Solution:
 
 def _curvature(problem: Problem, at: Solution, terms: Ints) -> Floats:
     """The Hessian for some weights and then the bias. The rows most in doubt carry most of it."""
-    n_classes, n_rows = at.probabilities.shape
+    n_classes = len(at.probabilities)
     doubt = problem.row_weights * (1 - (at.probabilities**2).sum(axis=0)) + 1e-9
     chance = np.minimum(doubt * max(_CURVATURE_SCORES / n_classes, 1500) / doubt.sum(), 1)
     rows = np.flatnonzero(np.diff(np.ceil(chance.cumsum() - 1e-6), prepend=0) > 0)

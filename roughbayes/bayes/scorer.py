@@ -14,7 +14,7 @@ from roughbayes.classes.system import Scheme
 
 TIE = 1e-9
 """Scores this close are tied, so that rounding never picks the winner."""
-_STEPS = 1024  # weighted evidence is kept in steps of 1/1024, so that it exports in two bytes
+_STEPS = 64  # weighted evidence is kept in steps of 1/64 of a nat, so that it exports compactly
 _FEW_ROWS = 100
 _BLOCK_SCORES = 2**17  # as many as stay in the processor's cache
 
@@ -81,6 +81,19 @@ class Scorer:
     def starting_scores(self) -> Floats:
         """Shape (bands, classes): log prior + bias."""
         return np.log(self.prior) + [band.bias for band in self.bands]
+
+    @cached_property
+    def influence(self) -> Floats:
+        """Each attribute's share of how far the terms push rows towards their true class."""
+        pushes, shares = np.zeros(len(self.importance)), self.totals / self.totals.sum()
+        parts = zip(self.terms, self.counts, self.evidence, self.weights[0], strict=True)
+        for term, counts, evidence, weight in parts:
+            beyond_chance = counts - np.outer(counts.sum(axis=1), shares)
+            # The small addition ranks the attributes that have no weight.
+            push = (weight + 1e-6) * (beyond_chance * evidence[:-1]).sum()
+            pushes[list(term.positions)] += push / len(term.positions)
+        pushes = np.maximum(pushes, 0)
+        return (pushes / max(pushes.sum(), 1e-3)).round(12)
 
     def band_of(self, codes: Ints) -> Ints:
         unknown = codes == self.scheme.unknown_codes

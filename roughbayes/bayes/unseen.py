@@ -232,16 +232,6 @@ def _default_attributes(
 
 
 def _by_influence(scorer: Scorer) -> list[int]:
-    """The attributes that vary, by how far their terms move the scores of the table's rows."""
-    attributes, weights = scorer.scheme.attributes, scorer.bands[0].weights
-    shares = scorer.totals / scorer.totals.sum()
-    influence = np.zeros(len(attributes))
-    for term, counts, evidence, weight in zip(
-        scorer.terms, scorer.counts, scorer.evidence, weights, strict=True
-    ):
-        spread = np.abs(evidence - (evidence @ shares)[:, None]) @ shares
-        # The small addition ranks the attributes that have no weight.
-        moved = (weight + 1e-3) * (counts.sum(axis=1) @ spread[:-1])
-        influence[list(term.positions)] += moved / len(term.positions)
-    order = np.argsort(-influence.round(6), kind="stable").tolist()
-    return [at for at in order if attributes[at].n_levels > 1]
+    """The attributes that vary, those that carry most of the evidence first."""
+    order = np.argsort(-scorer.influence, kind="stable").tolist()
+    return [at for at in order if scorer.scheme.attributes[at].n_levels > 1]

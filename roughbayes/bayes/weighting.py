@@ -6,15 +6,19 @@ from itertools import pairwise
 
 import numpy as np
 
-from roughbayes.arrays import Floats, Ints
+from roughbayes.arrays import Floats, Ints, Mask
 from roughbayes.bayes.features import Features
 from roughbayes.bayes.newton import Problem, solve
 from roughbayes.bayes.scorer import Band, Scorer
 from roughbayes.bayes.selection import Choice, strength
 from roughbayes.bayes.terms import Term
 
-Q = dict(floors=(0.88, 0.6, 0.3), ridge=5, ridge2=20, rows=3000, nb=1)
-_HIDING_SCORES = 40_000
+_FLOORS = (0.88, 0.6, 0.3)  # of what is usually known of a training row
+_MOST_DRAWS = 8000
+_SINGLE_RIDGE = 60.0
+_GRID_RIDGE = 20.0
+_BIAS_RIDGE = 100.0
+_HIDING_SCORES = 80_000
 _IMPORTANCE_STEPS = 1000
 
 
@@ -24,26 +28,27 @@ def weigh(naive: Scorer, choice: Choice, features: Features) -> Scorer:
     chosen = np.array([numbers[term] for term in choice.terms], np.intp)
     counts = [naive.evidence_counts[number] for number in chosen]
     evidence = features.of(choice.terms, counts, naive.totals)
-    weights, bias = choice.weights, choice.bias
-    if choice.weights.any():
-        whole = solve(choice.problem(features, evidence), weights, bias)
-        weights, bias = whole.weights, whole.bias
+    whole = solve(choice.problem(features, evidence), choice.weights, choice.bias)
+    weights, bias = whole.weights, whole.bias
 
     importance = _importance(choice.terms, strength(weights, evidence), len(naive.scheme.names))
     known = features.rows.codes != naive.scheme.unknown_codes
     usual = float(importance @ known.mean(axis=1))
-    floors = [max(int(usual * share), 1) for share in Q["floors"]] + [1]
+    floors = sorted({max(int(usual * share), 1) for share in _FLOORS} | {1}, reverse=True)
     fits = [(floors[0], weights, bias)]
-    for (ceiling, share), floor in zip(pairwise((*Q["floors"], 0.0)), floors[1:], strict=True):
-        if floor < fits[-1][0]:
-            if choice.weights.any():
-                hidden = _with_cells_hidden(
-                    choice.terms, evidence, features, share, ceiling, weights
-                )
-                partial = solve(hidden, fits[-1][1] * ~hidden.signed, fits[-1][2])
-                fits.append((floor, partial.weights, partial.bias))
-            else:
-                fits.append((floor, weights, bias))
+    rows, kept = _hide_cells(features)
+    remaining = importance @ (kept & known[:, rows])
+    for ceiling, floor in pairwise(floors):
+        drawn = np.flatnonzero((floor <= remaining) & (remaining < ceiling))
+        share = (floor + ceiling) / 2 / max(usual, ceiling)
+        problem = _partial_problem(
+            choice.terms, evidence, features, rows[drawn], kept[:, drawn], weights, share
+        )
+        _, own, shift = fits[-1]
+        if choice.terms and len(drawn):
+            partial = solve(problem, own * ~problem.signed, shift)
+            own, shift = partial.weights, partial.bias
+        fits.append((floor, own, shift))
     fits.append((0, weights * 0, bias * 0))
 
     all_weights = np.zeros((len(fits), len(naive.terms)))
@@ -71,37 +76,48 @@ def _importance(terms: Sequence[Term], strengths: Floats, n_attributes: int) -> 
     return np.maximum(np.round(shares / (shares.sum() or 1) * _IMPORTANCE_STEPS), 1).astype(int)
 
 
-def _with_cells_hidden(
+def _hide_cells(features: Features) -> tuple[Ints, Mask]:
+    """Rows, drawn again and again if there are few, and the cells that each draw keeps."""
+    n_attributes, n_rows = features.rows.codes.shape
+    n_draws = int(np.clip(_HIDING_SCORES // features.rows.n_decisions, 1500, _MOST_DRAWS))
+    n_draws = min(n_draws, 20 * n_rows)
+    random = np.random.default_rng(0)
+    kept = random.random((n_attributes, n_draws), np.float32) < random.uniform(0, 0.9, n_draws)
+    return np.arange(n_draws) % n_rows, kept
+
+
+def _partial_problem(
     terms: Sequence[Term],
     evidence: Floats,
     features: Features,
-    least: float,
-    most: float,
-    top: Floats,
+    rows: Ints,
+    kept: Mask,
+    whole_weights: Floats,
+    share: float,
 ) -> Problem:
-    """The fit for rows that keep between two shares of their cells, drawn towards naive Bayes.
+    """The fit for rows of which about `share` is known: the less, the nearer to naive Bayes.
 
     Dropping the unknown terms would be wrong: a redundant attribute has no weight beside its
-    twin, yet may be all that is known.
+    twin, yet may be all that is known. Trends correct for other attributes, so they are left out.
     """
-    _, n_classes, n_rows = evidence.shape
-    n_drawn = int(np.clip(_HIDING_SCORES // n_classes, 500, Q["rows"]))
-    rows = np.arange(n_drawn) % n_rows
-    random = np.random.default_rng(0)
-    kept = random.random((len(features.rows.codes), n_drawn)) < random.uniform(least, most, n_drawn)
     is_trend = np.array([term.kind == "trend" for term in terms], bool)
+    is_single = np.array([len(term.positions) == 1 for term in terms], bool)
     hidden = evidence.take(rows, axis=2)
     for term, own in zip(terms, hidden, strict=True):
         own *= kept[list(term.positions)].all(axis=0) & (term.kind != "trend")
     smoothed = {term.positions for term in terms if term.kind == "smooth"}
-    single = np.array([len(term.positions) == 1 for term in terms])
-    plain = [(len(t.positions) == 1) * (0.5 if t.positions in smoothed else 1.0) for t in terms]
-    known = (least + most) / 2
-    centre = (known * top + (1 - known) * np.array(plain) * Q["nb"]) * ~is_trend
-    row_weights = features.weights[rows] * min(n_rows / n_drawn, 1)
-    ridge = np.where(single, Q["ridge"], Q["ridge2"]) * 1.0
-    rows_of = (features.decisions[rows], row_weights, features.log_prior)
-    return Problem(hidden, *rows_of, ridge, np.zeros(len(terms)), is_trend, centre)
+    naive = is_single / (1 + np.array([term.positions in smoothed for term in terms]))
+    return Problem(
+        hidden,
+        features.decisions[rows],
+        features.weights[rows] * min(len(features.rows) / max(len(rows), 1), 1),
+        features.log_prior,
+        ridge=np.where(is_single, _SINGLE_RIDGE, _GRID_RIDGE),
+        toll=np.zeros(len(terms)),
+        signed=is_trend,
+        centre=(share * whole_weights + (1 - share) * naive) * ~is_trend,
+        bias_ridge=_BIAS_RIDGE,
+    )
 
 
 def _tidy(naive: Scorer, weights: Floats) -> tuple[list[Term], list[int], Floats]:

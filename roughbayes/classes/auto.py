@@ -9,6 +9,7 @@ from roughbayes.arrays import Floats, Ints
 from roughbayes.classes.alpha import alpha_splits
 from roughbayes.classes.distribution import Distribution
 from roughbayes.classes.mdl import mdl_splits
+from roughbayes.classes.naming import MOST_NAMED
 from roughbayes.classes.proximity import built_in
 from roughbayes.tables.spec import ColumnSpec
 
@@ -23,11 +24,17 @@ def alpha_of(spec: ColumnSpec) -> float:
     return DEFAULT_ALPHA if spec.alpha is None else spec.alpha
 
 
+def usual_classes(n_rows: int) -> int:
+    """1.6 n^⅓, since evidence is smoothed over neighbours; but few enough to name up to n^⅓ = 7."""
+    root = n_rows ** (1 / 3)
+    return min(max(round(1.6 * root), 3), MOST_NAMED if round(root) <= MOST_NAMED else MOST_CLASSES)
+
+
 def auto_splits(data: Distribution, spec: ColumnSpec, usual_most: int = MOST_CLASSES) -> list[int]:
-    """α-classes of 5% or more; cut where the decision changes; then halved up to about n^⅓."""
+    """α-classes of 5% or more; cut where the decision changes; then halved to the usual number."""
     rows_below = data.rows_below
     most = spec.classes or MOST_CLASSES
-    fewest = spec.classes or min(max(round(rows_below[-1] ** (1 / 3)), 3), usual_most)
+    fewest = spec.classes or min(usual_classes(rows_below[-1]), usual_most)
 
     relation = built_in(data.column, spec.proximity)
     splits = alpha_splits(data.values, relation, alpha_of(spec))

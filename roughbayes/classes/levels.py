@@ -6,9 +6,10 @@ import numpy as np
 
 from roughbayes.classes.alpha import alpha_classes
 from roughbayes.classes.auto import alpha_of
+from roughbayes.classes.linkage import link
 from roughbayes.classes.proximity import distance_matrix, is_users_own
 from roughbayes.errors import SpecError
-from roughbayes.tables.column import NEW_LEVEL, Column
+from roughbayes.tables.column import Column
 from roughbayes.tables.spec import ColumnSpec
 
 POOLED = "(rare levels)"
@@ -17,13 +18,17 @@ _MOST_KEPT = 250  # so that a code is one byte
 _FEWEST_ROWS = 5
 
 
-def class_of_each_level(column: Column, spec: ColumnSpec) -> list[str]:
+def class_of_each_level(column: Column, spec: ColumnSpec, counts: Sequence[int]) -> list[str]:
     names = list(map(str, column.levels))
     if spec.merge:
         return _merged(column, spec.merge, names)
     if not is_users_own(spec.proximity):
         return names
-    classes = alpha_classes(distance_matrix(column, spec.proximity, column.levels), alpha_of(spec))
+    distances = distance_matrix(column, spec.proximity, column.levels)
+    if spec.grouping in ("complete", "average"):
+        classes = link(distances, np.array(counts), spec)
+    else:
+        classes = alpha_classes(distances, alpha_of(spec))
     members: dict[int, list[str]] = {}
     for name, number in zip(names, classes, strict=True):
         members.setdefault(number, []).append(name)
@@ -36,7 +41,7 @@ def _merged(column: Column, merge: dict[str, tuple[str, ...]], names: list[str])
     for broad, narrow in merge.items():
         for level in narrow:
             position = int(column.read_one(level))
-            if position > NEW_LEVEL + 1 and taken.setdefault(position, broad) != broad:
+            if position >= 0 and taken.setdefault(position, broad) != broad:
                 raise SpecError(f"Column {column.name!r} merges {level!r} into two levels.")
     return [taken.get(position, name) for position, name in enumerate(names)]
 

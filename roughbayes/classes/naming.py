@@ -14,6 +14,7 @@ _NAMES = {
     6: ("Lowest", "Very low", "Low", "High", "Very high", "Highest"),
     7: ("Lowest", "Very low", "Low", "Average", "High", "Very high", "Highest"),
 }
+MOST_NAMED = max(_NAMES)
 _DAY = 86_400
 
 

@@ -24,6 +24,7 @@ from roughbayes.classes.system import OrderedSystem, Scheme
 from roughbayes.errors import LimitError, SpecError, TableError
 from roughbayes.tables.column import BLANK, Column, Schema
 from roughbayes.tables.frames import as_source
+from roughbayes.tables.names import listed
 from roughbayes.tables.schema import infer_schema
 from roughbayes.tables.source import Source, in_threads
 from roughbayes.tables.spec import ColumnSpec, Settings, Spec, load_settings
@@ -38,8 +39,9 @@ def ordered_system(
     table: Any, decision: str | None = None, *, spec: Spec = None, **keywords: Any
 ) -> OrderedSystem:
     """The whole table in named classes, in its own row order. Keywords are keys of the spec."""
-    source = as_source(table)
-    sample = learn_classes(source, load_settings(spec, decision=decision, **keywords))
+    settings = load_settings(spec, decision=decision, **keywords)
+    source = as_source(table, settings.codes)
+    sample = learn_classes(source, settings)
     return replace(code_table(sample.scheme, source), notices=sample.notices)
 
 
@@ -88,8 +90,7 @@ def learn_classes(source: Source, settings: Settings) -> OrderedSystem:
     def classify(column: Column, values: Array, decisions: Ints | None) -> Attribute:
         spec = specs[column.name]
         if not column.is_measured:
-            counts = None if decisions is None else schema.level_counts[column.name]
-            return _levelled(column, spec, counts)
+            return _levelled(column, spec, schema.level_counts[column.name], decisions is not None)
         if column.name in alpha_values:
             values, decisions = alpha_values[column.name], None
         return _measured(Distribution.of(column, values, decisions), spec, schema.decision)
@@ -126,6 +127,10 @@ def learn_classes(source: Source, settings: Settings) -> OrderedSystem:
 
 def _column_spec(settings: Settings, column: Column) -> ColumnSpec:
     spec = settings.column(column.name)
+    if not column.is_measured:
+        # The spec's top speaks of numbers; text is joined only by a relation given for it.
+        own = settings.columns.get(column.name)
+        spec = spec.model_copy(update={"proximity": own and own.proximity})
     if is_users_own(spec.proximity) and spec.grouping == "auto":
         spec = spec.model_copy(update={"grouping": "alpha"})
     if spec.labels:
@@ -146,9 +151,9 @@ def _measured(data: Distribution, spec: ColumnSpec, decision: Column) -> Attribu
     return Attribute(column, labels, tuple(cuts), preference=spec.preference)
 
 
-def _levelled(column: Column, spec: ColumnSpec, counts: Sequence[int] | None) -> Attribute:
-    classes = class_of_each_level(column, spec)
-    if counts is not None and column.kind == "nominal":
+def _levelled(column: Column, spec: ColumnSpec, counts: Sequence[int], may_pool: bool) -> Attribute:
+    classes = class_of_each_level(column, spec, counts)
+    if may_pool and column.kind == "nominal":
         classes = pool_rare(classes, counts)
     names = sorted(dict.fromkeys(classes), key=POOLED.__eq__)
     numbers = {name: number for number, name in enumerate(names)}
@@ -225,9 +230,10 @@ def _notices(system: OrderedSystem, by_alpha: list[str]) -> Iterator[str]:
     decision = system.scheme.decision
     if decision.column.is_measured:
         cuts = ", ".join(map(decision.column.show, decision.cuts[:8]))
+        cuts += ", …" * (len(decision.cuts) > 8)
         yield (
             f"The decision {decision.name!r} is continuous, so it is grouped into "
-            f"{decision.n_classes} ordered classes (cuts: {cuts}{', …' * (len(decision.cuts) > 8)})."
+            f"{decision.n_classes} ordered classes (cuts: {cuts})."
         )
     collapsed = [
         attribute.name
@@ -242,6 +248,6 @@ def _notices(system: OrderedSystem, by_alpha: list[str]) -> Iterator[str]:
             "Leave α out to have them split."
         )
     if pooled := [a.name for a in system.attributes if a.labels[-1] == POOLED]:
-        yield f"Rare levels are pooled in: {', '.join(pooled)}."
-    if informative := [a.name for a in system.attributes if a.blank_is_level]:
-        yield f"A blank says something about the decision, so it is a level, in: {', '.join(informative)}."
+        yield f"Rare levels are pooled in {listed(pooled)}."
+    if telling := [a.name for a in system.attributes if a.blank_is_level]:
+        yield f"A blank says something about the decision, so it is a level, in {listed(telling)}."

@@ -13,6 +13,7 @@ from roughbayes.classes.system import Scheme
 from roughbayes.errors import TableError, near_match, suggest
 from roughbayes.tables.column import NEW_LEVEL
 from roughbayes.tables.frames import as_frame
+from roughbayes.tables.names import respelt_names
 from roughbayes.tables.source import in_threads, split_rows
 
 Rows: TypeAlias = Any
@@ -23,7 +24,7 @@ _FEW_ROWS = 8  # up to here, pandas' cost for each column outweighs Python's for
 
 
 def map_rows(scheme: Scheme, rows: Rows, work: Callable[[Ints], Array]) -> tuple[Array, pd.Index]:
-    """`work` on the rows' codes, chunk by chunk, joined along its last axis; and the rows' index."""
+    """`work` on the rows' codes, chunk by chunk, joined along its last axis; and their index."""
     if (row := _single_row(scheme, rows)) is not None:
         return work(_code_records(scheme, [row])), _ONE_ROW
     frame = as_rows(scheme, rows)
@@ -45,8 +46,8 @@ def as_rows(scheme: Scheme, rows: Rows) -> pd.DataFrame:
     if (row := _single_row(scheme, rows)) is not None:
         return pd.DataFrame([row], _ONE_ROW)
     frame = as_frame(rows)
-    _check_names(scheme, frame.columns.tolist(), allow_extras=True)
-    return frame
+    respelt = _check_names(scheme, frame.columns.tolist(), allow_extras=True)
+    return frame.rename(columns=respelt) if respelt else frame
 
 
 def _single_row(scheme: Scheme, rows: Rows) -> dict[str, Any] | None:
@@ -55,24 +56,32 @@ def _single_row(scheme: Scheme, rows: Rows) -> dict[str, Any] | None:
     row = {str(name): cell for name, cell in rows.items()}
     if row and all(map(pd.api.types.is_list_like, row.values())):
         return None
-    _check_names(scheme, row, allow_extras=False)
-    return row
+    respelt = _check_names(scheme, row, allow_extras=False)
+    return {respelt.get(name, name): cell for name, cell in row.items()} if respelt else row
 
 
-def _check_names(scheme: Scheme, names: Collection[str], allow_extras: bool) -> None:
-    """A name that may have been meant for a missing attribute is never passed over in silence."""
+def _check_names(scheme: Scheme, names: Collection[str], allow_extras: bool) -> dict[str, str]:
+    """A name that may have been meant for a missing attribute is never passed over in silence.
+
+    Returns the names that differ from an attribute's only in case, spaces or underscores.
+    """
     given = set(names)
-    missing = [name for name in scheme.names if name not in given]
-    if not missing:
-        return
+    if given.issuperset(scheme.names):
+        return {}
     familiar = {*scheme.names, scheme.decision.name, *dict(scheme.set_aside)}
-    strangers = [name for name in names if name not in familiar]
+    respelt = respelt_names(names, familiar)
+    given.update(respelt.values())
+    missing = [name for name in scheme.names if name not in given]
     has_none = len(missing) == len(scheme.names)
-    for name in strangers:
-        if not allow_extras or near_match(name, missing, 0.6 if has_none else 0.82):
+    for name in names:
+        is_stranger = missing and name not in familiar and name not in respelt
+        if is_stranger and (
+            not allow_extras or near_match(name, missing, 0.6 if has_none else 0.82)
+        ):
             raise TableError(f"The model has no column {name!r}. {suggest(name, missing)}")
     if allow_extras and has_none and given:
         raise TableError(f"The rows have none of the model's columns. {suggest('', missing)}")
+    return respelt
 
 
 def _code_records(scheme: Scheme, records: list[dict[str, Any]]) -> Ints:

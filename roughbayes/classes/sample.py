@@ -101,7 +101,8 @@ class _Found:
 def _find(schema: Schema, rates: Floats, reach: Floats | None, chunk: pd.DataFrame) -> _Found:
     values, _ = read_values(schema.columns, schema.decision, chunk)
     weights = [] if values.weights is None else [values.weights]
-    hashes = _hash([values.decision, *values.columns, *weights])
+    by_name = sorted(range(len(schema.columns)), key=lambda at: schema.columns[at].name)
+    hashes = _hash([values.decision, *(values.columns[at] for at in by_name), *weights])
     buckets = _bucket(hashes)
     limit = _rate_of(values, rates) * (1 if reach is None else reach[buckets])
     rows = np.flatnonzero(_uniform(hashes) < limit)

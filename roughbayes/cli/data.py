@@ -33,9 +33,8 @@ class Data:
         check_outputs(outputs, [*inputs, self.spec, model])
 
     def open(self, settings: "Settings") -> "FileSource":
-        """The table to learn from. Codes stay as written, so that 1.1 and 1.10 stay apart."""
-        codes = {name for name, own in settings.columns.items() if own.kind == "nominal"}
-        return self._open(text=(codes | {settings.id}) - {settings.decision, None})
+        """The table to learn from."""
+        return self._open(text=settings.codes)
 
     def open_for(self, scheme: "Scheme") -> "FileSource":
         """The table to predict. The model's kinds decide how it is read."""

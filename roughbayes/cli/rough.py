@@ -8,7 +8,7 @@ import click
 
 from roughbayes.cli.caveats import on_grouping, on_lone_rows, on_order
 from roughbayes.cli.data import Data
-from roughbayes.cli.options import classifies_data, format_option, parse_names
+from roughbayes.cli.options import classifies_data, format_option, parse_names, parse_numbers
 from roughbayes.cli.printing import print_chunks, print_table
 from roughbayes.cli.terminal import notify, say
 
@@ -30,15 +30,6 @@ _attributes_option = click.option(
 )
 
 
-def _parse_numbers(_: click.Context, flag: click.Parameter, text: str | None) -> list[float] | None:
-    """The callback of a flag that takes as many numbers as its metavar names."""
-    if text is None:
-        return None
-    if text.count(",") != str(flag.metavar).count(","):
-        raise click.BadParameter(f"write {flag.metavar}, not {text!r}.")
-    return [click.FLOAT(part, flag) for part in text.split(",")]
-
-
 @click.command()
 @_attributes_option
 @click.option("--rows", is_flag=True, help="Print each row's regions, not their sizes.")
@@ -46,13 +37,13 @@ def _parse_numbers(_: click.Context, flag: click.Parameter, text: str | None) ->
 @click.option(
     "--thresholds",
     metavar="ACCEPT,REJECT",
-    callback=_parse_numbers,
+    callback=parse_numbers,
     help="Three-way regions, from two probabilities.",
 )
 @click.option(
     "--costs",
     metavar="FALSE_ACCEPT,FALSE_REJECT,DEFER",
-    callback=_parse_numbers,
+    callback=parse_numbers,
     help="Three-way regions, from costs.",
 )
 @click.option("--dominance", is_flag=True, help='Approximate "at least" and "at most" unions.')

@@ -53,7 +53,7 @@ def read_cases(
 
     `max_rows` may be a function of the number of attributes.
     """
-    source = as_source(table)
+    source = as_source(table, settings.codes)
     schema = infer_schema(source, settings)
     system = learn_classes(source, settings)
     notices = list(system.notices)

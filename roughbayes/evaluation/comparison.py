@@ -12,7 +12,7 @@ from roughbayes.evaluation.cases import Cases
 from roughbayes.evaluation.metrics import Forecast
 from roughbayes.evaluation.splits import Split
 from roughbayes.evaluation.trials import Fold, try_ours
-from roughbayes.fitting import FEWEST_ROWS_TO_TEST
+from roughbayes.fitting import default_rules
 from roughbayes.tables.spec import Settings
 
 MOST_SLOW_ROWS = 4000
@@ -53,7 +53,7 @@ def _trials(settings: Settings, n_rows: int) -> dict[str, Trial]:
     for bayes in get_args(BayesMethod):
         if bayes != settings.bayes:
             trials[f"{bayes} Bayes"] = partial(try_predictor, bayes=bayes)
-    own_rules = settings.rules or ("compact" if n_rows >= FEWEST_ROWS_TO_TEST else "lem2")
+    own_rules = settings.rules or default_rules(n_rows)
     for rules in get_args(RuleMethod):
         if rules not in (own_rules, "none"):
             trials[f"{rules} rules"] = partial(try_rules, rules=rules)

@@ -56,7 +56,7 @@ class Nomogram:
 
 def profiles(scorer: Scorer) -> list[Profile]:
     """Those that the model leans on most come first."""
-    attributes, shares = scorer.scheme.attributes, _evidence_shares(scorer)
+    attributes, shares = scorer.scheme.attributes, scorer.influence
     kept: dict[int, list[int]] = {}
     order, room = np.argsort(-shares, kind="stable").tolist(), MOST_DETAILED_LEVELS
     for at in order:
@@ -94,18 +94,6 @@ def nomogram(scorer: Scorer, ranked: list[Profile]) -> Nomogram:
     base = next(b for b in (2, 5, 10, 100) if 3 * math.log(b) > reach or b == 100)
     ticks = [tick for n in range(-2, 3) if abs(tick := n * math.log(base)) < reach]
     return Nomogram(classes, shown, ticks, reach)
-
-
-def _evidence_shares(scorer: Scorer) -> Floats:
-    """How far the terms push rows towards their true class, shared among each term's attributes."""
-    pushes = np.zeros(len(scorer.scheme.attributes))
-    parts = zip(scorer.terms, scorer.counts, scorer.evidence, scorer.weights[0], strict=True)
-    for term, counts, evidence, weight in parts:
-        beyond_chance = counts - np.outer(counts.sum(axis=1), scorer.totals / scorer.totals.sum())
-        push = weight * (beyond_chance * evidence[:-1]).sum()
-        pushes[list(term.positions)] += push / len(term.positions)
-    pushes = np.maximum(pushes, 0)
-    return (pushes / max(pushes.sum(), 1e-6)).round(9)
 
 
 def _evidence_alone(scorer: Scorer, levels: list[tuple[int, int]]) -> Floats:

@@ -101,8 +101,9 @@ class Rule:
         if self.kind in ("at least", "at most"):
             end = self.outcome[0 if self.kind == "at least" else -1]
             text = f"{self.decision.name} is {self.kind} {self.decision.labels[end]}"
-            bounds = self.decision.bounds(self.outcome[0], self.outcome[-1])
-            return f"{text} ({bounds})" if self.decision.column.is_measured else text
+            if not self.decision.column.is_measured:
+                return text
+            return f"{text} ({self.decision.bounds(self.outcome[0], self.outcome[-1])})"
         text = self.decision.describe(self.outcome)
         return f"{text} more often than usual" if self.kind == "flag" else text
 

@@ -38,7 +38,8 @@ def open_delimited(stored: Stored, flags: Flags, encoding: str) -> TableFile:
     declared = _SEPARATOR_LINE.match(head)
     separator = flags.separator or (declared[1] if declared else _find_separator(head))
     lines = io.StringIO(head, newline="")
-    is_spaced = separator != " " and f'{separator} "' in head
+    unquoted = re.sub(f'(^|{re.escape(separator)})"[^"]*(?:""[^"]*)*"', r"\1", head, flags=re.M)
+    is_spaced = separator != " " and f'{separator} "' in unquoted
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=is_spaced)
     rows: list[list[str]] = []
     ends = [0]

@@ -1,7 +1,7 @@
 """Whatever a caller holds, as a pandas DataFrame or as a Source."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
@@ -26,14 +26,14 @@ def as_frame(table: Any) -> pd.DataFrame:
     return frame
 
 
-def as_source(table: Any) -> Source:
-    """A table of any sort, ready for the several passes of a fit."""
+def as_source(table: Any, text: Collection[str] = ()) -> Source:
+    """A table of any sort, ready for the several passes of a fit. `text` is for a path."""
     if is_dask_frame(table):
         from roughbayes.tables.cluster import DaskSource
 
         return DaskSource(table)
     if isinstance(table, str | os.PathLike):
-        return open_table(table)
+        return open_table(table, text=text)
     # Ask the class: a DataFrame would offer a column named `fold`.
     if callable(getattr(type(table), "fold", None)) and _library(table) != "polars":
         return table

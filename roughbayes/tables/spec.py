@@ -120,6 +120,12 @@ class Settings(_Section):
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
     columns: dict[str, ColumnSpec] = {}
 
+    @property
+    def codes(self) -> set[str]:
+        """The columns to read as written, so that 1.1 and 1.10 stay apart."""
+        nominal = [name for name, own in self.columns.items() if own.kind == "nominal"]
+        return {name for name in (*nominal, self.id) if name is not None} - {self.decision}
+
     def column(self, name: str) -> ColumnSpec:
         """A column's section, filled in from the top of the spec. `grouping` is always set."""
         own = self.columns.get(name) or ColumnSpec()
