@@ -7,6 +7,7 @@ import numpy as np
 
 from roughbayes.arrays import Floats, Ints
 from roughbayes.bayes.cells import RowCells, starts
+from roughbayes.bayes.coarsening import Coarsener
 from roughbayes.bayes.terms import Term, TermKind
 from roughbayes.classes.system import OrderedSystem
 
@@ -14,7 +15,6 @@ _FINEST = 16
 _SCREEN_GROUPS = 3
 _SCREEN_ROWS = 4000
 _MOST_SCREEN_CELLS = 250
-_FEWEST_NOMINAL_GROUPS = 8
 _COUNTS_IN_A_TERM = 9500
 _FEWEST_CELLS = 640
 _MOST_SMOOTHED = 64
@@ -26,11 +26,10 @@ class Grids:
     def __init__(self, system: OrderedSystem) -> None:
         self.system = system
         self._most_cells = max(_COUNTS_IN_A_TERM // system.n_decisions, _FEWEST_CELLS)
-        self._counts: dict[int, Floats] = {}
-        self._groups: dict[tuple[int, int], tuple[int, ...]] = {}
+        self._groups = Coarsener(system).groups
 
     def term(self, kind: TermKind, positions: Sequence[int], n_groups: int) -> Term:
-        return Term(kind, tuple(positions), tuple(self._grouped(at, n_groups) for at in positions))
+        return Term(kind, tuple(positions), tuple(self._groups(at, n_groups) for at in positions))
 
     def has_order(self, position: int) -> bool:
         attribute = self.system.attributes[position]
@@ -48,7 +47,7 @@ class Grids:
     def finest(self, positions: Sequence[int]) -> Term | None:
         """The finest grid over some attributes that is small enough to store, if there is one."""
         for n_groups in (_FINEST, 12, 8, 7, 6, 5, 4, 3, 2):
-            sizes = (max(self._grouped(at, n_groups)) + 1 for at in positions)
+            sizes = (max(self._groups(at, n_groups)) + 1 for at in positions)
             if math.prod(sizes) <= self._most_cells:
                 return self.term("pair" if len(positions) == 2 else "joint", positions, n_groups)
         return None
@@ -70,29 +69,6 @@ class Grids:
             if positions not in tried and (term := self.finest(positions)):
                 yield term
             tried.add(positions)
-
-    def _grouped(self, position: int, n_groups: int) -> tuple[int, ...]:
-        if (position, n_groups) not in self._groups:
-            self._groups[position, n_groups] = self._join_classes(position, n_groups)
-        return self._groups[position, n_groups]
-
-    def _join_classes(self, position: int, n_groups: int) -> tuple[int, ...]:
-        """Runs of about equal size; or, without an order, the commonest levels and the rest."""
-        attribute = self.system.attributes[position]
-        if not attribute.is_ordered:
-            n_groups = max(2 * n_groups, _FEWEST_NOMINAL_GROUPS) if n_groups > 2 else 4
-        if attribute.n_classes <= n_groups:
-            return tuple(range(attribute.n_levels))
-        if position not in self._counts:
-            counts = np.bincount(self.system.codes[position], minlength=attribute.n_classes)
-            self._counts[position] = counts[: attribute.n_classes] + 1e-6
-        rows = self._counts[position]
-        if attribute.is_ordered:
-            places = ((rows.cumsum() - rows / 2) / rows.sum() * n_groups).astype(int)
-        else:
-            places = np.minimum(np.argsort(np.argsort(-rows, kind="stable")), n_groups - 1)
-        groups = np.unique(places, return_inverse=True)[1].tolist()
-        return (*groups, max(groups) + 1) if attribute.blank_is_level else tuple(groups)
 
 
 def _match(first: list[Term], second: list[Term], cells: RowCells, residual: Floats) -> Floats:

@@ -27,7 +27,7 @@ _ATTRIBUTE_RIDGE = 1.0
 _PAIR_RIDGE = 10.0
 _GRID_TOLL = 0.3
 _RULE_TOLL = 1.5
-_WORTH_GROWING = 0.03  # of the loss, saved by the last round
+_WORTH_GROWING = 0.015  # of the loss, saved by the last round
 _LARGEST_GRID = 6
 _USUAL_LOSS = 0.35
 _ALL_EXPLAINED = 5.0  # nats left over the whole table
@@ -158,7 +158,7 @@ class _Search:
         self.choice = fitted.only(kept)
 
     def trimmed(self) -> Choice:
-        """Without the trends that chance would give, and the weakest grids if there are too many."""
+        """Without trends that chance would give, or the weakest grids if there are too many."""
         terms, strengths = self.choice.terms, strength(self.choice.weights, self._evidence)
         sizes = np.array([term.n_cells * (len(term.positions) > 1) for term in terms])
         order = np.argsort(-strengths / np.sqrt(sizes + 1), kind="stable")
