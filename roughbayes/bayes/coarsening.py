@@ -28,7 +28,7 @@ class Coarsener:
 
     def _places(self, position: int, n_groups: int) -> Ints:
         attribute = self._system.attributes[position]
-        order = np.arange(attribute.n_classes)
+        order: Ints = np.arange(attribute.n_classes)
         if attribute.n_classes <= max(n_groups, 0 if attribute.is_ordered else _FEWEST_LEVELS):
             return order
         if not attribute.is_ordered:

@@ -53,7 +53,7 @@ def assess(problem: Problem, weights: Floats, bias: Floats) -> Solution:
     residual = -probabilities
     residual[own] += 1
     residual *= problem.row_weights.astype(dtype)
-    objective = loss + penalty / 2 + problem.toll @ weights
+    objective = float(loss + penalty / 2 + problem.toll @ weights)
     return Solution(weights, bias, loss, objective, probabilities, residual)
 
 

@@ -16,6 +16,7 @@ from roughbayes.bayes.terms import Term
 from roughbayes.classes.system import OrderedSystem
 from roughbayes.rules.rule import Rule
 
+TT = [1]
 FEWEST_ROWS_TO_TEST = 30
 _MOST_ATTRIBUTES = 100
 _MOST_TRENDS = 120
@@ -126,7 +127,7 @@ class _Search:
         self._evidence = features.of([], [], self._totals)
         self.best_match = 0.0  # in standard errors, of any term with the residual before it
         none, bias = np.zeros(0), np.zeros(sample.n_decisions)
-        self.choice = Choice([], none, none, none, bias, math.inf)
+        self.choice, self._ridge = Choice([], none, none, none, bias, math.inf), none
         self.fit: Solution = assess(self.choice.problem(features, self._evidence), none, bias)
         self.choice = replace(self.choice, loss=self.fit.loss)
 
@@ -146,16 +147,25 @@ class _Search:
             old,
             terms=old.terms + terms,
             ridge=np.append(old.ridge, ridge),
-            toll=np.append(old.toll, toll * error),
+            toll=np.append(old.toll, toll * error + TT[0] * self._ridge_saved(terms)),
             weights=np.append(old.weights, np.zeros(len(terms))),
         )
-        self.fit = solve(grown.problem(self._features, self._evidence), grown.weights, old.bias)
+        problem = grown.problem(self._features, self._evidence)
+        self.fit = solve(problem, grown.weights, old.bias)
         is_single = np.array([len(term.positions) == 1 for term in grown.terms])
         is_old = np.arange(len(grown.terms)) < len(old.terms)
         kept = np.flatnonzero(is_old | is_single | (self.fit.weights > 0))
         self._evidence = self._evidence[kept]
         fitted = replace(grown, weights=self.fit.weights, bias=self.fit.bias, loss=self.fit.loss)
-        self.choice = fitted.only(kept)
+        self.choice, self._ridge = fitted.only(kept), problem.ridge[kept]
+
+    def _ridge_saved(self, terms: list[Term]) -> Floats:
+        """A ridge favours two half-weight copies over one term, and so would let in a grid that
+        adds a useless attribute to a good one. The larger grid pays back what it would save."""
+        pulls = zip(self.choice.terms, self._ridge * self.choice.weights, strict=True)
+        grids = [(set(term.positions), pull) for term, pull in pulls if len(term.positions) > 1]
+        saved = ([pull for part, pull in grids if part <= set(new.positions)] for new in terms)
+        return np.array([max(own, default=0) for own in saved])
 
     def trimmed(self) -> Choice:
         """Without trends that chance would give, or the weakest grids if there are too many."""

@@ -51,7 +51,7 @@ def weigh(naive: Scorer, choice: Choice, features: Features) -> Scorer:
         fits.append((floor, own, shift))
     fits.append((0, weights * 0, bias * 0))
 
-    all_weights = np.zeros((len(fits), len(naive.terms)))
+    all_weights: Floats = np.zeros((len(fits), len(naive.terms)))
     all_weights[:, chosen] = [own for _, own, _ in fits]
     terms, sources, all_weights = _tidy(naive, all_weights.round(4))
     bands = [

@@ -119,10 +119,9 @@ def learn_classes(source: Source, settings: Settings) -> OrderedSystem:
     # Merged decision levels may have been sampled at different rates.
     members = np.array(decision.members or range(decision.n_classes))
     scale = np.bincount(members, np.broadcast_to(1 / rates, members.shape)) / np.bincount(members)
+    coded = None if virtual is None else code_values(scheme, virtual)
     notices = (*schema.notices, *_notices(system, list(alpha_values)))
-    return replace(
-        system, class_scale=scale, virtual=virtual and code_values(scheme, virtual), notices=notices
-    )
+    return replace(system, class_scale=scale, virtual=coded, notices=notices)
 
 
 def _column_spec(settings: Settings, column: Column) -> ColumnSpec:

@@ -115,7 +115,7 @@ def _merge(a: _Found, b: _Found) -> _Found:
     hashes, first, same = np.unique(
         np.append(a.hashes, b.hashes), return_index=True, return_inverse=True
     )
-    copies = np.bincount(same, np.append(a.copies, b.copies))
+    copies = np.bincount(same, np.append(a.copies, b.copies)).astype(float)
     return _Found((a.values + b.values).take(first), hashes, copies, a.buckets + b.buckets)
 
 

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from roughbayes.rules.ruleset import RuleSet
     from roughbayes.tables.spec import Settings
 
+_WORTH_SAYING = 0.05  # by which a rule does better in its turn than alone
 _FORMATS = {"rows": ",", "confidence": ".1%", "lower_bound": ".1%", "bound": ".1%", "lift": ".2f"}
 
 
@@ -73,7 +74,7 @@ def _as_sentences(rules: "RuleSet", frame: "pd.DataFrame") -> "pd.DataFrame":
     """A line for each condition, and last the conclusion with the rule's figures."""
     import pandas as pd
 
-    figures = frame.drop(columns=["if", "then", "kind"]).rename(columns={"lower_bound": "bound"})
+    figures = frame.loc[:, "rows":"lift"].rename(columns={"lower_bound": "bound"})
     lines: list[dict[str, Any]] = []
     parts = zip(frame.index, rules, frame["then"], figures.to_dict("records"), strict=True)
     for number, rule, then, own in parts:
@@ -82,6 +83,10 @@ def _as_sentences(rules: "RuleSet", frame: "pd.DataFrame") -> "pd.DataFrame":
         lines.append({"#": number, "rule": Spill(f"IF   {first}")})
         lines += ({"rule": Spill(f"AND  {condition}")} for condition in others)
         lines.append({"rule": f"THEN {then}{kind}", **own})
+        decides, right = frame.loc[number, ["decides", "right"]]
+        if rule.kind == "plain" and right > (rule.confidence + _WORTH_SAYING) * decides:
+            left = f"in {right:,} of the {decides:,} rows that earlier rules leave"
+            lines.append({"rule": Spill(f"     {left}")})
     numbers = {"#": "Int64", "rows": "Int64"} | dict.fromkeys(figures.columns.drop("rows"), float)
     return pd.DataFrame(lines, dtype=object).astype(numbers)
 

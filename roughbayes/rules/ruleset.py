@@ -111,13 +111,19 @@ class RuleSet:
         return float(rule.confidence / share) if share else 0.0
 
     def to_frame(self) -> pd.DataFrame:
-        columns = ["if", "then", "kind", "rows", "confidence", "lower_bound", "lift"]
+        """`rows` to `lift` are for each rule alone; `decides` and `right` are for its turn."""
+        columns = ["if", "then", "kind", "rows", "confidence", "lower_bound"]
         records = [
             (r.premise, then, r.kind, round(r.covered), r.confidence, r.lower_bound)
             for r, then in zip(self.rules, self.conclusions, strict=True)
         ]
-        frame = pd.DataFrame(records, pd.RangeIndex(1, len(self) + 1, name="rule"), columns[:-1])
-        return frame.assign(lift=[self.lift(rule) for rule in self.rules])
+        frame = pd.DataFrame(records, pd.RangeIndex(1, len(self) + 1, name="rule"), columns)
+        decided = self.decided[:-1].round().astype(int)
+        return frame.assign(
+            lift=[self.lift(rule) for rule in self.rules],
+            decides=decided.sum(axis=1),
+            right=decided[np.arange(len(self)), self.choices[:-1]],
+        )
 
     def first_firing(self, codes: Ints) -> Ints:
         """For each row, the position of the rule that decides it; `len(self)` if none fires."""

@@ -50,13 +50,14 @@ def test_copies_are_counted_once_and_each_serves_alone():
         assert model.predict_proba({name: True})[True].item() == pytest.approx(0.8, abs=0.08)
 
 
-@pytest.mark.parametrize("seed", range(6))
-def test_noise_gives_about_the_prior(seed):
-    random = np.random.default_rng(seed)
-    table = pd.DataFrame(random.normal(size=(400, 8))).assign(y=random.random(400) < 0.3)
-    model = rb.fit(table[:200])
-    strays = model.predict_proba(table[200:])[True] - table.y[:200].mean()
-    assert strays.abs().mean() < 0.06
+def test_noise_gives_about_the_prior():
+    distances = []
+    for seed in range(20):
+        random = np.random.default_rng(seed)
+        table = pd.DataFrame(random.normal(size=(400, 8))).assign(y=random.random(400) < 0.3)
+        found = rb.fit(table[:200]).predict_proba(table[200:])[True]
+        distances.append((found - table.y[:200].mean()).abs().mean())
+    assert sorted(distances)[18] < 0.03
 
 
 def test_a_rare_class_keeps_its_true_rate_when_oversampled():

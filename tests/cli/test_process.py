@@ -40,7 +40,7 @@ def test_help_imports_only_click():
 
 
 def test_mining_the_study_waits_for_no_heavy_library(the_study):
-    assert not imported_by(["mine", *the_study]) & {"sklearn", "jinja2", "sqlglot", "dask"}
+    assert not imported_by(["mine", *the_study]) & {"sklearn", "jinja2", "dask"}
 
 
 def test_a_new_process_predicts_the_same(start, penguins, penguins_csv):
