@@ -13,6 +13,7 @@ from roughbayes.bayes.explanation import Explanation, explain_row
 from roughbayes.bayes.scorer import Scorer, leaders, softmax, winners
 from roughbayes.classes.rows import (
     Rows,
+    absence_note,
     as_rows,
     encode_rows,
     flag_rows,
@@ -72,7 +73,7 @@ class Model:
         defer_below: float | None = None,
         costs: tuple[float, float] | None = None,
     ) -> pd.DataFrame:
-        """`prediction`, its `probability`, and a `note` of ties, new levels and extrapolation.
+        """`prediction`, its `probability`, and a `note` of what calls for caution.
 
         A row is deferred if its probability is under `defer_below`, or if deferring is cheaper by
         `costs` (of a wrong answer, of deferring). Its prediction is blank and its note `deferred`.
@@ -86,7 +87,7 @@ class Model:
         answers, index = map_rows(self.scheme, frame, self._scores_and_emptiness)
         scores, is_empty = answers[:-1], answers[-1].astype(bool)
         chosen = winners(scores)
-        notes = np.full(len(frame), "", object)
+        notes = np.full(len(frame), absence_note(self.scheme, frame), object)
         tied = leaders(scores).sum(axis=0) > 1
         probabilities = softmax(scores)
         unsure = deferred(probabilities.T, defer_below, costs)

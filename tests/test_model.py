@@ -57,7 +57,7 @@ def test_a_table_with_none_of_the_columns(model):
 
 def test_new_levels_and_extrapolation_are_flagged_on_their_rows(model):
     rows = pd.DataFrame({"island": ["Dream", "Mars", "Dream"], "body_mass_g": [4000, 4000, 9e4]})
-    notes = model.predict_table(rows).note.tolist()
+    notes = [note.partition("; ")[2] for note in model.predict_table(rows).note]
     assert notes == ["", "island is a new level", "body_mass_g is outside the training range"]
     np.testing.assert_allclose(
         model.predict_proba(rows[1:2]), model.predict_proba({"body_mass_g": 4000})
@@ -65,7 +65,7 @@ def test_new_levels_and_extrapolation_are_flagged_on_their_rows(model):
 
 
 def test_an_empty_row_is_flagged(model, penguins):
-    assert model.predict_table({"island": None}).note.item() == "nothing known"
+    assert model.predict_table({"island": None}).note.item().endswith("; nothing known")
 
 
 def test_names_match_whatever_their_case(model, penguins):

@@ -10,6 +10,7 @@ import numpy as np
 from roughbayes.arrays import Array, Floats, Ints
 from roughbayes.choices import Preference
 from roughbayes.tables.column import Column, Label
+from roughbayes.tables.spelling import ZONED
 
 BLANK_LABEL = "blank"
 _MOST_CUTS_TO_COMPARE = 48  # past this, a binary search beats a comparison with each cut
@@ -27,6 +28,8 @@ class Attribute:
     """Other columns: the class of each of `column.levels`."""
     blank_is_level: bool = False
     preference: Preference = "gain"
+    is_pooled: bool = False
+    """Whether the last class takes the rare levels, and so every level that is not listed."""
 
     def __post_init__(self) -> None:
         if self.column.is_measured:
@@ -34,7 +37,8 @@ class Attribute:
             sound = rising and len(self.labels) == len(self.cuts) + 1
         else:
             each_level = len(self.members) == len(self.column.levels)
-            sound = each_level and set(self.members) == set(range(len(self.labels)))
+            pool = [len(self.labels) - 1] * self.is_pooled
+            sound = each_level and {*self.members, *pool} == set(range(len(self.labels)))
         if not sound or not self.labels:
             raise ValueError(f"the classes of {self.name!r} do not match its cuts or levels")
 
@@ -57,7 +61,7 @@ class Attribute:
 
     @property
     def unknown(self) -> int:
-        """The last code: an omitted column, a new level, or a blank that is not a level."""
+        """The last code: a missing column, an unpooled new level, or a blank that is no level."""
         return self.n_levels
 
     @cached_property
@@ -75,7 +79,8 @@ class Attribute:
     @cached_property
     def code_of_level(self) -> Ints:
         # NEW_LEVEL and BLANK are -2 and -1, so they index the last two.
-        codes = [*self.members, self.unknown, self.n_classes]
+        new = self.n_classes - 1 if self.is_pooled else self.unknown
+        codes = [*self.members, new, self.n_classes]
         return np.array(codes, np.min_scalar_type(self.unknown))
 
     @cached_property
@@ -135,9 +140,10 @@ class Attribute:
 def range_text(column: Column, cuts: Sequence[float], first: int, last: int) -> str:
     low = column.show(cuts[first - 1]) if first > 0 else None
     high = column.show(cuts[last]) if last < len(cuts) else None
+    zone = f" {ZONED}" * (column.unit == ZONED)
     if low is None:
-        return "any value" if high is None else f"< {high}"
-    return f"≥ {low}" if high is None else f"{low} to < {high}"
+        return "any value" if high is None else f"< {high}{zone}"
+    return f"≥ {low}{zone}" if high is None else f"{low} to < {high}{zone}"
 
 
 def _is_number(text: str) -> bool:

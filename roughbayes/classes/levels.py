@@ -1,10 +1,12 @@
 """The classes of a text column: its levels, merged, joined by proximity, or pooled."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from roughbayes.classes.alpha import alpha_classes
+from roughbayes.classes.attribute import Attribute
 from roughbayes.classes.auto import alpha_of
 from roughbayes.classes.linkage import link
 from roughbayes.classes.proximity import distance_matrix, is_users_own
@@ -14,7 +16,7 @@ from roughbayes.tables.spec import ColumnSpec
 
 POOLED = "(rare levels)"
 _POOL_ABOVE = 50
-_MOST_KEPT = 250  # so that a code is one byte
+_MOST_KEPT = 10_000
 _FEWEST_ROWS = 5
 
 
@@ -57,3 +59,13 @@ def pool_rare(classes: list[str], level_counts: Sequence[int]) -> list[str]:
     if len(kept) + 1 >= len(names):
         return classes
     return [name if name in kept else POOLED for name in classes]
+
+
+def without_pooled_levels(attribute: Attribute) -> Attribute:
+    """A rare level may name someone. Once it is forgotten, it is pooled as any new level is."""
+    if not attribute.is_pooled:
+        return attribute
+    pairs = zip(attribute.column.levels, attribute.members, strict=True)
+    kept = [(level, code) for level, code in pairs if code != attribute.n_classes - 1]
+    column = replace(attribute.column, levels=tuple(level for level, _ in kept))
+    return replace(attribute, column=column, members=tuple(code for _, code in kept))

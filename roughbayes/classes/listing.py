@@ -42,6 +42,8 @@ def _values_by_class(attribute: Attribute) -> list[str]:
     members: list[list[str]] = [[] for _ in attribute.labels]
     for level, code in zip(attribute.column.levels, attribute.members, strict=True):
         members[code].append(str(level))
+    if attribute.is_pooled:
+        members[-1] = ["all others"]
     return [
         ", ".join(own) if len(own) <= _MOST_MEMBERS else f"{len(own):,} levels" for own in members
     ]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from roughbayes.classes.attribute import range_text
 from roughbayes.tables.column import Column
+from roughbayes.tables.spelling import CLOCK
 
 _NAMES = {
     2: ("Low", "High"),
@@ -15,6 +16,7 @@ _NAMES = {
     7: ("Lowest", "Very low", "Low", "Average", "High", "Very high", "Highest"),
 }
 MOST_NAMED = max(_NAMES)
+USUAL_NAMES = frozenset(_NAMES[MOST_NAMED])
 _DAY = 86_400
 
 
@@ -33,7 +35,7 @@ def short_cut(column: Column, low: float, high: float) -> float:
     if math.isinf(high):
         high = min(low + max(abs(low), 1), math.nextafter(math.inf, 0))
     middle, leeway = low / 2 + high / 2, high / 4 - low / 4
-    if column.kind == "date":
+    if column.kind == "date" or (column.unit == CLOCK and high - low >= 1):
         times = (round(middle / unit + 1e-6) * unit for unit in (_DAY, 3600, 60, 1))
         return next((float(time) for time in times if low < time <= high), high)
     decimals = (float(f"{middle:.{digits}e}") for digits in range(17))

@@ -16,7 +16,7 @@ from roughbayes.classes.blanks import blanks_inform
 from roughbayes.classes.diffusion import diffuse
 from roughbayes.classes.distribution import Distribution
 from roughbayes.classes.groupings import GROUPERS, cuts_at, given_cuts
-from roughbayes.classes.levels import POOLED, class_of_each_level, pool_rare
+from roughbayes.classes.levels import POOLED, class_of_each_level, pool_rare, without_pooled_levels
 from roughbayes.classes.naming import default_labels
 from roughbayes.classes.proximity import built_in, check_dense, is_users_own
 from roughbayes.classes.sample import Values, draw_sample, read_values
@@ -119,9 +119,10 @@ def learn_classes(source: Source, settings: Settings) -> OrderedSystem:
     # Merged decision levels may have been sampled at different rates.
     members = np.array(decision.members or range(decision.n_classes))
     scale = np.bincount(members, np.broadcast_to(1 / rates, members.shape)) / np.bincount(members)
-    coded = None if virtual is None else code_values(scheme, virtual)
-    notices = (*schema.notices, *_notices(system, list(alpha_values)))
-    return replace(system, class_scale=scale, virtual=coded, notices=notices)
+    notices = (*schema.notices, *_notices(system, schema, list(alpha_values)))
+    kept = replace(scheme, attributes=tuple(map(without_pooled_levels, scheme.attributes)))
+    coded = None if virtual is None else replace(code_values(scheme, virtual), scheme=kept)
+    return replace(system, scheme=kept, class_scale=scale, virtual=coded, notices=notices)
 
 
 def _column_spec(settings: Settings, column: Column) -> ColumnSpec:
@@ -152,13 +153,17 @@ def _measured(data: Distribution, spec: ColumnSpec, decision: Column) -> Attribu
 
 def _levelled(column: Column, spec: ColumnSpec, counts: Sequence[int], may_pool: bool) -> Attribute:
     classes = class_of_each_level(column, spec, counts)
-    if may_pool and column.kind == "nominal":
+    may_pool = may_pool and column.kind == "nominal"
+    if may_pool:
         classes = pool_rare(classes, counts)
     names = sorted(dict.fromkeys(classes), key=POOLED.__eq__)
     numbers = {name: number for number, name in enumerate(names)}
     members = tuple(numbers[name] for name in classes)
     labels = _labels(column, spec, tuple(names))
-    return Attribute(column, labels, members=members, preference=spec.preference)
+    is_pooled = may_pool and names[-1] == POOLED
+    return Attribute(
+        column, labels, members=members, preference=spec.preference, is_pooled=is_pooled
+    )
 
 
 def _labels(column: Column, spec: ColumnSpec, defaults: tuple[str, ...]) -> tuple[str, ...]:
@@ -225,7 +230,7 @@ def _thin(column: Column, spec: ColumnSpec, values: Floats) -> Floats:
     return ends
 
 
-def _notices(system: OrderedSystem, by_alpha: list[str]) -> Iterator[str]:
+def _notices(system: OrderedSystem, schema: Schema, by_alpha: list[str]) -> Iterator[str]:
     decision = system.scheme.decision
     if decision.column.is_measured:
         cuts = ", ".join(map(decision.column.show, decision.cuts[:8]))
@@ -246,7 +251,13 @@ def _notices(system: OrderedSystem, by_alpha: list[str]) -> Iterator[str]:
             f"At this α, over 95% of the rows fall into one class in: {', '.join(collapsed)}. "
             "Leave α out to have them split."
         )
-    if pooled := [a.name for a in system.attributes if a.labels[-1] == POOLED]:
+    pooled = {
+        a.name: f"{share:.0%} of the rows" if share >= 0.01 else "under 1% of the rows"
+        for a in system.attributes
+        if a.is_pooled
+        for share in [np.bincount(a.members, schema.level_counts[a.name])[-1] / schema.n_rows]
+    }
+    if pooled:
         yield f"Rare levels are pooled in {listed(pooled)}."
     if telling := [a.name for a in system.attributes if a.blank_is_level]:
         yield f"A blank says something about the decision, so it is a level, in {listed(telling)}."

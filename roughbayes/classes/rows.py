@@ -1,5 +1,6 @@
 """New rows in, whole or partly known, as raw values or class names; labelled answers out."""
 
+import os
 from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any, TypeAlias
@@ -9,11 +10,13 @@ import pandas as pd
 
 from roughbayes.arrays import Array, Floats, Ints, Mask
 from roughbayes.classes.attribute import Attribute
+from roughbayes.classes.naming import USUAL_NAMES
 from roughbayes.classes.system import Scheme
 from roughbayes.errors import TableError, near_match, suggest
-from roughbayes.tables.column import NEW_LEVEL
+from roughbayes.tables.column import NEW_LEVEL, StrayCellError
 from roughbayes.tables.frames import as_frame
-from roughbayes.tables.names import respelt_names
+from roughbayes.tables.names import listed, respelt_names, words_of
+from roughbayes.tables.reading import open_table
 from roughbayes.tables.source import in_threads, split_rows
 
 Rows: TypeAlias = Any
@@ -45,6 +48,8 @@ def as_rows(scheme: Scheme, rows: Rows) -> pd.DataFrame:
     """The rows as a frame, checked for mistyped column names."""
     if (row := _single_row(scheme, rows)) is not None:
         return pd.DataFrame([row], _ONE_ROW)
+    if isinstance(rows, str | os.PathLike):
+        rows = open_table(rows, like=[attribute.column for attribute in scheme.attributes])
     frame = as_frame(rows)
     respelt = _check_names(scheme, frame.columns.tolist(), allow_extras=True)
     return frame.rename(columns=respelt) if respelt else frame
@@ -57,7 +62,19 @@ def _single_row(scheme: Scheme, rows: Rows) -> dict[str, Any] | None:
     if row and all(map(pd.api.types.is_list_like, row.values())):
         return None
     respelt = _check_names(scheme, row, allow_extras=False)
-    return {respelt.get(name, name): cell for name, cell in row.items()} if respelt else row
+    if respelt:
+        row = {respelt.get(name, name): cell for name, cell in row.items()}
+    for attribute in scheme.attributes:
+        # Other text may pass for a blank here, but not what was plainly meant as a class.
+        cell = row.get(attribute.name) if attribute.column.strays_are_blank else None
+        is_meant = isinstance(cell, str) and cell.capitalize() in USUAL_NAMES
+        if is_meant and cell not in attribute.code_of_name:
+            raise _with_classes(f"Column {attribute.name!r} has no class {cell!r}.", attribute)
+    return row
+
+
+def _with_classes(fault: object, attribute: Attribute) -> TableError:
+    return TableError(f"{fault} Its classes are {listed(attribute.level_names, 8)}.")
 
 
 def _check_names(scheme: Scheme, names: Collection[str], allow_extras: bool) -> dict[str, str]:
@@ -74,11 +91,12 @@ def _check_names(scheme: Scheme, names: Collection[str], allow_extras: bool) -> 
     missing = [name for name in scheme.names if name not in given]
     has_none = len(missing) == len(scheme.names)
     for name in names:
-        is_stranger = missing and name not in familiar and name not in respelt
-        if is_stranger and (
-            not allow_extras or near_match(name, missing, 0.6 if has_none else 0.82)
-        ):
-            raise TableError(f"The model has no column {name!r}. {suggest(name, missing)}")
+        if not missing or name in familiar or name in respelt:
+            continue
+        held = [own for own in missing if f" {words_of(own)} " in f" {words_of(name)} "]
+        if held or not allow_extras or near_match(name, missing, 0.6 if has_none else 0.82):
+            advice = f"Did you mean {max(held, key=len)!r}?" if held else suggest(name, missing)
+            raise TableError(f"The model has no column {name!r}. {advice}")
     if allow_extras and has_none and given:
         raise TableError(f"The rows have none of the model's columns. {suggest('', missing)}")
     return respelt
@@ -95,7 +113,10 @@ def _code_records(scheme: Scheme, records: list[dict[str, Any]]) -> Ints:
 def _code_cell(attribute: Attribute, cell: Any) -> int:
     if isinstance(cell, str) and cell in attribute.code_of_name:
         return attribute.code_of_name[cell]
-    value = attribute.column.read_one(cell)
+    try:
+        value = attribute.column.read_one(cell)
+    except StrayCellError as error:
+        raise _with_classes(error, attribute) from None
     if not attribute.column.is_measured:
         return int(attribute.code_of_level[int(value)])
     return attribute.n_classes if value != value else bisect_right(attribute.cuts, value)
@@ -117,11 +138,21 @@ def _code_frame(scheme: Scheme, frame: pd.DataFrame) -> Ints:
 
 def _read_raw(attribute: Attribute, cells: pd.Series) -> tuple[Array, Mask | None]:
     """The cells' values, with class names read as blanks; and where the names are, if anywhere."""
+    named = None
     if cells.dtype.kind in "OU" and attribute.code_of_name:
-        named = cells.isin(list(attribute.code_of_name)).to_numpy()
-        if named.any():
-            return attribute.column.read(cells.astype(object).mask(named)), named
-    return attribute.column.read(cells), None
+        is_name = cells.isin(list(attribute.code_of_name)).to_numpy()
+        if is_name.any():
+            cells, named = cells.astype(object).mask(is_name), is_name
+    try:
+        return attribute.column.read(cells), named
+    except StrayCellError as error:
+        raise _with_classes(error, attribute) from None
+
+
+def absence_note(scheme: Scheme, frame: pd.DataFrame) -> str:
+    """Of the model's columns that the rows lack. With none at all, the note is `nothing known`."""
+    absent = [name for name in scheme.names if name not in frame]
+    return f"not given: {listed(absent, 3)}" if 0 < len(absent) < len(scheme.names) else ""
 
 
 def flag_rows(scheme: Scheme, frame: pd.DataFrame) -> Iterator[tuple[str, Mask]]:
@@ -132,11 +163,12 @@ def flag_rows(scheme: Scheme, frame: pd.DataFrame) -> Iterator[tuple[str, Mask]]
         column, (values, _) = attribute.column, _read_raw(attribute, frame[attribute.name])
         if column.is_measured:
             text, rows = (
-                "outside the training range",
+                "outside the training range" + " (35% is 0.35)" * (column.unit == "%"),
                 (values < column.low) | (values > column.high),
             )
         else:
-            text, rows = "a new level", values == NEW_LEVEL
+            text = "a rare or new level" if attribute.is_pooled else "a new level"
+            rows = values == NEW_LEVEL
         if rows.any():
             yield f"{column.name} is {text}", rows
 

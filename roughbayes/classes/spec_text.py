@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import date
 from typing import Any
 
@@ -56,13 +57,16 @@ def _used_column(attribute: Attribute, own: ColumnSpec | None) -> Iterator[str]:
     yield from _heading(column.name)
     if column.is_measured:
         yield f"# From {column.show(column.low)} to {column.show(column.high)}."
-        found["cuts"] = [_Literal(column.show(cut)) for cut in attribute.cuts]
+        plain = replace(column, unit="")  # a spec gives times as seconds
+        found["cuts"] = [_Literal(plain.show(cut)) for cut in attribute.cuts]
         found["labels"] = attribute.labels
     else:
-        yield f"# {len(column.levels):,} levels."
+        yield f"# {len(column.levels):,} levels{', and a pool of rare ones' * attribute.is_pooled}."
         found["order"] = list(map(str, column.levels))
         if attribute.is_ordered and isinstance(column.levels[0], str):
             keys.setdefault("order", found["order"])  # words have no order of their own
+        if attribute.is_pooled:
+            del found["order"]  # it would leave out the rare levels
     yield from _pairs(keys)
     shown = {key: v for key, v in found.items() if key not in keys and len(v) <= _MOST_SHOWN}
     yield from (f"# {line}" for line in _pairs(shown))

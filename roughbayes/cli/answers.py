@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from roughbayes.bayes.explanation import Explanation
-from roughbayes.classes.rows import as_rows
+from roughbayes.classes.rows import absence_note, as_rows
 from roughbayes.cli.data import Data
 from roughbayes.cli.terminal import say
 from roughbayes.model import Model
@@ -93,6 +93,8 @@ def _answer(
     model: Model, shares: list[str] | None, deferring: dict[str, Any], rows: pd.DataFrame
 ) -> pd.DataFrame:
     found = model.predict_table(rows, **deferring)
+    if absent := absence_note(model.scheme, rows):  # a notice says so once, for all the rows
+        found["note"] = found["note"].str.removeprefix(absent).str.removeprefix("; ")
     if shares is None:
         return found
     return pd.concat([found, model.predict_proba(rows).set_axis(shares, axis=1)], axis=1)

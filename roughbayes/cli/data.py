@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from roughbayes.cli.progress import bar
+from roughbayes.errors import OutputError
 
 if TYPE_CHECKING:
     from roughbayes.classes.system import Scheme
@@ -24,12 +25,18 @@ class Data:
 
     def check_outputs(self, *outputs: str | None, model: str | None = None) -> None:
         from roughbayes.files import check_outputs
-        from roughbayes.tables.stored import find_files
+        from roughbayes.tables.stored import find_files, would_find
 
         inputs = [self.path]
         # Only a folder or a pattern is looked into: a pipe can be read just once.
         if self.path != "-" and (os.path.isdir(self.path) or not os.path.exists(self.path)):
             inputs = [file.name for file in find_files(self.path)]
+            for output in filter(None, outputs):
+                if would_find(self.path, output) and not os.path.exists(output):
+                    raise OutputError(
+                        f"Cannot write {output}: it would become part of the input {self.path}. "
+                        "Choose another folder."
+                    )
         check_outputs(outputs, [*inputs, self.spec, model])
 
     def open(self, settings: "Settings") -> "FileSource":

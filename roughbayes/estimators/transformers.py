@@ -22,8 +22,8 @@ from roughbayes.tables.spec import Proximity, Spec
 class ProximityDiscretizer(OneToOneFeatureMixin, TransformerMixin, TableEstimator):
     """Each column as the numbers of its classes, lowest first, or with `names=True` their names.
 
-    A blank or a new level gets a number past the last class, or None for a name. A column that
-    was set aside is all unknown. After `fit`, `scheme_` has the cuts and the names.
+    A blank, or a new level with no pool to join, gets a number past the last class, or None for a
+    name. A column that was set aside is all unknown. After `fit`, `scheme_` has the cuts and names.
     """
 
     def __init__(

@@ -14,7 +14,7 @@ from roughbayes.classes.system import Scheme
 from roughbayes.sql.dialect import ROW, Dialect, Stage
 from roughbayes.tables.column import NEW_LEVEL, Column, Label
 from roughbayes.tables.levels import folded
-from roughbayes.tables.spelling import EMPTY, NO_VALUE, read_cell
+from roughbayes.tables.spelling import CLOCK, EMPTY, NO_VALUE, read_cell
 
 Key = TypeVar("Key", str, float)
 
@@ -40,6 +40,8 @@ def code_stages(scheme: Scheme, sql: Dialect) -> list[Stage]:
 def _value(column: Column, cell: str, sql: Dialect) -> str:
     if column.kind == "date":
         return sql.as_seconds(cell)
+    if column.unit == CLOCK:
+        return sql.first(sql.as_duration(cell), sql.as_number(cell))
     if column.decimal in (".", "plain"):
         return sql.as_number(cell)
     # Where the decimal mark may be a comma, the text 1.234 may be over a thousand.
@@ -58,16 +60,19 @@ def _measured(attribute: Attribute, cell: str, value: str, sql: Dialect) -> Iter
     yield sql.find(text, attribute.code_of_name)
     yield sql.find(sql.folded(text), words)
     if column.strays_are_blank:
-        yield f"CASE WHEN NOT {sql.matches(text, '*[0-9]*')} THEN {blank} END"
+        has_digit, is_bound = sql.matches(text, "*[0-9]*"), sql.matches(text, "[<>]*")
+        yield f"CASE WHEN NOT {has_digit} OR {is_bound} THEN {blank} END"
 
 
 def _levelled(attribute: Attribute, cell: str, value: str, sql: Dialect) -> Iterator[str]:
     """As `LevelFinder` has it: as it stands, else folded, else as the number that it spells."""
     column, text, is_text = attribute.column, sql.as_text(cell), sql.is_text(cell)
-    names, spellings = list(map(str, column.levels)), sorted(set(_spellings(column)))
+    names, spellings = list(map(str, column.levels)), {*_spellings(column)}
+    if attribute.blank_is_level or attribute.is_pooled:
+        spellings |= NO_VALUE
     yield sql.find(text, _codes(attribute, names, names) | attribute.code_of_name)
     # The added space keeps a folded spelling from passing for a level as it stands.
-    by_spelling = _codes(attribute, spellings, [f"{spelling} " for spelling in spellings])
+    by_spelling = _codes(attribute, sorted(spellings), [f"{own} " for own in sorted(spellings)])
     yield sql.find(sql.folded(text), by_spelling)
 
     numbers = sorted({0.0, 1.0, *(x for level in column.levels for x in _numbers(level))})
@@ -82,9 +87,9 @@ def _levelled(attribute: Attribute, cell: str, value: str, sql: Dialect) -> Iter
             f"WHEN {sql.matches(text, '0[0-9]*')} THEN {sql.find(value, padded)} "
             f"ELSE {sql.find(value, plain)} END"
         )
-    if attribute.blank_is_level:
+    if attribute.blank_is_level or attribute.is_pooled:
         yield f"CASE WHEN NOT {is_text} AND lower({text}) = 'nan' THEN {attribute.n_classes} END"
-    yield str(attribute.unknown)
+    yield str(attribute.code_of_level[NEW_LEVEL])
 
 
 def _codes(attribute: Attribute, keys: Sequence[Key], cells: Sequence[Label]) -> dict[Key, int]:

@@ -12,6 +12,12 @@ _NUMBER = "^ *[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]{1,3})? *$"
 _DAY = "^[0-9]{4}-[01][0-9]-[0-3][0-9]"
 _TIME = "[ T][0-2][0-9]:[0-5][0-9](:[0-5][0-9]([.][0-9]+)?)?"
 _OFFSET = "(Z|[-+][0-9][0-9](:?[0-9][0-9]){0,2})"
+_DURATION = "^(-?[0-9]+ days?,?)? ?([-+]?[0-9]+:[0-5][0-9](:[0-5][0-9]([.][0-9]+)?)?)?$"
+
+
+def _interval(text: str, cast: str) -> str:
+    seconds = f"extract(epoch FROM {cast}(nullif(translate({text}, '+,', ''), '') AS INTERVAL))"
+    return f"CAST(CASE WHEN {text} ~ '{_DURATION}' THEN {seconds} END AS FLOAT8)"
 
 
 def _epoch(text: str, matches: str, cast: str) -> str:
@@ -50,6 +56,9 @@ class Postgres(Dialect):
     def as_seconds(self, cell: str) -> str:
         return _epoch(f"trim(to_jsonb({cell}) #>> '{{}}')", "~", "CAST")  # ISO in any DateStyle
 
+    def as_duration(self, cell: str) -> str:
+        return _interval(f"trim({self.as_text(cell)})", "CAST")
+
     def cuts_reached(self, value: str, cuts: Sequence[float]) -> str:
         return f"width_bucket({value}, CAST('{{{','.join(map(str, cuts))}}}' AS FLOAT8[]))"
 
@@ -82,6 +91,9 @@ class DuckDB(Dialect):
 
     def as_seconds(self, cell: str) -> str:
         return _epoch(f"trim({self.as_text(cell)})", "~", "TRY_CAST")
+
+    def as_duration(self, cell: str) -> str:
+        return _interval(f"trim({self.as_text(cell)})", "TRY_CAST")
 
     def find(self, value: str, codes: Codes) -> str:
         """A CASE would work `value` out again for each key, and a long IN becomes a join."""
@@ -160,6 +172,22 @@ class SQLite(Dialect):
             f"CASE WHEN {self.matches(text, '????-??-?????:??:??.*')} "
             f"THEN strftime('%s', {whole}) + CAST(substr({text}, 20) AS REAL) "
             f"WHEN {self.matches(text, '????-??-??*')} THEN strftime('%s', {text}) + 0 END"
+        )
+
+    def as_duration(self, cell: str) -> str:
+        """A cast reads the number at the start of a text, so each part needs only its start."""
+        text = f"trim({cell})"
+        days = f"({text} GLOB '*[0-9] day*') * CAST({text} AS INTEGER)"
+        clock = f"ltrim(substr({text}, instr({text}, ' day') + 1), 'days, +')"
+        after = f"substr({clock}, instr({clock}, ':') + 1)"
+        seconds = (
+            f"abs(CAST({clock} AS INTEGER)) * 3600 + CAST({after} AS INTEGER) * 60 "
+            f"+ CAST(substr({after}, 4) AS REAL)"
+        )
+        return (
+            f"CASE WHEN {text} GLOB '*[0-9]:[0-5][0-9]*' AND NOT {clock} GLOB '*[^0-9:.-]*' "
+            f"OR {text} GLOB '*[0-9] days' "
+            f"THEN {days} * 86400 + (1 - 2 * ({clock} GLOB '-*')) * ({seconds}) END"
         )
 
     def lookup(self, values: Array, index: str) -> str:

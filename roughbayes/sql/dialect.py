@@ -82,6 +82,10 @@ class Dialect(ABC):
     def as_seconds(self, cell: str) -> str:
         """Since 1970, in UTC unless the cell has an offset. NULL for text that is not ISO 8601."""
 
+    @abstractmethod
+    def as_duration(self, cell: str) -> str:
+        """The seconds in a time or an interval, or in text such as `09:30` or `2 days 01:00:00`."""
+
     def cuts_reached(self, value: str, cuts: Sequence[float]) -> str:
         cases = "".join(f"WHEN {value} < {self.cut(x)} THEN {n} " for n, x in enumerate(cuts))
         return f"CASE {cases}WHEN {value} IS NOT NULL THEN {len(cuts)} END"

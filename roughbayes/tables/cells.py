@@ -10,19 +10,22 @@ import pyarrow.compute as pc
 
 from roughbayes.arrays import Floats, Ints, Mask
 from roughbayes.errors import TableError
-from roughbayes.tables.spelling import NO_VALUE, read_cell
+from roughbayes.tables.spelling import CLOCK, NO_VALUE, ZONED, read_cell
 
-Measure = Literal["numeric", "date"]
+Measure = Literal["numeric", "date", "clock"]
+MEASURES: tuple[Measure, ...] = ("numeric", "date", "clock")
 Decimal = Literal[".", ",", "plain", "unknown"]
 """`plain` reads 1.234 as programs write it, and refuses 1,234; `unknown` refuses both."""
 
-STRAY_SHARE = 0.05
+STRAY_SHARE = 0.2
 """A column of numbers or dates may have this share of other text, or one such cell."""
 
 _FIRST_LOOK = 48  # Arrow is slow to fail on a long array, so each cast is tried on its start
 _NO_VALUE = pa.array(sorted({s for v in NO_VALUE for s in (v, v.upper(), v.title())} | {"NaN"}))
 _CODE = re.compile(r"0\d+|\d{16,}")  # as a number it would lose its zeros, or its last digits
 _THOUSANDS = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
+_PLAIN_CLOCK = r"^(?P<h>\d\d?):(?P<m>[0-5]\d)(?::(?P<s>[0-5]\d))?$"
+_NO_VALUE_SORT, _WORD_SORT = 3, 4  # after the places of `MEASURES`
 _MAY_BE_MEASURED = (
     r"(?i)^[^\pL\pN]*(\pN|inf|usd|eur|gbp|chf|mon|tue|wed|thu|fri|sat|sun"
     r"|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
@@ -78,25 +81,40 @@ class Tally:
 
     numbers: int = 0
     dates: int = 0
+    clocks: int = 0
     words: int = 0
     no_values: int = 0
     signs: frozenset[str] = frozenset()
     """What was seen: a sure decimal `.` or `,`; a sure `day` or `month` first; a `code`; a number
-    that is `marked` by a point or comma, one with a `comma`, or one that is `no integer`."""
+    that is `marked` by a point or comma, one with a `comma`, or one that is `no integer`;
+    a time with a `zone`."""
     units: frozenset[str] = frozenset()
 
     def __add__(self, other: "Tally") -> "Tally":
         return Tally(
             self.numbers + other.numbers,
             self.dates + other.dates,
+            self.clocks + other.clocks,
             self.words + other.words,
             self.no_values + other.no_values,
             self.signs | other.signs,
             self.units | other.units,
         )
 
+    def found(self, kind: Measure) -> int:
+        return (self.numbers, self.dates, self.clocks)[MEASURES.index(kind)]
+
     def strays(self, kind: Measure) -> int:
-        return self.words + (self.dates if kind == "numeric" else self.numbers)
+        return self.words + self.numbers + self.dates + self.clocks - self.found(kind)
+
+    def unit(self, kind: Measure) -> str:
+        if kind == "numeric":
+            return min(self.units, default="")
+        return CLOCK if kind == "clock" else ZONED * ("zone" in self.signs)
+
+    @property
+    def commonest(self) -> Measure:
+        return max(MEASURES, key=self.found)
 
     @property
     def is_codes(self) -> bool:
@@ -105,8 +123,8 @@ class Tally:
     @property
     def measure(self) -> Measure | None:
         """What the cells are, if a few strays are allowed for."""
-        kind: Measure = "numeric" if self.numbers >= self.dates else "date"
-        found, strays = max(self.numbers, self.dates), self.strays(kind)
+        kind = self.commonest
+        found, strays = self.found(kind), self.strays(kind)
         if found <= 2 * strays or strays > max(1, STRAY_SHARE * (found + strays)):
             return None
         return None if kind == "numeric" and (self.is_codes or len(self.units) > 1) else kind
@@ -116,8 +134,8 @@ class _Parsed(NamedTuple):
     tally: Tally
     usual: Floats
     other: Floats
-    is_date: Mask
-    is_word: Mask
+    sorts: Ints
+    """A place in `MEASURES`, or else no value or a word."""
 
 
 class Cells:
@@ -138,11 +156,10 @@ class Cells:
         if self._cast is None:
             parsed, codes = self._parsed
             counts = np.bincount(codes, repeats, len(parsed.usual))[:-1]
-            is_value = ~np.isnan(parsed.usual[:-1])
-            is_date, is_word = parsed.is_date[:-1], parsed.is_word[:-1]
-            groups = is_value & ~is_date, is_date, is_word, ~is_value & ~is_word
-            numbers, dates, words, no_values = (int(counts[group].sum()) for group in groups)
-            return parsed.tally + Tally(numbers, dates, words, no_values)
+            numbers, dates, clocks, no_values, words = map(
+                int, np.bincount(parsed.sorts[:-1], counts, _WORD_SORT + 1)
+            )
+            return parsed.tally + Tally(numbers, dates, clocks, words, no_values)
         values, mark = self._cast
         if repeats is None:
             filled = len(self.text) - self.text.null_count
@@ -151,6 +168,8 @@ class Cells:
             filled, found = int(repeats.sum()), int(repeats[~np.isnan(values)].sum())
         if mark == "date":
             return Tally(dates=found, no_values=filled - found)
+        if mark == "clock":
+            return Tally(clocks=found, no_values=filled - found)
         signs = self._marks(mark) or self._whole_number_signs(values)
         return Tally(found, no_values=filled - found, signs=frozenset(signs))
 
@@ -158,11 +177,12 @@ class Cells:
         """Each cell's value, or NaN; and which cells hold something else, if any do."""
         if self._cast is not None:
             values, mark = self._cast
-            if (mark == "date") == (kind == "date") and self._cast_agrees(mark, notation.decimal):
+            is_numbers = kind == "numeric" and mark in ".,"
+            if self._cast_agrees(mark, notation.decimal) if is_numbers else mark == kind:
                 return values, None
         parsed, codes = self._parsed
         is_value = ~np.isnan(parsed.usual)
-        stray = parsed.is_word | (is_value & (parsed.is_date != (kind == "date")))
+        stray = (parsed.sorts != MEASURES.index(kind)) & (parsed.sorts != _NO_VALUE_SORT)
         if kind == "date":
             take_other, is_settled = bool(notation.day_first), notation.day_first is not None
         else:
@@ -177,12 +197,13 @@ class Cells:
         return values[codes], stray[codes] if stray.any() else None
 
     def _try_casts(self) -> tuple[Floats, str] | None:
-        """The values, and `.`, `,` or `date`, if all cells are in one of Arrow's spellings."""
+        """The values, and `.`, `,`, `date` or `clock`, if Arrow can read all the cells."""
         start = self.text[:_FIRST_LOOK]
         if start.null_count == len(start):
             start = self.text.drop_null()[:_FIRST_LOOK]
-        for mark in (".", ",", "date"):
-            if _cast(without_no_values(start), mark) is not None:
+        filled = without_no_values(start)
+        for mark in (".", ",", "date", "clock"):
+            if _cast(filled, mark) is not None:
                 values = _cast(self.text, mark) if _cast(start, mark) is not None else None
                 if values is None:
                     values = _cast(without_no_values(self.text), mark)
@@ -190,7 +211,7 @@ class Cells:
         return None
 
     def _cast_agrees(self, mark: str, decimal: Decimal) -> bool:
-        if mark in ("date", decimal) or (mark, decimal) == (".", "plain"):
+        if mark == decimal or (mark, decimal) == (".", "plain"):
             return True
         return not _any(pc.match_substring_regex(self._numbers_with(mark), _THOUSANDS))
 
@@ -233,27 +254,32 @@ class Cells:
 def _parse(distinct: pa.Array) -> _Parsed:
     size = len(distinct) + 1
     usual, other = np.full((2, size), np.nan)
-    is_date, is_word = np.zeros(size, bool), np.arange(size) < size - 1
+    sorts = np.full(size, _WORD_SORT)
+    sorts[-1] = _NO_VALUE_SORT
     places = np.arange(size - 1)
     if size > 2000:  # so that names and free text cost no Python step each
         is_no_value = without_no_values(pc.utf8_lower(distinct)).is_null()
         is_worth = pc.or_(pc.match_substring_regex(distinct, _MAY_BE_MEASURED), is_no_value)
         places, distinct = places[is_worth.to_numpy(False)], distinct.filter(is_worth)
-    signs, units = set(), set()
+    signs, units, largest_bare = set(), set(), 0.0
     for place, text in zip(places.tolist(), distinct.to_pylist(), strict=True):
         text = text.strip()
         reading = read_cell(text)
         if reading is None:
-            is_word[place] = text.lower() not in NO_VALUE
+            sorts[place] = _NO_VALUE_SORT if text.lower() in NO_VALUE else _WORD_SORT
             continue
         kind, first, second, unit = reading
-        is_word[place], is_date[place] = False, kind == "date"
+        sorts[place] = MEASURES.index(kind)
         usual[place] = second if first is None else first
         other[place] = first if second is None else second
         if first is None or second is None:
             signs.add((("month", "day") if kind == "date" else ".,")[first is None])
+        if unit == ZONED:
+            signs.add("zone")
         if kind == "numeric":
             units.add(unit)
+            if not unit:
+                largest_bare = max(largest_bare, abs(first or second or 0))
             if "," in text:
                 signs.add("comma")
             if "." in text or "," in text:
@@ -262,10 +288,14 @@ def _parse(distinct: pa.Array) -> _Parsed:
                 signs.add("code")
     if "marked" in signs:
         signs.discard("code")
-    elif not _are_integers(usual[~is_date]):
+    elif not _are_integers(usual[sorts == MEASURES.index("numeric")]):
         signs.add("no integer")
+    if (
+        "%" in units and largest_bare > 1
+    ):  # beside 35%, which is 0.35, a bare 40 is not to be trusted
+        units.add("plain numbers")
     tally = Tally(signs=frozenset(signs), units=frozenset(units - {""}))
-    return _Parsed(tally, usual, other, is_date, is_word)
+    return _Parsed(tally, usual, other, sorts)
 
 
 def _are_integers(values: Floats) -> bool:
@@ -273,6 +303,13 @@ def _are_integers(values: Floats) -> bool:
 
 
 def _cast(text: pa.Array, mark: str) -> Floats | None:
+    if mark == "clock":
+        parts = pc.extract_regex(text, _PLAIN_CLOCK)
+        if parts.null_count > text.null_count:
+            return None
+        digits = (pc.utf8_lpad(part, 1, "0") for part in parts.flatten())
+        hours, minutes, seconds = (part.cast(pa.float64()).to_numpy(False) for part in digits)
+        return hours * 3600 + minutes * 60 + seconds
     if mark == ",":
         if _holds(text, "."):
             return None

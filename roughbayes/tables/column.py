@@ -1,5 +1,6 @@
 """What a model remembers of a column in order to read it the same way in any later table."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -15,13 +16,19 @@ from roughbayes.errors import TableError
 from roughbayes.tables.cells import AmbiguousCellError, Cells, Decimal, Measure, Notation
 from roughbayes.tables.levels import Label as Label
 from roughbayes.tables.levels import LevelFinder, as_label, factorize, labels_of
-from roughbayes.tables.spelling import NO_VALUE
+from roughbayes.tables.spelling import CLOCK, NO_VALUE, clock_text
 
 BLANK = -1
 NEW_LEVEL = -2
 
 _EPOCH = datetime(1970, 1, 1)
+_SECONDS_IN = {"": 1, "s": 1, "min": 60, "h": 3600, "days": 86_400}
+_LARGEST_SHARE = 2  # a column that goes past 200% more likely holds 35 for 35% than 0.35
 _PLAIN_NUMBERS = frozenset({float, np.float64, np.float32, np.int64, np.int32})
+
+
+class StrayCellError(TableError):
+    """A cell of a measured column holds other text."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +45,8 @@ class Column:
     decimal: Decimal = "plain"
     day_first: bool | None = None
     """If training read the values from text: what settled 1,234 and 01/02/2024."""
+    unit: str = ""
+    """What training found beside the numbers, such as `kg` or `%`; or `CLOCK`, or `ZONED`."""
     strays_are_blank: bool = False
     """Whether training took text that is no number or date as blank. If not, it is an error."""
 
@@ -75,7 +84,28 @@ class Column:
         """A number or date as the shortest text that reads back to the same value."""
         if self.kind == "date" and -62e9 < value < 253e9:  # the years 1 to 9999
             return (_EPOCH + timedelta(seconds=value)).isoformat(" ").removesuffix(" 00:00:00")
+        if self.unit == CLOCK and abs(value) < 1e12:
+            return clock_text(value)
         return repr(float(value)).removesuffix(".0")
+
+    def check_units(self, units: Collection[str]) -> None:
+        """Refuse numbers that are written in another unit than training's."""
+        if self.kind != "numeric" or not units:
+            return
+        if len(units) > 1:
+            raise TableError(
+                f"Column {self.name!r} mixes units: {' and '.join(sorted(units)[:2])}."
+            )
+        (unit,) = units
+        if self.unit not in ("", unit) and not (self.unit == CLOCK and unit in _SECONDS_IN):
+            raise TableError(
+                f"Column {self.name!r} is in {unit} here, but the model learned it in {self.unit}."
+            )
+        if unit == "%" and not self.unit and max(-self.low, self.high) > _LARGEST_SHARE:
+            raise TableError(
+                f"Column {self.name!r} is in % here, and 35% is read as 0.35, but the model "
+                f"learned plain numbers from {self.low:g} to {self.high:g}. Write it that way."
+            )
 
     @cached_property
     def _finder(self) -> LevelFinder:
@@ -92,20 +122,17 @@ class Column:
         return BLANK if is_no_value and not self._finder.has_text else NEW_LEVEL
 
     def _parse(self, cells: pd.Series) -> Floats:
-        kind: Measure = "date" if self.kind == "date" else "numeric"
         codes, distinct = factorize(cells)
         used = np.flatnonzero(count_codes(codes, len(distinct)))
         text = Cells(as_text(distinct.take(used)))
         tally = text.tally()
-        if kind == "numeric" and len(tally.units) > 1:
-            units = " and ".join(sorted(tally.units)[:2])
-            raise TableError(f"Column {self.name!r} mixes units: {units}.")
-        own, shown = Notation(self.decimal, self.day_first), Notation().given(tally.signs)
-        # Training saw whole columns, so what it settled holds for each chunk of them.
-        notation = Notation(
-            shown.decimal if own.decimal == "plain" else own.decimal,
-            shown.day_first if own.day_first is None else own.day_first,
-        )
+        self.check_units(tally.units)
+        kind: Measure = "date" if self.kind == "date" else "numeric"
+        if self.unit == CLOCK and tally.clocks:
+            kind = "clock"
+        notation = Notation(self.decimal, self.day_first)
+        if self.decimal != "unknown":  # else training saw both marks, though this chunk may not
+            notation = notation.given(tally.signs)
         try:
             found, strays = text.values(kind, notation)
         except AmbiguousCellError as doubt:
@@ -113,12 +140,13 @@ class Column:
             raise doubt.explain(self.name, cells.iloc[row], row_name(cells.index[row])) from None
         if strays is not None and not self.strays_are_blank:
             row = int(np.isin(codes, used[strays]).argmax())
-            raise TableError(
+            wanted = "time" if self.unit == CLOCK else "date" if kind == "date" else "number"
+            raise StrayCellError(
                 f"Column {self.name!r}, {row_name(cells.index[row])}: {quoted(cells.iloc[row])} "
-                f"is not a {'date' if kind == 'date' else 'number'}."
+                f"is not a {wanted}."
             )
         values = np.full(len(distinct) + 1, np.nan)
-        values[used] = found
+        values[used] = found * (_SECONDS_IN.get(tally.unit(kind), 1) if self.unit == CLOCK else 1)
         return values.take(codes)
 
 
@@ -176,7 +204,9 @@ def _spell(value: Any) -> str | None:
     if label is not None and isinstance(value, timedelta | np.timedelta64):
         label = pd.Timedelta(value).total_seconds()
     if isinstance(label, float):
-        return f"{label:.17e}"  # a real number is never ambiguous
+        # With no point, it is not ambiguous, and says nothing of the mark in the text beside it.
+        digits, _, power = f"{label:.17e}".partition("e")
+        return f"{digits.replace('.', '')}e{int(power) - 17}"
     return None if label is None else str(label)
 
 

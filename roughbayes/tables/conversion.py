@@ -1,20 +1,29 @@
 """Giving a file's text columns their types: survey every piece, plan once, convert each piece."""
 
+import json
 import unicodedata
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from roughbayes.tables.cells import AmbiguousCellError, Cells, Measure, Notation, Tally, without
+from roughbayes.tables.cells import (
+    AmbiguousCellError,
+    Cells,
+    Decimal,
+    Measure,
+    Notation,
+    Tally,
+    without,
+)
 from roughbayes.tables.column import Column, row_name
 from roughbayes.tables.layout import is_unnamed
 from roughbayes.tables.names import listed
-from roughbayes.tables.spelling import EMPTY
+from roughbayes.tables.spelling import CLOCK, EMPTY
 from roughbayes.tables.stored import Flags, Piece, TableFile
 
 _MOST_NOTICES = 20  # pandas copies them with each column that is taken
@@ -113,6 +122,9 @@ class Conversion:
     notices: tuple[str, ...]
     renamed: dict[str, str]
     """The file's name → the model's."""
+    spellings: str
+    """For converted columns, the fields of `Column` that their values no longer show. It is JSON,
+    since pandas copies a frame's `attrs` deeply with each column that is taken, and saves them."""
 
     def table(self, piece: Piece, start: int, file: str) -> pa.Table:
         """The piece's values. `start` rows of `file` come before it."""
@@ -140,7 +152,7 @@ class Conversion:
         types = {pa.int64(): pd.Int64Dtype()}.get if keep_integers else None
         frame = table.to_pandas(date_as_object=False, types_mapper=types, use_threads=False)
         frame.index = pd.RangeIndex(start, start + len(frame))
-        frame.attrs["notices"] = self.notices
+        frame.attrs.update(notices=self.notices, spellings=self.spellings)
         return frame
 
     def _column(self, piece: Piece, name: str, plan: _Plan) -> pa.Array:
@@ -168,7 +180,10 @@ class Conversion:
             )
         if plan.form == "value":
             return column
-        plain = column.cast(pa.string())
+        # A fourth decimal keeps 1.234 from being read again, as over a thousand.
+        plain = pc.replace_substring_regex(
+            column.cast(pa.string()), r"^-?[1-9]\d{0,2}\.\d{3}$", r"\00"
+        )
         return (
             plain
             if strays is None
@@ -192,28 +207,52 @@ def plan_conversion(
     """`like` holds a model's columns, by the file's names. They alone are then converted."""
     measured = {name: tally for name, tally in survey.tallies.items() if tally.measure}
     signs = frozenset(sign for tally in measured.values() for sign in tally.signs)
-    of_file = Notation(files[0].decimal).given(signs)
-    plans = {}
+    plans, spellings = {}, {}
     for name in files[0].columns:
         if name not in survey.filled and is_unnamed(name):
             continue
         plans[name] = _Plan("levels" if name in files[0].nominal else "text")
         if (tally := survey.tallies.get(name)) is None:
             continue
-        found = of_file.given(tally.signs)
+        column = like.get(name) if like else None
+        found = _presumed(files[0].decimal, column).given(signs).given(tally.signs)
         notation = Notation(
             flags.decimal or found.decimal,
             found.day_first if flags.day_first is None else flags.day_first,
         )
         if like is None:
             plans[name] = _plan(tally, notation, sum(survey.n_rows), name not in survey.not_truths)
-        elif name in like and like[name].is_measured and len(tally.units) < 2:
-            kind: Measure = "date" if like[name].kind == "date" else "numeric"
+            if tally.measure and plans[name].form != "text":
+                spellings[name] = _spelling(tally.measure, tally, notation, files[0].decimal)
+        elif column is not None and column.is_measured and column.unit != CLOCK:
+            column.check_units(tally.units)
+            kind: Measure = "date" if column.kind == "date" else "numeric"
             plans[name] = _Plan("respelt" if tally.strays(kind) else "value", kind, notation)
     converted = {n: t for n, t in survey.tallies.items() if n in plans and plans[n].form != "text"}
     notices = dict.fromkeys(_notices(files, survey, converted, flags))
     renamed = {name: column.name for name, column in (like or {}).items()}
-    return Conversion(plans, flags.blanks, tuple(notices)[:_MOST_NOTICES], renamed)
+    spelt = json.dumps({name: fields for name, fields in spellings.items() if fields})
+    return Conversion(plans, flags.blanks, tuple(notices)[:_MOST_NOTICES], renamed, spelt)
+
+
+def _presumed(usual: Decimal, trained: Column | None) -> Notation:
+    """What holds where no cell of the file settles it. `usual` is the mark of the file's format."""
+    if trained is None:
+        return Notation(usual)
+    if trained.decimal not in (".", ","):
+        return Notation(usual, trained.day_first)
+    is_at_odds = (usual, trained.decimal) == ("plain", ",")
+    return Notation("unknown" if is_at_odds else trained.decimal, trained.day_first)
+
+
+def _spelling(kind: Measure, tally: Tally, notation: Notation, usual: Decimal) -> dict[str, Any]:
+    fields: dict[str, Any] = {"unit": unit} if (unit := tally.unit(kind)) else {}
+    if kind == "date" and notation.day_first is not None:
+        fields["day_first"] = notation.day_first
+    is_telling = notation.decimal == "," or usual != "plain" or "comma" in tally.signs
+    if kind == "numeric" and notation.decimal in (".", ",") and is_telling:
+        fields["decimal"] = notation.decimal
+    return fields
 
 
 def _notices(
@@ -225,7 +264,8 @@ def _notices(
     if n_empty := survey.n_empty_rows:
         yield f"Skipped {n_empty:,} empty row{'s' * (n_empty > 1)}."
     if units := {name: min(tally.units) for name, tally in converted.items() if tally.units}:
-        yield f"Read as numbers, without their unit: {listed(units)}."
+        shares = " 35% is 0.35." * ("%" in units.values())
+        yield f"Read as numbers, without their unit: {listed(units)}.{shares}"
     commas = [name for name, tally in converted.items() if "," in tally.signs]
     if commas and files[0].decimal == "plain" and not flags.decimal:
         yield f"Read with a decimal comma: {listed(commas)}."  # where commas also separate
@@ -233,7 +273,7 @@ def _notices(
 
 def _plan(tally: Tally, notation: Notation, n_rows: int, is_truths: bool) -> _Plan:
     kind = tally.measure
-    if kind is None:
+    if kind is None or kind == "clock":  # as seconds, a time could not be told from a number
         return _Plan("truth" if is_truths and n_rows else "text")
     is_plain = notation.decimal in (".", "plain") or "marked" not in tally.signs
     if tally.strays(kind):

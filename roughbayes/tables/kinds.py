@@ -1,13 +1,13 @@
 """From a column's profile to its kind and levels, or to the reason for setting it aside."""
 
 import math
-import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
 
 from roughbayes.errors import LimitError, SpecError, TableError, suggest
 from roughbayes.tables.cells import Measure, Notation
 from roughbayes.tables.column import Column, quoted
+from roughbayes.tables.identifiers import is_id_name, numbers_the_rows, repeats_identifiers
 from roughbayes.tables.levels import Label, LevelFinder, folded, natural_order
 from roughbayes.tables.profile import MAX_LEVELS, Profile, Span
 from roughbayes.tables.spec import ColumnSpec
@@ -17,14 +17,13 @@ MAX_DECISION_CLASSES = 500
 EMPTY_COLUMN = "it is empty"
 CONSTANT = "it is constant"
 IDENTIFIER = "it looks like an identifier"
+REPEATED_IDENTIFIER = "it looks like names or identifiers that repeat"
+HALF_MEASURED = "only some of its cells are numbers or dates of one sort"
+TOO_LARGE = "its numbers have too many digits to tell apart"
 FREE_TEXT = "nearly all its values differ, as in names or free text"
 
 _FEW_NUMBERS = 12  # with a word among so few numbers, as in 1, 2, 3, more, all are levels
-_ID_NAME = re.compile(
-    r"(.* )?(id|uuid|guid|key|no|nr)|id .*|index|idx|#|row|rowid|rownames|unnamed \d+|column 1"
-    r"|(.* )?(row|record|serial|case|account|customer|order|invoice|phone|code) ?(number|num)"
-    r"|(customer|user|patient|client|order|product|employee|record|item)id"
-)
+_FEW_LEVELS = 50  # among more, a level may be rare, and so must not be quoted
 
 
 @dataclass(frozen=True)
@@ -34,11 +33,6 @@ class Verdict:
     aside: str = ""
     notes: dict[str, str] = field(default_factory=dict)
     """What could surprise: the sort of thing → the detail for this column."""
-
-
-def is_id_name(name: str) -> bool:
-    words = re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))
-    return bool(_ID_NAME.fullmatch(" ".join(words).lower()))
 
 
 def wants_levels(own: ColumnSpec) -> bool:
@@ -52,11 +46,14 @@ def judge_attribute(name: str, profile: Profile, own: ColumnSpec, n_rows: int) -
     is_guess = own.kind is None and not wants_levels(own) and own.cuts is None
     if kind := _measure(name, profile, own):
         verdict, span = _measured(name, kind, profile, own)
-        n_values = tally.numbers if kind == "numeric" else tally.dates
+        n_values = tally.found(kind)
         if n_values == n_rows and span.is_one_value:
-            return Verdict(aside=CONSTANT)
-        if is_guess and kind == "numeric" and _is_identifier(name, profile, span, n_values):
-            return replace(verdict, aside=IDENTIFIER)
+            return Verdict(aside=TOO_LARGE if 2**53 <= abs(span.low) < 2**64 else CONSTANT)
+        if is_guess and kind == "numeric" and span.total is not None:
+            if numbers_the_rows(name, profile, span, n_values):
+                return replace(verdict, aside=IDENTIFIER)
+            if repeats_identifiers(name, profile.smallest.values()):
+                return Verdict(aside=REPEATED_IDENTIFIER)
         return verdict
     if profile.counts is None:
         if not is_guess:
@@ -65,16 +62,23 @@ def judge_attribute(name: str, profile: Profile, own: ColumnSpec, n_rows: int) -
     verdict = _levelled(name, profile, own, n_rows)
     if verdict.counts == (n_rows,):
         return Verdict(aside=CONSTANT)
-    singles = verdict.counts.count(1)
-    if is_guess and not profile.order and singles >= max(6, 0.8 * profile.filled):
-        return Verdict(counts=verdict.counts, aside=IDENTIFIER if is_id_name(name) else FREE_TEXT)
+    assert verdict.column is not None
+    is_codes = tally.is_codes and not tally.words
+    is_mixed = not is_codes and tally.found(tally.commonest) > profile.filled / 2
+    if is_guess and not profile.order:
+        aside = ""
+        if verdict.counts.count(1) >= max(6, 0.8 * profile.filled):
+            aside = IDENTIFIER if is_id_name(name) else HALF_MEASURED if is_mixed else FREE_TEXT
+        elif repeats_identifiers(name, verdict.counts, verdict.column.levels):
+            aside = HALF_MEASURED if is_mixed else REPEATED_IDENTIFIER
+        if aside:
+            return Verdict(counts=verdict.counts, aside=aside)
     if is_guess and "categorical" not in profile.types and len(verdict.counts) > _FEW_NUMBERS:
-        if tally.is_codes and not tally.words:
+        if is_codes:
             verdict.notes["codes"] = ""
-        elif max(tally.numbers, tally.dates) > profile.filled / 2:
-            stray = profile.strays.get("numeric" if tally.numbers > tally.dates else "date")
-            why = f"{quoted(stray[0])} in {stray[1]}" if stray else ", ".join(sorted(tally.units))
-            verdict.notes["mixed"] = why
+        elif is_mixed:
+            stray = profile.strays.get(tally.commonest)
+            verdict.notes["mixed"] = stray[1] if stray else ", ".join(sorted(tally.units))
     return verdict
 
 
@@ -118,7 +122,9 @@ def _measure(name: str, profile: Profile, own: ColumnSpec) -> Measure | None:
     if own.kind in ("numeric", "date") or own.cuts is not None:
         is_date = own.kind == "date" or (own.kind is None and tally.dates > tally.numbers)
         kind: Measure = "date" if is_date else "numeric"
-        if not (tally.dates if is_date else tally.numbers):
+        if not is_date and tally.clocks > tally.numbers:
+            kind = "clock"
+        if not tally.found(kind):
             asked = f'kind = "{own.kind}"' if own.kind else "cuts"
             raise SpecError(
                 f"Column {name!r} has {asked} in the spec, but holds no "
@@ -126,7 +132,7 @@ def _measure(name: str, profile: Profile, own: ColumnSpec) -> Measure | None:
             )
         return kind
     measure = None if "categorical" in profile.types else tally.measure
-    if measure == "numeric" and tally.strays(measure) and profile.counts is not None:
+    if measure in ("numeric", "clock") and tally.strays(measure) and profile.counts is not None:
         # One word among a few numbers is a level, unless numbers hardly repeat.
         return measure if len(profile.counts) > min(_FEW_NUMBERS, 0.8 * profile.filled) else None
     return measure
@@ -138,32 +144,20 @@ def _measured(name: str, kind: Measure, profile: Profile, own: ColumnSpec) -> tu
     is_other = notation.decimal == "," if kind == "numeric" else bool(notation.day_first)
     span = profile.spans[kind, is_other]
     if strays := tally.strays(kind):
-        text, row = profile.strays[kind]
-        notes["strays"] = f"{quoted(text)} in {row}" + (f" and {strays - 1:,} more" * (strays > 1))
-    if "duration" in profile.types:
-        notes["duration"] = ""
+        notes["strays"] = profile.strays[kind][1] + (f" and {strays - 1:,} more" * (strays > 1))
     low, high = (span.low, span.high) if math.isfinite(span.low) else (0.0, 0.0)
     column = Column(
         name,
-        kind,
+        "date" if kind == "date" else "numeric",
         low=low,
         high=high,
         # A decimal point is left as `plain`, so that text and numbers give the same model.
         decimal=notation.decimal if is_other or "comma" in tally.signs else "plain",
         day_first=notation.day_first if kind == "date" else None,
+        unit=tally.unit(kind),
         strays_are_blank=bool(strays),
     )
     return Verdict(column, notes=notes), span
-
-
-def _is_identifier(name: str, profile: Profile, span: Span, n_values: int) -> bool:
-    if span.total is None:
-        return False
-    if is_id_name(name):
-        return n_values >= 4 and len(profile.smallest) >= 0.9 * profile.smallest.total()
-    # With no such name, only a count of the rows gives it away.
-    is_run = span.low in (0, 1) and span.high - span.low + 1 == n_values >= 20
-    return is_run and span.total == int(span.low + span.high) * n_values // 2 % 2**64
 
 
 def _is_continuous(kind: Measure, profile: Profile, own: ColumnSpec) -> bool:
@@ -192,7 +186,7 @@ def _levelled(name: str, profile: Profile, own: ColumnSpec, n_rows: int) -> Verd
     if not own.exact and len(set(map(folded, order))) == len(order):
         counts, merged = _merge_spellings(counts)
         if merged:
-            notes["spellings"] = ", ".join(map(quoted, merged[:3]))
+            notes["spellings"] = ", ".join(map(quoted, merged[:3])) * (len(counts) <= _FEW_LEVELS)
     levels = sorted(counts, key=natural_order)
     if order:
         levels = _in_order(name, levels, order, own.merge or {})

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -11,7 +12,7 @@ import pyarrow.compute as pc
 from roughbayes.errors import RoughBayesError, TableError
 from roughbayes.tables.column import quoted
 from roughbayes.tables.names import check_names
-from roughbayes.tables.spelling import UNIT, read_cell
+from roughbayes.tables.spelling import NO_VALUE, UNIT, read_cell
 from roughbayes.tables.stored import Piece
 
 FIRST_ROWS = 100
@@ -78,12 +79,35 @@ def _find_header(rows: Rows) -> int:
     usual = sorted(widths)[len(widths) * 3 // 4]
     for place, row in enumerate(rows[:-1]):
         width = widths[place]
+        if _heads_columns(rows[place + 1], rows[place + 2 :]):
+            continue  # a title, however wide
         if width >= usual or (width == usual - 1 and not row[0] and all(row[1:usual])):
             return place  # an index is saved with no name over it
         is_over_data = width > 1 and 2 * sum(map(_is_value, rows[place + 1])) > usual
         if (2 * width > usual or is_over_data) and not _names_follow(rows, widths, place):
             return place
     return 0
+
+
+def _heads_columns(row: Sequence[str], below: Rows) -> bool:
+    """Whether a row is no data: all its cells are new words, and two stand out in their columns."""
+    if len(below) < 3 or len(set(row)) < len(row) or not all(map(_may_be_name, row)):
+        return False
+    if 2 * sum(bool(_UNIT_CELL.fullmatch(cell)) for cell in row) >= len(row):
+        return False
+    n_odd = 0
+    for name, column in zip(row, zip_longest(*below, fillvalue=""), strict=False):
+        cells = [cell.casefold() for cell in column if cell.lower() not in NO_VALUE]
+        if name.casefold() in cells:
+            return False
+        if n_odd < 2 and cells:
+            are_levels = 5 * len(set(cells)) <= len(cells)
+            n_odd += are_levels or sum(map(_is_value, filter(None, column))) > 0.8 * len(cells)
+    return n_odd >= 2
+
+
+def _may_be_name(cell: str) -> bool:
+    return cell.lower() not in NO_VALUE and cell[0] not in "<>≤≥" and not _is_value(cell)
 
 
 def _names_follow(rows: Rows, widths: list[int], place: int) -> bool:

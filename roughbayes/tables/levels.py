@@ -56,10 +56,17 @@ def as_label(value: Any) -> Label | None:
     if pd.isna(value) is True:
         return None
     if isinstance(value, Real | Decimal) and not isinstance(value, np.timedelta64):
-        return float(value) if math.isfinite(value) else str(float(value))
+        return _short(float(value)) if math.isfinite(value) else str(float(value))
     if isinstance(value, bytes):
         return as_label(value.decode(errors="replace"))
     return str(value).removesuffix(" 00:00:00") if isinstance(value, datetime) else str(value)
+
+
+def _short(value: float) -> float:
+    """0.1 for 0.10000000149011612, which is all that a float32 can make of it."""
+    if value.is_integer() or len(repr(value)) < 16 or float(np.float32(value)) != value:
+        return value
+    return float(str(np.float32(value)))
 
 
 def folded(label: Label) -> str:
@@ -109,11 +116,11 @@ def _value(label: Label) -> object:
     if (truth := {"true": 1, "false": 0}.get(label.strip().lower())) is not None:
         return truth
     reading = read_cell(label)
-    if reading is None or reading.unit:
+    if reading is None or (reading.unit and reading.kind == "numeric"):
         return None
     value = reading.other if reading.usual is None else reading.usual
-    if reading.kind == "date":
-        return ("date", value) if reading.other in (None, value) else None
+    if reading.kind != "numeric":
+        return (reading.kind, value) if reading.other in (None, value) else None
     return value if value is not None and abs(value) < 2**53 else None
 
 

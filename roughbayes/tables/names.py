@@ -1,7 +1,9 @@
 """Checking column names, and listing them in messages."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Mapping
+from functools import lru_cache
 
 from roughbayes.errors import LimitError, TableError
 
@@ -28,6 +30,12 @@ def respelt_names(names: Collection[str], wanted: Collection[str]) -> dict[str, 
     meant = {_bare(name): name for name in missing}
     n_given, n_meant = Counter(map(_bare, strangers)), Counter(map(_bare, missing))
     return {n: meant[_bare(n)] for n in strangers if n_given[_bare(n)] == n_meant[_bare(n)] == 1}
+
+
+@lru_cache(2**16)
+def words_of(name: str) -> str:
+    """`CustomerID` and `customer_id` as `customer id`."""
+    return " ".join(re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()
 
 
 def _bare(name: str) -> str:

@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from roughbayes.arrays import Floats, Ints
-from roughbayes.tables.cells import Cells, Measure, Notation, Tally, without, without_no_values
+from roughbayes.tables.cells import (
+    MEASURES,
+    Cells,
+    Measure,
+    Notation,
+    Tally,
+    without,
+    without_no_values,
+)
 from roughbayes.tables.column import as_floats, as_text, count_codes, measure_of, row_name
 from roughbayes.tables.levels import FACTORIZED, Label, factorize, labels_of
 from roughbayes.tables.spelling import EMPTY, NO_VALUE
@@ -21,7 +29,6 @@ MAX_LEVELS = 50_000
 """Past this many distinct values, a column's values are not listed."""
 
 _SMALLEST = 1000
-_MEASURES: tuple[Measure, ...] = ("numeric", "date")
 _HAS_DIGIT = re.compile(r"\d|inf", re.IGNORECASE)
 
 Wanted = Literal["nothing", "smallest", "levels"]
@@ -66,7 +73,7 @@ class Profile:
     strays: dict[Measure, tuple[str, str]] = field(default_factory=dict)
     """For each kind, the first text in sort order that is not of that kind, and its row."""
     types: frozenset[str] = frozenset()
-    """Which came of: text, categorical, duration."""
+    """Which came of: text, categorical."""
     order: tuple[Label, ...] = ()
     """The categories of an ordered categorical."""
 
@@ -97,14 +104,22 @@ def profile_cells(cells: pd.Series, wanted: Wanted) -> Profile:
         return _profile_text(cells, wanted)
     values = np.ascontiguousarray(as_floats(cells))
     filled, span = _span(values)
+    tally = Tally(filled)
+    if kind == "date":
+        tally = Tally(dates=filled, signs=frozenset({"zone"} if _has_zone(cells.dtype) else ()))
+    elif cells.dtype.kind == "m":
+        kind, tally = "clock", Tally(clocks=filled)
     return Profile(
         filled,
-        Tally(dates=filled) if kind == "date" else Tally(filled),
+        tally,
         {(kind, False): span, (kind, True): span},
         _count_levels(*_count_values(cells)[1:]) if wanted == "levels" else None,
         _count_smallest(values) if wanted == "smallest" else Counter(),
-        types=frozenset({"duration"} if cells.dtype.kind == "m" else ()),
     )
+
+
+def _has_zone(dtype: Any) -> bool:
+    return getattr(getattr(dtype, "pyarrow_dtype", dtype), "tz", None) is not None
 
 
 def _profile_text(cells: pd.Series, wanted: Wanted) -> Profile:
@@ -122,10 +137,15 @@ def _profile_text(cells: pd.Series, wanted: Wanted) -> Profile:
     else:
         found, places = _profile_words(distinct, repeats)
     strays = {
-        kind: (str(distinct[place]).strip(), row_name(cells.index[(codes == place).argmax()]))
+        kind: (str(distinct[place]).strip(), _row_number(cells.index[(codes == place).argmax()]))
         for kind, place in places.items()
     }
     return replace(found, counts=counts, strays=strays, types=frozenset(types), order=order)
+
+
+def _row_number(label: object) -> str:
+    """This goes in the model's notices, and a label that is no number may be someone's name."""
+    return row_name(label) if isinstance(label, int | np.integer) else "one cell"
 
 
 def _profile_words(distinct: pd.Index, repeats: Ints) -> tuple[Profile, dict[Measure, int]]:
@@ -140,7 +160,7 @@ def _profile_words(distinct: pd.Index, repeats: Ints) -> tuple[Profile, dict[Mea
     words = [entry for entry in filled if entry[0].lower() not in NO_VALUE]
     n_filled, n_words = (sum(entry[2] for entry in entries) for entries in (filled, words))
     profile = Profile(n_filled, Tally(words=n_words, no_values=n_filled - n_words))
-    return profile, dict.fromkeys(_MEASURES, min(words)[1]) if words else {}
+    return profile, dict.fromkeys(MEASURES, min(words)[1]) if words else {}
 
 
 def _profile_measures(
@@ -153,9 +173,9 @@ def _profile_measures(
     cells = Cells(text)
     tally = cells.tally(repeats)
     spans, places, smallest = {}, {}, Counter[float]()
-    for kind, found in zip(_MEASURES, (tally.numbers, tally.dates), strict=True):
+    for kind in MEASURES:
         is_stray = None
-        for is_other in (False, True) if found else ():
+        for is_other in (False, True) if tally.found(kind) else ():
             values, is_stray = cells.values(kind, Notation("," if is_other else ".", is_other))
             spans[kind, is_other] = _span(values, repeats)[1]
             if wanted == "smallest" and not smallest:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 from typing import Any, Literal
 
 import pandas as pd
@@ -11,7 +12,7 @@ from roughbayes.tables import records
 from roughbayes.tables.column import Column
 from roughbayes.tables.delimited import open_delimited
 from roughbayes.tables.filesource import FileSource, Mode, Progress
-from roughbayes.tables.stored import Flags, Stored, TableFile, find_files
+from roughbayes.tables.stored import Flags, Stored, TableFile, find_files, with_partition
 
 HELD_BYTES = 2**29
 """`open_table` holds a table of up to about this size in memory, and streams a larger one."""
@@ -39,7 +40,7 @@ def read_table(
     `text` are not read as numbers or dates. With `text=True` every cell stays as it is written.
     """
     flags = _flags(separator, decimal, encoding, header_row, sheet, blanks, day_first)
-    files = [_open(stored, flags) for stored in find_files(path)]
+    files = _open_all(path, flags)
     return FileSource(files, flags, text=_names(text), like=None, mode="hold").load()
 
 
@@ -58,7 +59,7 @@ def open_table(
     the current Dask client parse the files, so they must see them at the same paths.
     """
     settled = _flags(**flags)
-    files = [_open(stored, settled) for stored in find_files(path)]
+    files = _open_all(path, settled)
     is_small = sum(file.size for file in files) <= HELD_BYTES
     mode: Mode = "cluster" if on_cluster else "hold" if is_small else "stream"
     return FileSource(files, settled, text=_names(text), like=like, mode=mode, progress=progress)
@@ -89,6 +90,10 @@ def _names(text: Collection[str] | Literal[True]) -> Collection[str] | Literal[T
     return [text] if isinstance(text, str) else text or ()
 
 
+def _open_all(path: FilePath, flags: Flags) -> list[TableFile]:
+    return [with_partition(_open(stored, flags), stored.partition) for stored in find_files(path)]
+
+
 def _open(stored: Stored, flags: Flags) -> TableFile:
     """The content tells the format, since a pipe has no name and names can be wrong."""
     start = stored.read(2**16)
@@ -101,7 +106,14 @@ def _open(stored: Stored, flags: Flags) -> TableFile:
     encoding = flags.encoding or stored.find_encoding()
     head = start.decode(encoding, "replace").removeprefix("\ufeff")
     if _JSON.match(head):
-        return records.open_json(stored, encoding)
-    if _ARFF.search(head):
-        return records.open_arff(stored, encoding)
-    return open_delimited(stored, flags, encoding)
+        file = records.open_json(stored, encoding)
+    elif _ARFF.search(head):
+        file = records.open_arff(stored, encoding)
+    else:
+        file = open_delimited(stored, flags, encoding)
+    if flags.encoding or encoding.lower().startswith(("utf", "ascii")):
+        return file
+    guess = (
+        f"The text is not UTF-8, and is read as {encoding}. If letters look wrong, give --encoding."
+    )
+    return replace(file, notices=(guess, *file.notices))

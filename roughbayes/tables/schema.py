@@ -1,10 +1,12 @@
 """One pass over a table, and then the decision on what each column is."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from operator import add
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,18 +14,24 @@ import pandas as pd
 from roughbayes.errors import SpecError, TableError, suggest
 from roughbayes.tables import kinds
 from roughbayes.tables.column import Column, Schema, as_floats, measure_of
+from roughbayes.tables.identifiers import is_id_name, may_identify
 from roughbayes.tables.kinds import Verdict
 from roughbayes.tables.levels import factorize, labels_of
 from roughbayes.tables.names import check_width, listed, respelt_names
 from roughbayes.tables.profile import Profile, Wanted, profile_cells
 from roughbayes.tables.source import WEIGHT, Source
 from roughbayes.tables.spec import ColumnSpec, Settings
+from roughbayes.tables.spelling import CLOCK, ZONED
 
 _KEEP = " To keep one, give its kind in the spec."
 _NOTICES = {
     kinds.EMPTY_COLUMN: "Not used, as empty: {}.",
     kinds.CONSTANT: "Not used, as constant: {}.",
     "unique": "Set aside as identifiers, names or free text: {}." + _KEEP,
+    kinds.HALF_MEASURED: "Set aside, since only some cells are numbers or dates of one sort: {}. "
+    'To read the others as blank, set kind = "numeric" or "date" in the spec.',
+    kinds.TOO_LARGE: "Not used, as the numbers agree in their first 15 digits: {}. "
+    'For codes, set kind = "nominal" in the spec.',
     "spellings": "Spellings that differ only in case, spacing or a full stop are one level: {}. "
     "To keep them apart, set exact = true in the spec.",
     "strays": "Text among numbers or dates is read as blank: {}.",
@@ -31,7 +39,8 @@ _NOTICES = {
     'To read such cells as blank, set kind = "numeric" or "date" in the spec.',
     "codes": "Read as codes, to keep their digits: {}. "
     'For numbers, set kind = "numeric" in the spec.',
-    "duration": "Durations are read in seconds: {}.",
+    CLOCK: "Read as times or durations, for which a plain number means seconds: {}.",
+    ZONED: "Times with a zone are compared and printed in UTC: {}.",
     "integer classes": "Each whole number of the decision is a class: {}. "
     'To group them, set kind = "numeric" in the spec.',
 }
@@ -45,6 +54,7 @@ class _Summary:
     n_skipped: int
     profiles: dict[str, Profile]
     notices: tuple[str, ...]
+    spellings: str
 
     def __add__(self, other: "_Summary") -> "_Summary":
         return _Summary(
@@ -53,6 +63,7 @@ class _Summary:
             self.n_skipped + other.n_skipped,
             {name: profile + other.profiles[name] for name, profile in self.profiles.items()},
             tuple(dict.fromkeys(self.notices + other.notices)),
+            self.spellings,
         )
 
 
@@ -70,10 +81,13 @@ def infer_schema(source: Source, settings: Settings) -> Schema:
     decision = kinds.judge_decision(name, profile, _section(settings, name), summary.n_skipped)
     assert decision.column is not None
     tally = profile.tally
-    if decision.column.is_measured and max(tally.numbers, tally.dates) < profile.filled:
+    if decision.column.is_measured and tally.found(tally.commonest) < profile.filled:
         # Only now is it known that NA and the like are blanks here, and so which rows count.
         summary = source.fold(partial(_summarize, settings, decision.column), add)
-    verdicts = _judge_attributes(summary, settings)
+    spellings = json.loads(summary.spellings)
+    verdicts = {n: _as_spelt(v, spellings) for n, v in _judge_attributes(summary, settings).items()}
+    decision = _as_spelt(decision, spellings)
+    assert decision.column is not None
     used = {name: v for name, v in verdicts.items() if not v.aside} | {name: decision}
     return Schema(
         tuple(v.column for v in verdicts.values() if v.column is not None and not v.aside),
@@ -86,6 +100,15 @@ def infer_schema(source: Source, settings: Settings) -> Schema:
     )
 
 
+def _as_spelt(verdict: Verdict, spellings: dict[str, dict[str, Any]]) -> Verdict:
+    """With what the reader knew of a column before it made values of its text."""
+    if verdict.column is None or not verdict.column.is_measured:
+        return verdict
+    column = replace(verdict.column, **spellings.get(verdict.column.name, {}))
+    notes = {column.unit: ""} if column.unit in (CLOCK, ZONED) else {}
+    return replace(verdict, column=column, notes=verdict.notes | notes)
+
+
 def _section(settings: Settings, name: str) -> ColumnSpec:
     return settings.columns.get(name, _NO_SECTION)
 
@@ -94,7 +117,7 @@ def _summarize(settings: Settings, outcome: Column | None, chunk: pd.DataFrame) 
     names = [name for name in chunk.columns.tolist() if name != WEIGHT]
     decision = _check_names(names, settings)
     notices, n_given = tuple(chunk.attrs.get("notices", ())), len(chunk)
-    cells = chunk[decision]
+    cells, spellings = chunk[decision], chunk.attrs.get("spellings", "{}")
     if outcome is not None:
         is_blank = np.isnan(outcome.read(cells))
     elif measure_of(cells.dtype):
@@ -107,13 +130,13 @@ def _summarize(settings: Settings, outcome: Column | None, chunk: pd.DataFrame) 
     profiles = {}
     for name, cells in chunk.items():
         own = _section(settings, name)
-        wanted: Wanted = "smallest" if kinds.is_id_name(name) else "nothing"
+        wanted: Wanted = "smallest" if may_identify(name) else "nothing"
         if name == decision or kinds.wants_levels(own):
             wanted = "levels"
         if name != WEIGHT:
             is_unused = name == settings.id or own.kind == "aside"
             profiles[name] = Profile() if is_unused else profile_cells(cells, wanted)
-    return _Summary(decision, len(chunk), n_given - len(chunk), profiles, notices)
+    return _Summary(decision, len(chunk), n_given - len(chunk), profiles, notices, spellings)
 
 
 def _check_names(names: list[str], settings: Settings) -> str:
@@ -155,7 +178,7 @@ def _judge_attributes(summary: _Summary, settings: Settings) -> dict[str, Verdic
     if all(verdict.aside for verdict in verdicts.values()):
         for name, verdict in verdicts.items():
             # A count of the rows with nothing beside it is what the user came to study.
-            if verdict.column is not None and not kinds.is_id_name(name):
+            if verdict.column is not None and not is_id_name(name):
                 verdicts[name] = Verdict(verdict.column, notes=verdict.notes)
     return verdicts
 
@@ -164,7 +187,7 @@ def _row_labels(verdicts: dict[str, Verdict], n_rows: int) -> str | None:
     """The column that names the rows, if one clearly does."""
     for place, (name, verdict) in enumerate(verdicts.items()):
         is_unique = verdict.aside in (kinds.IDENTIFIER, kinds.FREE_TEXT)
-        if is_unique and (kinds.is_id_name(name) or (place == 0 and len(verdict.counts) == n_rows)):
+        if is_unique and (is_id_name(name) or (place == 0 and len(verdict.counts) == n_rows)):
             return name
     return None
 

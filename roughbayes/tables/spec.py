@@ -114,7 +114,7 @@ class Settings(_Section):
     """The inconsistency that dominance rules may have."""
     criterion: Literal["gini", "entropy"] = "entropy"
     bayes: BayesMethod = "weighted"
-    m: Positive | None = None
+    m: Annotated[Positive, Field(le=1e9)] | None = None
     prior: Literal["counted", "uniform"] | dict[Level, Positive] = "counted"
     virtual_rows: Annotated[int, Field(ge=0, le=100_000)] = 0
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0

@@ -8,10 +8,11 @@ import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from pathlib import Path
 from typing import IO, Any, TypeAlias
+from urllib.parse import unquote
 
 import chardet
 import pyarrow as pa
@@ -27,6 +28,13 @@ FREE_GZIP_BYTES = 2**28
 
 HEAD_BYTES = 2**20
 _ENCODING_BLOCKS = 64
+# What spreadsheets save. With DOS code pages or cp1250 among them, € and £ pass for letters.
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256"),
+    *("cp932", "gb18030", "cp949", "big5"),
+)
+_BLANK_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 _SUFFIXES = (".csv", ".tsv", ".parquet", ".pq", ".xlsx", ".xls", ".arff", ".jsonl", ".ndjson")
 
 
@@ -92,6 +100,28 @@ class TableFile:
     """Those that it declares as levels, even if they look like numbers."""
 
 
+def with_partition(file: TableFile, partition: Iterable[tuple[str, str]]) -> TableFile:
+    """With a column of text for each `name=value` folder, unless the file has it already."""
+    added = {name: value for name, value in partition if name not in file.columns}
+    if not added:
+        return file
+    parts: list[Part] = [partial(_jobs_with, added, part) for part in file.parts]
+    return replace(file, columns=[*file.columns, *added], parts=parts)
+
+
+def _jobs_with(added: dict[str, str], part: Part) -> Iterator[Job]:
+    return (partial(_piece_with, added, job) for job in part())
+
+
+def _piece_with(added: dict[str, str], job: Job) -> Piece:
+    piece = job()
+    table = piece.table
+    for name, value in added.items():
+        cell = pa.scalar(None if value in ("", _BLANK_PARTITION) else value, pa.string())
+        table = table.append_column(name, pa.repeat(cell, len(table)))
+    return replace(piece, table=table)
+
+
 def in_memory(name: str, piece: Piece) -> TableFile:
     return TableFile(name, piece.table.column_names, [lambda: [lambda: piece]], 0)
 
@@ -103,6 +133,8 @@ class Stored:
     name: str
     place: Path | bytes
     size: int
+    partition: tuple[tuple[str, str], ...] = ()
+    """The columns and values that its folders give it, as in `year=2024/part-0.parquet`."""
 
     @cached_property
     def is_gzip(self) -> bool:
@@ -133,7 +165,7 @@ class Stored:
             )
             block = next((block for block in blocks if not block.isascii()), b"")
         telling = b"".join(line for line in block.splitlines(True) if not line.isascii())
-        return chardet.detect(telling)["encoding"] or "utf-8"
+        return chardet.detect(telling, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
 
     def undecodable(self, encoding: str, line: int | None = None) -> TableError:
         where = self.name if line is None else f"{self.name}, line {line},"
@@ -167,11 +199,7 @@ def find_files(path: FilePath) -> list[Stored]:
             data = sys.stdin.buffer.read()
             return [Stored("standard input", data, len(data))]
         if os.path.isdir(name):
-            names = [
-                os.path.join(name, entry)
-                for entry in os.listdir(name)
-                if entry.lower().removesuffix(".gz").endswith(_SUFFIXES) and entry[0] not in "._~"
-            ]
+            names = list(_tables_in(name))
             if not names:
                 raise TableError(f"The folder {name} holds no table files.")
         else:
@@ -182,15 +210,41 @@ def find_files(path: FilePath) -> list[Stored]:
             )
         if not names:
             raise TableError(f"There is no file {name}.{_near_file(name)}")
-        return [_stored(name) for name in sorted(names, key=natural_order)]
+        return [_stored(own, name) for own in sorted(names, key=natural_order)]
     except OSError as error:
         raise cannot_read(error.filename or name, error) from None
 
 
-def _stored(name: str) -> Stored:
-    path = Path(name).absolute()
+def _tables_in(folder: str) -> Iterator[str]:
+    for entry in list(os.scandir(folder)):
+        if _is_table_name(entry.name):
+            yield entry.path
+        elif "=" in entry.name and entry.is_dir(follow_symlinks=False):
+            yield from _tables_in(entry.path)
+
+
+def _is_table_name(name: str) -> bool:
+    return name.lower().removesuffix(".gz").endswith(_SUFFIXES) and name[0] not in "._~"
+
+
+def would_find(source: str, path: str) -> bool:
+    """Whether a file written to `path` would join the table of a folder or a pattern."""
+    file, top = Path(path).resolve(), Path(source).expanduser().resolve()
+    if not top.is_dir():
+        return file.match(str(top))
+    is_inside = file.is_relative_to(top) and _is_table_name(file.name)
+    return is_inside and all("=" in folder for folder in file.relative_to(top).parent.parts)
+
+
+def _stored(name: str, source: str) -> Stored:
+    path, named = Path(name).absolute(), Path(source).expanduser().parts
     if path.is_file():
-        return Stored(name, path, path.stat().st_size)
+        # A folder that the user named holds for all the rows, and so tells nothing.
+        pairs = (part.partition("=") for part in Path(name).parent.parts if part not in named)
+        partition = tuple(
+            (unquote(key), unquote(value)) for key, is_set, value in pairs if key and is_set
+        )
+        return Stored(name, path, path.stat().st_size, partition)
     data = path.read_bytes()
     return Stored(name, data, len(data))
 

@@ -168,3 +168,11 @@ def test_two_thousand_columns_give_probabilities_that_sum_to_1(run):
         io.StringIO(run("predict", "model.json", "wide.csv", "--probabilities").stdout)
     )
     np.testing.assert_allclose(found["probability_a"] + found["probability_b"], np.ones(20))
+
+
+@pytest.mark.parametrize("data", ["rows", "rows/*.csv"])
+def test_an_output_may_not_join_its_input(run, refusal, penguin_model, tmp_path, data):
+    (tmp_path / "rows").mkdir()
+    (tmp_path / "rows" / "a.csv").write_text("island,sex\nDream,male\n")
+    assert "part of the input" in refusal("predict", penguin_model, data, "-o", "rows/x.csv")
+    run("predict", penguin_model, data, "-o", "rows/x.md")

@@ -77,7 +77,7 @@ def test_a_notice_does_not_give_away_a_row(penguins, report):
     table = penguins.astype({"body_mass_g": str}).rename(index="Bird's-{}".format)
     table.loc["Bird's-7", "body_mass_g"] = "ask Pat"
     model = rb.fit(table, "species", **QUICK)
-    assert "ask Pat" in str(model.notices)
+    assert not re.search("ask Pat|Bird", str(model.notices))
     html = everything_in(report(model, table))
     assert "one cell" in html
     assert not re.search("ask Pat|Bird", html)

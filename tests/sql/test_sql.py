@@ -250,3 +250,26 @@ def test_bad_requests_and_limits_get_a_clear_error(penguins, monkeypatch):
         with pytest.raises(LimitError, match=r"limit (in SQL )?is 1\."):
             model.to_sql()
         monkeypatch.undo()
+
+
+def test_blanks_are_not_pooled(database):
+    codes = [n % 5 for n in range(200)] + list(range(100, 160))
+    table = pd.DataFrame({"x": codes, "y": [code in (1, 2) or code > 110 for code in codes]})
+    model = rb.fit(table, "y", bayes="naive", rules="none", columns={"x": {"kind": "nominal"}})
+    check(database, model, column(["1", "120", "999", "NA", "", "?", None]))
+    check(database, model, column([1, 120, 999, np.nan]))
+
+
+def test_times_and_durations(database):
+    spans = pd.to_timedelta([-90, -10, 0, 570, 571.5, 1440, 1500, 4320], "min")
+    model = telling(spans, alpha=1)
+    texts = [*map(str, spans), "09:30", "9:31:30", "-01:30", "1 day, 1:00:00", ""]
+    for cells in (texts, ["3 days", "0 days"], ["90", "34200"]):
+        check(database, model, column(cells))
+    if database.dialect == "duckdb":
+        check(database, model, column(spans), {"x": "INTERVAL"})
+
+
+def test_bounds_among_strays_are_blank(database):
+    model = telling([*map(str, range(0, 40, 2)), "<5"])
+    check(database, model, column(["<5", "> 90", "TBD", "6"]))

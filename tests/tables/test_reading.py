@@ -124,7 +124,7 @@ def test_a_pipe_is_read_once(read):
         (["1.234,5", "1.000"], [1234.5, 1000]),
         (["1\u00a0234,5", "1'000"], [1234.5, 1000]),
         (["12,34,567", "1,000"], [1234567, 1000]),
-        (["12%", "7.5 %"], [12, 7.5]),
+        (["12%", "7.5 %"], [0.12, 0.075]),
         (["$40", "-$5", "($1,200)"], [40, -5, -1200]),
         (["3 kg", "4.5kg"], [3, 4.5]),
         (["−3", "１２", "1E-2", "+.5"], [-3, 12, 0.01, 0.5]),
@@ -269,3 +269,31 @@ def test_the_outside_tables_read_as_pandas_reads_them(shared_data):
         for name in ours:
             mine, other = (frame[name].dropna().to_numpy() for frame in (ours, theirs))
             assert np.allclose(mine, other) if mine.dtype == float else (mine == other).all()
+
+
+@pytest.mark.parametrize("price", ["£{}", "{} €", "€{}"])
+def test_short_windows_files_keep_their_currency(read, price):
+    rows = "".join(f"{price.format(n)},north,yes\r\n" for n in (12, 340, 56))
+    frame = read(f"price,zone,y\r\n{rows}".encode("cp1252"))
+    assert frame["price"].tolist() == [12, 340, 56]
+    assert "read as Windows-1252" in notices(frame)
+
+
+def test_a_title_as_wide_as_the_table(read):
+    frame = read("Sales report,Q1,2024,Confidential\n" + CLEAN)
+    assert_frame_equal(frame, read(CLEAN))
+    assert "The header is row 2" in notices(frame)
+
+
+@pytest.mark.parametrize("first", ["Ed,TBD,absent,a", "Ed,<5,<1,c", "Ed,NA,null,c"])
+def test_a_first_row_of_strays_is_no_header(read, first):
+    assert list(read(f"who,kg,n,y\n{first}\nAl,1,2,a\nBo,3,4,b\nCy,5,6,a\n")) == [
+        *("who", "kg", "n", "y")
+    ]
+
+
+@pytest.mark.parametrize("pattern", ["", "*/*/*.parquet"])
+def test_partition_folders_are_columns(tmp_path, pattern):
+    frame = pd.DataFrame({"kg": [1.5, 2.5, 3.5], "year": [2023, 2024, 2024], "at": [*"ab", "c/d"]})
+    frame.to_parquet(tmp_path / "run=1", partition_cols=["year", "at"])
+    assert read_table(tmp_path / "run=1" / pattern).to_dict("list") == frame.to_dict("list")

@@ -1,0 +1,73 @@
+"""Telling columns that name people or rows from columns that describe them."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from roughbayes.tables.levels import Label
+from roughbayes.tables.names import words_of
+from roughbayes.tables.profile import Profile, Span
+
+_ID_NAME = re.compile(
+    r"(.* )?(id|uuid|guid|key|no|nr)|id .*|index|idx|#|row|rowid|rownames|unnamed \d+|column 1"
+    r"|(.* )?(row|record|serial|case|account|customer|order|invoice|phone|code) ?(number|num)"
+    r"|(customer|user|patient|client|order|product|employee|record|item)id"
+)
+_PERSON = (
+    "(customer|cust|client|user|patient|employee|member|person|student|subject|respondent|owner"
+    "|passenger|applicant|buyer|guest|donor|driver|contact|account|card)"
+)
+_PERSONAL_NAME = re.compile(
+    rf"(.* )?({_PERSON} ?(id|key|no|nr|num|number|ref|name)"
+    r"|(first|last|full|given|family|sur) ?name"
+    r"|e ?mail( address)?|(tele)?phone( no| number)?|ssn|iban|passport( no| number)?)"
+)
+_KEY_NAME = re.compile(
+    rf"(.* )?(id|uuid|guid|key|(order|invoice|case|record|serial|ticket) ?(id|no|nr|num|number))"
+    rf"|id .*|name|{_PERSON}"
+)
+_EMAIL = re.compile(r"[^@\s]@[^@\s.]+\.\w")
+_FULL_NAME = re.compile(r"[^\W\d_][^\d\s]*( [^\d\s]+){1,3}")
+_FEW_VALUES = 12
+_YEARS = range(1700, 2101)
+
+
+def _is_named(pattern: re.Pattern[str], name: str) -> bool:
+    return bool(pattern.fullmatch(words_of(name)))
+
+
+def is_id_name(name: str) -> bool:
+    return _is_named(_ID_NAME, name)
+
+
+def may_identify(name: str) -> bool:
+    """Whether the name makes it worth counting how often a column's numbers repeat."""
+    return any(_is_named(pattern, name) for pattern in (_ID_NAME, _PERSONAL_NAME, _KEY_NAME))
+
+
+def numbers_the_rows(name: str, profile: Profile, span: Span, n_values: int) -> bool:
+    """Whether a column of whole numbers gives each row a number of its own."""
+    if is_id_name(name):
+        return n_values >= 4 and len(profile.smallest) >= 0.9 * profile.smallest.total()
+    # With no such name, only a run with no gap gives it away.
+    low, high = int(span.low), int(span.high)
+    if not high - low + 1 == n_values >= 20 or span.total != (low + high) * n_values // 2 % 2**64:
+        return False
+    is_years = low > 1 and ("year" in words_of(name) or (low in _YEARS and high in _YEARS))
+    return not is_years and (low % 100 in (0, 1) or high > 250)  # ages and heights stay lower
+
+
+def repeats_identifiers(name: str, counts: Collection[int], levels: Sequence[Label] = ()) -> bool:
+    """Whether values that come in `counts` rows name people or cases. Numbers have no `levels`."""
+
+    def are_thin(rows: int) -> bool:
+        return 3 * sum(count for count in counts if count < rows) >= 2 * sum(counts)
+
+    sample = list(map(str, levels[:: len(levels) // 200 + 1]))
+    if 2 * sum(bool(_EMAIL.search(text)) for text in sample) > len(sample):
+        return True
+    if _is_named(_PERSONAL_NAME, name):  # with few values, as in phone = yes or no, it describes
+        return len(counts) > _FEW_VALUES or (len(counts) > 5 and are_thin(20))
+    n_names = sum(text.istitle() and bool(_FULL_NAME.fullmatch(text)) for text in sample)
+    if _is_named(_KEY_NAME, name) or n_names > 0.8 * len(sample):
+        return len(counts) > _FEW_VALUES and are_thin(20)
+    return len(levels) > 100 and are_thin(10)

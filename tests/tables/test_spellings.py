@@ -1,0 +1,146 @@
+"""A model reads later tables as it read the one that it learned from."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import roughbayes as rb
+from roughbayes.errors import SpecError, TableError
+
+
+def csv(cells, separator=","):
+    """The later half of the cells are `high`."""
+    rows = [(cell, "low" if 2 * at < len(cells) else "high") for at, cell in enumerate(cells)]
+    return "".join(f"{x}{separator}{y}\n" for x, y in [("x", "y"), *rows])
+
+
+@pytest.fixture
+def trained(saved, tmp_path):
+    def train(cells, separator=",", **keywords):
+        rb.fit(saved(csv(cells, separator), "train.csv"), "y", **keywords).save(tmp_path / "m.json")
+        return rb.load(tmp_path / "m.json")
+
+    return train
+
+
+def said(model, rows):
+    return model.predict(rows).tolist()
+
+
+@pytest.mark.parametrize("stray", [[], ["TBD"]])
+def test_the_decimal_mark_is_remembered(trained, saved, stray):
+    model = trained(["1,125", *stray, *(f"{n * 100},5" for n in range(1, 40))], ";")
+    assert model.scheme.attributes[0].column.low == 1.125
+    assert said(model, {"x": "3.500"}) == said(model, saved("x;z\n3.500;u\n")) == ["high"]
+    assert said(model, saved("x;z\n3.500;u\n2.5;u\n")) == ["low", "low"]
+    with pytest.raises(TableError, match="ambiguous"):
+        model.predict(saved("x,z\n3.500,u\n"))
+
+
+def test_the_order_of_dates_is_remembered(trained, saved):
+    model = trained(pd.date_range("2024-01-01", periods=60, freq="6D").strftime("%d/%m/%Y"))
+    assert said(model, {"x": "01/11/2024"}) == said(model, saved("x\n01/11/2024\n")) == ["high"]
+    assert said(model, saved("x\n01/11/2024\n01/31/2024\n")) == ["low", "low"]
+
+
+def test_another_unit_is_refused(trained, saved):
+    model = trained([f"{n * 2} kg" for n in range(40)])
+    assert said(model, {"x": "70kg"}) == said(model, {"x": 70}) == ["high"]
+    for rows in ({"x": "30 g"}, saved("x\n30 g\n")):
+        with pytest.raises(TableError, match=r"in g here, but .* in kg"):
+            model.predict(rows)
+
+
+def test_a_percentage_is_the_share_that_a_workbook_holds(trained, saved, tmp_path):
+    shares = np.arange(40) / 50
+    pd.DataFrame({"x": shares}).to_excel(tmp_path / "rows.xlsx", index=False)
+    written, expected = [f"{share:.0%}" for share in shares], ["low"] * 20 + ["high"] * 20
+    assert said(trained(written), tmp_path / "rows.xlsx") == expected
+    assert said(trained(shares), saved(csv(written))) == expected
+    with pytest.raises(TableError, match=r"35% is read as 0\.35"):
+        trained(range(0, 80, 2)).predict({"x": "35%"})
+    with pytest.raises(TableError, match="mixes units"):
+        trained(written).predict(saved("x\n35%\n40\n"))
+
+
+def test_a_path_is_read_by_the_models_kinds(trained, saved):
+    model = trained(["1.1"] * 20 + ["1.10"] * 20, columns={"x": {"kind": "nominal"}})
+    assert said(model, saved("x\n1.1\n1.10\n")) == ["low", "high"]
+
+
+def test_a_tenth_of_the_cells_may_be_strays(trained):
+    cells = [("TBD", "<5")[n % 20 > 0] if n % 10 == 0 else n / 2 for n in range(200)]
+    model = trained(cells, classes=3, grouping="width")
+    assert model.scheme.attributes[0].column.kind == "numeric"
+    with pytest.raises(TableError, match=r"no class 'Highest'.*'Low'"):
+        model.predict({"x": "Highest"})
+
+
+def test_more_strays_are_named_as_the_reason(schema_of):
+    cells = ["TBD" if n % 4 == 0 else str(n) for n in range(600)]
+    schema = schema_of({"x": cells, "z": [1, 2, 3] * 200, "y": ["a", "b"] * 300})
+    assert "only some cells are numbers" in " ".join(schema.notices)
+
+
+def test_a_wrong_class_name_lists_the_classes(trained):
+    with pytest.raises(TableError, match=r"'Huge' is not a number. Its classes are .*'Low'"):
+        trained(range(0, 80, 2)).predict({"x": "Huge"})
+
+
+def test_zoned_times_are_printed_as_utc(trained):
+    moments = pd.date_range("2024-01-01", periods=40, freq="h", tz="Asia/Tokyo")
+    typed = rb.fit({"x": moments, "y": ["low"] * 20 + ["high"] * 20}, "y")
+    written = trained(moments)
+    assert typed.scheme == written.scheme
+    assert all(label.endswith(" UTC") for label in written.scheme.attributes[0].labels)
+    assert "printed in UTC: 'x'" in " ".join(written.notices)
+
+
+@pytest.mark.parametrize("form", ["%H:%M", "%H:%M:%S", "%I:%M %p"])
+def test_clock_times_are_ordered(trained, form):
+    model = trained(pd.date_range("2024-01-01 07:00", periods=40, freq="15min").strftime(form))
+    assert "12:00" in model.scheme.attributes[0].bounds(0, 0) + str(model.rules.to_frame().values)
+    assert said(model, {"x": ["9:31", "1:07 pm"]}) == ["low", "high"]
+
+
+def test_a_time_among_numbers_is_a_stray(trained):
+    assert trained([*range(0, 80, 2), "09:30"]).scheme.attributes[0].column.high == 78
+
+
+def test_months_are_ordered(trained):
+    model = trained(pd.date_range("2022-01-01", periods=48, freq="MS").strftime("%b-%y"))
+    assert said(model, {"x": ["Dec-22", "Apr-25"]}) == ["low", "high"]
+
+
+@pytest.mark.parametrize("unit", ["h", "D"])
+def test_durations_read_back_from_their_csv(saved, unit):
+    frame = pd.DataFrame({"x": pd.to_timedelta(range(-10, 30), unit), "y": np.arange(40) > 20})
+    path = saved(frame.to_csv(index=False))
+    assert said(rb.fit(frame, "y"), path) == frame["y"].tolist()
+
+
+def test_float32_levels_are_short():
+    frame = pd.DataFrame({"x": [1, 5] * 20, "y": np.float32([0.1, 0.3] * 20)})
+    assert rb.fit(frame, "y").scheme.decision.labels == ("0.1", "0.3")
+
+
+def test_huge_integers_are_not_called_constant(schema_of):
+    schema = schema_of(
+        {"x": [2**60 + n % 3 for n in range(9)], "z": [1, 2, 3] * 3, "y": [*"abb"] * 3}
+    )
+    assert "too many digits" in schema.set_aside["x"]
+
+
+def test_m_is_bounded(trained):
+    with pytest.raises(SpecError, match="m must be less"):
+        trained(range(40), m=1e20)
+
+
+def test_absent_columns_are_noted_and_longer_names_are_near():
+    frame = pd.DataFrame({"income": [1, 9] * 20, "age": [3, 3, 4, 4] * 10, "y": [*"ab"] * 20})
+    model = rb.fit(frame, "y")
+    assert set(model.predict_table(frame.rename(columns={"age": "mileage"}))["note"]) == {
+        "not given: 'age'"
+    }
+    with pytest.raises(TableError, match="Did you mean 'income'"):
+        model.predict(frame.rename(columns={"income": "income_usd"}))
