@@ -17,6 +17,7 @@ from roughbayes.model import Model
 from roughbayes.report.attributes import level_range
 from roughbayes.report.rendering import printable
 from roughbayes.report.rules import leading_rules, shown_rules
+from roughbayes.tables.spelling import CLOCK
 
 MOST_PANEL_NUMBERS = 3_000_000
 _MOST_COUNTS = 40_000
@@ -94,6 +95,7 @@ def _attribute(attribute: Attribute, importance: int) -> dict[str, Any]:
     ranges = (level_range(attribute, level) for level in range(attribute.n_levels))
     names = zip(attribute.level_names, ranges, strict=True)
     column = attribute.column
+    has_box = column.is_measured and column.unit != CLOCK  # a typed 9.30 would be seconds
     return {
         "name": printable(attribute.name),
         "kind": column.kind,
@@ -101,7 +103,7 @@ def _attribute(attribute: Attribute, importance: int) -> dict[str, Any]:
         "importance": int(importance),
         # As text, since JSON has no infinity.
         "cuts": [repr(float(cut)).replace("inf", "Infinity") for cut in attribute.cuts],
-        "range": _widened(column.low, column.high) if column.is_measured else None,
+        "range": _widened(column.low, column.high) if has_box else None,
     }
 
 

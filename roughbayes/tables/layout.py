@@ -18,7 +18,7 @@ from roughbayes.tables.stored import Piece
 FIRST_ROWS = 100
 """How far down the header is looked for."""
 
-_UNIT_CELL = re.compile(rf"\(\D*\)|\[\D*\]|{UNIT}|units?")
+_UNIT_CELL = re.compile(rf"\(\D*\)|\[\D*\]|{UNIT}|units?|-+")
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:?|summe|gesamt", re.IGNORECASE)
 _UNNAMED = re.compile(r"column \d+")
 

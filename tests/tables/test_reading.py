@@ -297,3 +297,8 @@ def test_partition_folders_are_columns(tmp_path, pattern):
     frame = pd.DataFrame({"kg": [1.5, 2.5, 3.5], "year": [2023, 2024, 2024], "at": [*"ab", "c/d"]})
     frame.to_parquet(tmp_path / "run=1", partition_cols=["year", "at"])
     assert read_table(tmp_path / "run=1" / pattern).to_dict("list") == frame.to_dict("list")
+
+
+@pytest.mark.parametrize("units", ["-,kg,-,-", ",-,-,"])
+def test_a_dash_stands_for_no_unit(read, units):
+    assert_frame_equal(read(f"{HEADER}\n{units}\n{BODY}"), read(CLEAN))
