@@ -87,6 +87,15 @@ def solve(problem: Problem, weights: Floats, bias: Floats) -> Solution:
     return best
 
 
+def determination(problem: Problem, at: Solution) -> Floats:
+    """For each weight, from 0 to 1, how far the rows and not the ridge have settled it."""
+    free = np.flatnonzero(problem.signed | (at.weights > 0))
+    variances = np.linalg.inv(_curvature(problem, at, free)).diagonal()[: len(free)]
+    settled = np.zeros(len(at.weights))
+    settled[free] = 1 - problem.ridge[free] * variances
+    return settled
+
+
 def _curvature(problem: Problem, at: Solution, terms: Ints) -> Floats:
     """The Hessian for some weights and then the bias. The rows most in doubt carry most of it."""
     n_classes = len(at.probabilities)

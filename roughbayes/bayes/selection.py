@@ -11,12 +11,11 @@ from roughbayes.arrays import Floats, Ints
 from roughbayes.bayes.candidates import Grids
 from roughbayes.bayes.cells import count_terms
 from roughbayes.bayes.features import Features
-from roughbayes.bayes.newton import Problem, Solution, assess, solve
+from roughbayes.bayes.newton import Problem, Solution, assess, determination, solve
 from roughbayes.bayes.terms import Term
 from roughbayes.classes.system import OrderedSystem
 from roughbayes.rules.rule import Rule
 
-TT = [1]
 FEWEST_ROWS_TO_TEST = 30
 _MOST_ATTRIBUTES = 100
 _MOST_TRENDS = 120
@@ -24,14 +23,19 @@ _MOST_PARENTS = 12
 _MOST_COUNTS = 520_000  # in all grids together, so that a report stays under 1 MB
 _FEWEST_IN_A_ROUND = 10
 _MOST_IN_A_ROUND = 40
-_ATTRIBUTE_RIDGE = 1.0
+_ATTRIBUTE_RIDGE = 3.5
+_USUAL_WEIGHT = 0.3  # of an attribute's term: where the ridge draws it, rather than to zero
+_USUAL_TOTAL_WEIGHT = 8.0  # of all of them, since many attributes must overlap
+_TREND_PRIOR_SLOPES = 2.0
 _PAIR_RIDGE = 10.0
 _GRID_TOLL = 0.3
+_PULL_PAID_BACK = 0.75
 _RULE_TOLL = 1.5
 _WORTH_GROWING = 0.015  # of the loss, saved by the last round
 _LARGEST_GRID = 6
 _USUAL_LOSS = 0.35
 _ALL_EXPLAINED = 5.0  # nats left over the whole table
+_SMALL_RESIDUAL = 0.25
 _BEYOND_DOUBT = 5.0  # standard errors; the best of many grids on pure noise reaches about 4.5
 _DOUBTFUL_RIDGE = 300.0
 
@@ -43,13 +47,14 @@ class Choice:
     terms: list[Term]
     ridge: Floats
     toll: Floats
+    centre: Floats
     weights: Floats
     bias: Floats
     loss: float
 
     def only(self, kept: Ints) -> "Choice":
         terms = [self.terms[number] for number in kept]
-        arrays = (self.ridge[kept], self.toll[kept], self.weights[kept])
+        arrays = (self.ridge[kept], self.toll[kept], self.centre[kept], self.weights[kept])
         return Choice(terms, *arrays, self.bias, self.loss)
 
     def problem(self, features: Features, evidence: Floats) -> Problem:
@@ -57,10 +62,10 @@ class Choice:
         # Where little is left unexplained there is little noise to fit, so the ridge eases.
         # Each weight has flattered the loss by about a nat.
         left = (self.loss + np.count_nonzero(self.weights)) / features.weights.sum()
-        ease = np.clip(left / _USUAL_LOSS, 0.05, 1) ** 0.5
+        ease = np.clip(left / _USUAL_LOSS, 0.1, 1.5) ** 0.75
         ridge = self.ridge * np.where(signed, 1, ease)
         rows = (features.decisions, features.weights, features.log_prior)
-        return Problem(evidence, *rows, ridge, self.toll, signed, bias_ridge=10 * ease)
+        return Problem(evidence, *rows, ridge, self.toll, signed, 10 * ease, self.centre)
 
 
 def choose_terms(sample: OrderedSystem, features: Features, rules: Sequence[Rule]) -> Choice:
@@ -74,35 +79,48 @@ def choose_terms(sample: OrderedSystem, features: Features, rules: Sequence[Rule
     trends = trends if len(trends) <= _MOST_TRENDS else []
     # Slopes are fitted and not counted, so leaving one out does not guard them: the ridge must.
     trend_ridge = 2 + 100 * len(trends) / len(features.rows)
-    search.add(singles + trends, [_ATTRIBUTE_RIDGE] * len(singles) + [trend_ridge] * len(trends), 0)
+    is_trend = np.arange(len(singles) + len(trends)) >= len(singles)
+    usual_weight = min(_USUAL_WEIGHT, _USUAL_TOTAL_WEIGHT / max(len(singles), 1))
+    ridge = np.where(is_trend, trend_ridge, _ATTRIBUTE_RIDGE)
+    search.add(singles + trends, ridge, 0, usual_weight * ~is_trend)
+    for _ in range(2 if trends else 0):
+        search.ease_trends(trend_ridge)
     alone, alone_match = search.choice, search.best_match
 
     budget = int(np.clip(2 * len(positions), _FEWEST_IN_A_ROUND, _MOST_IN_A_ROUND))
     parents: list[tuple[int, ...]] = [(position,) for position in positions]
     for size in range(2, _LARGEST_GRID + 1):
         before = search.choice.loss
-        if before < _ALL_EXPLAINED:
+        if before < _ALL_EXPLAINED or (abs(search.fit.residual) < _SMALL_RESIDUAL).all():
             break
         found = grids.extensions(parents, positions, features.rows.codes, search.fit.residual)
         new = list(islice(found, budget))
-        search.add(new, [_PAIR_RIDGE * 2 ** (size - 2)] * len(new), _GRID_TOLL)
+        search.add(new, _PAIR_RIDGE * 2 ** (size - 2), _GRID_TOLL)
         if size > 2 and before - search.choice.loss < _WORTH_GROWING * before + 2 * _ALL_EXPLAINED:
             break
         parents = [term.positions for term in search.strongest() if len(term.positions) == size]
         parents = parents[:_MOST_PARENTS]
 
     if search.best_match < _BEYOND_DOUBT:
-        # The table may be pure noise, where many weak terms would together look like a finding.
-        is_chance = alone_match**2 < 2 * math.log(20 * len(alone.terms) + 1)
-        if is_chance and len(sample) >= FEWEST_ROWS_TO_TEST:
-            return replace(alone, ridge=alone.ridge + _DOUBTFUL_RIDGE, weights=alone.weights * 0)
-        return alone
+        return _unless_chance(alone, alone_match, len(features.rows))
 
     # A rule was searched for on these rows, which leaving one out cannot undo, so it pays more.
     joint = (Term.on_conditions(rule.conditions) for rule in rules if len(rule.conditions) > 1)
     new = list(dict.fromkeys(joint))[:_MOST_IN_A_ROUND]
-    search.add(new, [_PAIR_RIDGE] * len(new), _RULE_TOLL)
+    search.add(new, _PAIR_RIDGE, _RULE_TOLL)
     return search.trimmed()
+
+
+def _unless_chance(alone: Choice, best_match: float, n_rows: int) -> Choice:
+    """The table may be pure noise, where many weak terms would together look like a finding.
+
+    The more rows, the plainer a true finding is, so the longer the odds that it must beat.
+    """
+    odds = max(n_rows / 3, 20) * len(alone.terms)
+    if n_rows < FEWEST_ROWS_TO_TEST or best_match**2 > 2 * math.log(odds + 1):
+        return alone
+    none = np.zeros(len(alone.terms))
+    return replace(alone, ridge=alone.ridge + _DOUBTFUL_RIDGE, centre=none, weights=none)
 
 
 def _most_informative(sample: OrderedSystem) -> list[int]:
@@ -127,11 +145,13 @@ class _Search:
         self._evidence = features.of([], [], self._totals)
         self.best_match = 0.0  # in standard errors, of any term with the residual before it
         none, bias = np.zeros(0), np.zeros(sample.n_decisions)
-        self.choice, self._ridge = Choice([], none, none, none, bias, math.inf), none
+        self.choice, self._ridge = Choice([], none, none, none, none, bias, math.inf), none
         self.fit: Solution = assess(self.choice.problem(features, self._evidence), none, bias)
         self.choice = replace(self.choice, loss=self.fit.loss)
 
-    def add(self, terms: list[Term], ridge: Sequence[float], toll: float) -> None:
+    def add(
+        self, terms: list[Term], ridge: Floats | float, toll: float, centre: Floats | float = 0.0
+    ) -> None:
         """Weigh these terms with the others; a new grid or rule that gets no weight is dropped.
 
         `toll` is in standard errors of a term's match with the residual.
@@ -143,25 +163,46 @@ class _Search:
         error = np.linalg.norm(matches, axis=1)
         self.best_match = max(self.best_match, (matches.sum(axis=1) / (error + 1e-9)).max())
         old, self._evidence = self.choice, np.concatenate([self._evidence, new])
-        grown = replace(
-            old,
-            terms=old.terms + terms,
-            ridge=np.append(old.ridge, ridge),
-            toll=np.append(old.toll, toll * error + TT[0] * self._ridge_saved(terms)),
-            weights=np.append(old.weights, np.zeros(len(terms))),
+        zeros = np.zeros(len(terms))
+        self._solve(
+            replace(
+                old,
+                terms=old.terms + terms,
+                ridge=np.append(old.ridge, zeros + ridge),
+                toll=np.append(old.toll, toll * error + _PULL_PAID_BACK * self._ridge_saved(terms)),
+                centre=np.append(old.centre, zeros + centre),
+                weights=np.append(old.weights, zeros),
+            )
         )
-        problem = grown.problem(self._features, self._evidence)
-        self.fit = solve(problem, grown.weights, old.bias)
-        is_single = np.array([len(term.positions) == 1 for term in grown.terms])
-        is_old = np.arange(len(grown.terms)) < len(old.terms)
+        is_single = np.array([len(term.positions) == 1 for term in self.choice.terms])
+        is_old = np.arange(len(is_single)) < len(old.terms)
         kept = np.flatnonzero(is_old | is_single | (self.fit.weights > 0))
-        self._evidence = self._evidence[kept]
-        fitted = replace(grown, weights=self.fit.weights, bias=self.fit.bias, loss=self.fit.loss)
-        self.choice, self._ridge = fitted.only(kept), problem.ridge[kept]
+        self._evidence, self._ridge = self._evidence[kept], self._ridge[kept]
+        self.choice = self.choice.only(kept)
+
+    def _solve(self, choice: Choice) -> None:
+        problem = choice.problem(self._features, self._evidence)
+        self.fit, self._ridge = solve(problem, choice.weights, choice.bias), problem.ridge
+        self.choice = replace(
+            choice, weights=self.fit.weights, bias=self.fit.bias, loss=self.fit.loss
+        )
+
+    def ease_trends(self, usual_ridge: float) -> None:
+        """Lower the trends' ridge where the table shows steep slopes: MacKay's evidence update."""
+        choice = self.choice
+        problem = choice.problem(self._features, self._evidence)
+        slopes = choice.weights[problem.signed]
+        settled = determination(problem, self.fit)[problem.signed].sum()
+        if settled > 0.95 * len(slopes):
+            return  # the rows fix the slopes, whatever the ridge
+        spread = slopes @ slopes + _TREND_PRIOR_SLOPES / usual_ridge
+        ridge = (settled + _TREND_PRIOR_SLOPES) / spread
+        if ridge < usual_ridge:
+            self._solve(replace(choice, ridge=np.where(problem.signed, ridge, choice.ridge)))
 
     def _ridge_saved(self, terms: list[Term]) -> Floats:
         """A ridge favours two half-weight copies over one term, and so would let in a grid that
-        adds a useless attribute to a good one. The larger grid pays back what it would save."""
+        adds a useless attribute to a good one. The larger grid pays most of that back."""
         pulls = zip(self.choice.terms, self._ridge * self.choice.weights, strict=True)
         grids = [(set(term.positions), pull) for term, pull in pulls if len(term.positions) > 1]
         saved = ([pull for part, pull in grids if part <= set(new.positions)] for new in terms)

@@ -15,6 +15,7 @@ from roughbayes.tables.spec import ColumnSpec
 
 DEFAULT_ALPHA = 0.85
 MOST_CLASSES = 16
+_MOST_FOR_MANY_DECISIONS = 250  # one attribute may have to tell them all apart
 _SMALLEST_SHARE = 0.05
 _ROWS_TO_JUDGE = 15
 _MOST_CANDIDATES = 1024
@@ -33,7 +34,7 @@ def usual_classes(n_rows: int) -> int:
 def auto_splits(data: Distribution, spec: ColumnSpec, usual_most: int = MOST_CLASSES) -> list[int]:
     """α-classes of 5% or more; cut where the decision changes; then halved to the usual number."""
     rows_below = data.rows_below
-    most = spec.classes or MOST_CLASSES
+    most = spec.classes or min(max(MOST_CLASSES, 2 * len(data.below)), _MOST_FOR_MANY_DECISIONS)
     fewest = spec.classes or min(usual_classes(rows_below[-1]), usual_most)
 
     relation = built_in(data.column, spec.proximity)

@@ -46,12 +46,13 @@ class Shape(NamedTuple):
 class Binning:
     """A bin for each level; or, where ordered classes are very many, for runs of equal weight."""
 
-    def __init__(self, attribute: Attribute, codes: Ints) -> None:
+    def __init__(self, attribute: Attribute, codes: Ints, n_decisions: int = 2) -> None:
         self._attribute, n_classes = attribute, attribute.n_classes
+        most = max(_MOST_ORDERED_BINS, 2 * n_decisions)
         firsts = list(range(n_classes))
-        if attribute.is_ordered and n_classes > _MOST_ORDERED_BINS:
+        if attribute.is_ordered and n_classes > most:
             known = np.sort(codes[codes < n_classes])
-            step = max(-(-len(known) // _MOST_ORDERED_BINS), 1)
+            step = max(-(-len(known) // most), 1)
             firsts = sorted({0, *known[step::step].tolist()})
         self.shape = Shape(
             attribute.is_ordered, len(firsts), len(firsts) + attribute.blank_is_level
