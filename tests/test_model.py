@@ -168,3 +168,24 @@ def test_any_small_table_fits_or_gets_a_clear_error(tmp_path_factory, table, bay
         assert str(loaded.rules) == str(model.rules)
         message = ""
     assert "\n" not in message
+
+
+def test_one_attribute_can_tell_many_decision_classes_apart():
+    table = pd.DataFrame({"postcode": np.random.default_rng(0).uniform(0, 40, 4000)})
+    table["district"] = [f"d{int(code)}" for code in table.postcode]
+    model = rb.fit(table)
+    assert (model.predict(table) == table.district).mean() > 0.99
+    assert (model.rules.predict(table) == table.district).mean() > 0.99
+
+
+def test_a_column_of_zeros_and_ones_keeps_those_names():
+    table = pd.DataFrame({"member": [0, 1] * 20, "buys": ["no", "yes"] * 20})
+    assert rb.fit(table).rules[0].premise == "member is 1 (≥ 0.5)"
+
+
+def test_an_explanation_starts_at_the_prior_and_says_what_a_flag_predicts():
+    table = pd.DataFrame({"hot": [True] * 15 + [False] * 85, "status": ["fail"] * 5 + ["ok"] * 95})
+    explanation = rb.fit(table).explain({"hot": True})
+    start = explanation.to_frame().iloc[0]
+    assert start.probability == pytest.approx((start.agree + 1) / (start.rows + 2))
+    assert "THEN status is fail more often than usual, but predict ok" in str(explanation)

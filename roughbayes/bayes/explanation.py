@@ -18,7 +18,7 @@ class Reason:
     """One addend of the score."""
 
     kind: str
-    """`prior`, a term's kind, or `unknown` for what a network sums out."""
+    """`prior`, `bias`, a term's kind, or `unknown` for what a network sums out."""
     text: str
     scores: Floats
     """Its weighted log-evidence for each decision class."""
@@ -35,6 +35,8 @@ class Explanation:
     """The starting point, then the terms, those that bear most on the prediction first."""
     rules: dict[int, Rule]
     """The rules that fire, by their number in the rule table."""
+    conclusions: tuple[str, ...]
+    """What each rule of the table concludes."""
     unknown: tuple[str, ...]
     flags: tuple[str, ...]
 
@@ -88,8 +90,12 @@ class Explanation:
         lines = [f"{self.scheme.decision.name} is {self.prediction} ({self.probability:.1%})"]
         for row in self.to_frame(top=6).itertuples():
             support = "" if row.rows is pd.NA else f" ({row.agree:,} of {row.rows:,} rows)"
-            lines.append(f"  {row.change:+7.1%}  {row.term}{support}")
-        lines += [f"Rule {number} fires: {rule}" for number, rule in self.rules.items()]
+            beyond = ", beyond each alone" * (row.kind in ("pair", "joint", "rule", "arc"))
+            lines.append(f"  {row.change:+7.1%}  {row.term}{beyond}{support}")
+        lines += [
+            f"Rule {number} fires: IF {rule.premise} THEN {self.conclusions[number - 1]}"
+            for number, rule in self.rules.items()
+        ]
         if self.tied_with:
             lines.append(f"Tied with: {', '.join(map(str, self.tied_with))}")
         if self.unknown:
@@ -125,12 +131,15 @@ def explain_row(scorer: Scorer, rules: RuleSet, codes: Ints, flags: tuple[str, .
         summed = scorer.network.summed_out(codes)[0]
         terms.append(Reason("unknown", "summed over the unknown attributes", summed))
 
-    start = Reason("prior", "starting point", scorer.starting_scores[band], scorer.totals)
+    if any(bias := scorer.bands[band].bias):
+        terms.append(Reason("bias", "the model's overall correction", np.array(bias)))
+
+    start = Reason("prior", "starting point", np.log(scorer.prior), scorer.totals)
     best, second = _best_two(sum((reason.scores for reason in terms), start.scores))
     terms.sort(key=lambda reason: -abs(reason.scores[best] - reason.scores[second]))
     firing = {number: rule for number, rule in enumerate(rules, 1) if rule.matches(codes)[0]}
     unknown = tuple(name for name, lacks in zip(scheme.names, is_unknown, strict=True) if lacks)
-    return Explanation(scheme, (start, *terms), firing, unknown, flags)
+    return Explanation(scheme, (start, *terms), firing, rules.conclusions, unknown, flags)
 
 
 def _best_two(scores: Floats) -> tuple[int, int]:

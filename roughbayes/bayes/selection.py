@@ -144,7 +144,8 @@ class _Search:
         self._sample, self._features, self._totals = sample, features, sample.count()[0]
         self._evidence = features.of([], [], self._totals)
         self.best_match = 0.0  # in standard errors, of any term with the residual before it
-        none, bias = np.zeros(0), np.zeros(sample.n_decisions)
+        none: Floats = np.zeros(0)
+        bias = np.zeros(sample.n_decisions)
         self.choice, self._ridge = Choice([], none, none, none, none, bias, math.inf), none
         self.fit: Solution = assess(self.choice.problem(features, self._evidence), none, bias)
         self.choice = replace(self.choice, loss=self.fit.loss)

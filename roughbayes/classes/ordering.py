@@ -32,6 +32,7 @@ from roughbayes.tables.spec import ColumnSpec, Settings, Spec, load_settings
 MOST_ALPHA_VALUES = 200_000
 MOST_GROUPED_DECISIONS = 1000
 _USUAL_DECISION_CLASSES = 5
+_FLAG_NAMES = ("0", "1")
 _COLLAPSED_SHARE = 0.95
 
 
@@ -147,7 +148,8 @@ def _measured(data: Distribution, spec: ColumnSpec, decision: Column) -> Attribu
         cuts = cuts_at(data, auto_splits(data, spec, _USUAL_DECISION_CLASSES))
     else:
         cuts = GROUPERS[spec.grouping or "auto"](data, spec)
-    labels = _labels(column, spec, default_labels(column, cuts))
+    is_flag = len(cuts) == 1 and data.values.tolist() == [0, 1] and column is not decision
+    labels = _labels(column, spec, _FLAG_NAMES if is_flag else default_labels(column, cuts))
     return Attribute(column, labels, tuple(cuts), preference=spec.preference)
 
 

@@ -10,11 +10,16 @@ import pandas as pd
 from roughbayes.bayes.explanation import Explanation
 from roughbayes.classes.rows import absence_note, as_rows
 from roughbayes.cli.data import Data
-from roughbayes.cli.terminal import say
+from roughbayes.cli.terminal import notify, say
 from roughbayes.model import Model
 from roughbayes.tables.cluster import on_workers
 from roughbayes.tables.names import listed
 from roughbayes.tables.source import ahead
+
+_LEGEND = (
+    "The changes add up to the probability. In brackets: of the training rows that a line "
+    "describes, how many had the predicted decision."
+)
 
 Pair = tuple[pd.DataFrame, pd.DataFrame]
 """Some rows as they are written, and as values."""
@@ -66,27 +71,33 @@ class Answers:
         if self._n_noted and not self.is_one_row:
             yield f"Rows with a remark under {self._names['note']!r}: {self._n_noted:,}."
 
-    def explanations(self) -> Iterator[tuple[int, Explanation]]:
-        """Each with its row's number, from 1."""
-        for _, rows in self._pairs:
+    def explanations(self) -> Iterator[tuple[int, dict[str, Any], Explanation]]:
+        """Each with its row's number, from 1, and its id if the table has the model's id column."""
+        name = self.model.scheme.id
+        for written, rows in self._pairs:
             for at in range(len(rows)):
-                yield rows.index[at] + 1, self.model.explain(rows.iloc[at : at + 1])
+                label = {name: written[name].iloc[at]} if name and name in written else {}
+                yield rows.index[at] + 1, label, self.model.explain(rows.iloc[at : at + 1])
 
     def reasons(self) -> Iterator[pd.DataFrame]:
         """A row for each term of each row's explanation."""
-        for number, explanation in self.explanations():
+        for number, label, explanation in self.explanations():
             terms = explanation.to_frame()
+            terms.insert(0, "prediction", explanation.prediction)
+            for cell in label.values():
+                terms.insert(0, "id", cell)
             terms.insert(0, "row", number)
-            terms.insert(1, "prediction", explanation.prediction)
             yield terms
 
 
 def print_explanations(answers: Answers) -> None:
-    for number, explanation in answers.explanations():
+    for number, label, explanation in answers.explanations():
         first, *others = str(explanation).split("\n")
-        say(first if answers.is_one_row else f"Row {number:,}: {first}", bold=True)
+        row = f"Row {number:,}" + "".join(f" ({name} {cell})" for name, cell in label.items())
+        say(first if answers.is_one_row else f"{row}: {first}", bold=True)
         for line in others if answers.is_one_row else [*others, ""]:
             say(line)
+    notify([_LEGEND])
 
 
 def _answer(

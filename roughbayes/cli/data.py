@@ -1,13 +1,11 @@
 """The DATA argument: where the table is, and how to read it."""
 
-import os
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from roughbayes.cli.progress import bar
-from roughbayes.errors import OutputError
 
 if TYPE_CHECKING:
     from roughbayes.classes.system import Scheme
@@ -24,20 +22,9 @@ class Data:
     spec: str | None = None
 
     def check_outputs(self, *outputs: str | None, model: str | None = None) -> None:
-        from roughbayes.files import check_outputs
-        from roughbayes.tables.stored import find_files, would_find
+        from roughbayes.tables.stored import check_outputs_beside
 
-        inputs = [self.path]
-        # Only a folder or a pattern is looked into: a pipe can be read just once.
-        if self.path != "-" and (os.path.isdir(self.path) or not os.path.exists(self.path)):
-            inputs = [file.name for file in find_files(self.path)]
-            for output in filter(None, outputs):
-                if would_find(self.path, output) and not os.path.exists(output):
-                    raise OutputError(
-                        f"Cannot write {output}: it would become part of the input {self.path}. "
-                        "Choose another folder."
-                    )
-        check_outputs(outputs, [*inputs, self.spec, model])
+        check_outputs_beside(self.path, outputs, [self.spec, model])
 
     def open(self, settings: "Settings") -> "FileSource":
         """The table to learn from."""

@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from roughbayes.rules.ruleset import RuleSet
     from roughbayes.tables.spec import Settings
 
-_WORTH_SAYING = 0.05  # by which a rule does better in its turn than alone
 _FORMATS = {"rows": ",", "confidence": ".1%", "lower_bound": ".1%", "bound": ".1%", "lift": ".2f"}
 
 
@@ -83,10 +82,8 @@ def _as_sentences(rules: "RuleSet", frame: "pd.DataFrame") -> "pd.DataFrame":
         lines.append({"#": number, "rule": Spill(f"IF   {first}")})
         lines += ({"rule": Spill(f"AND  {condition}")} for condition in others)
         lines.append({"rule": f"THEN {then}{kind}", **own})
-        decides, right = frame.loc[number, ["decides", "right"]]
-        if rule.kind == "plain" and right > (rule.confidence + _WORTH_SAYING) * decides:
-            left = f"in {right:,} of the {decides:,} rows that earlier rules leave"
-            lines.append({"rule": Spill(f"     {left}")})
+        if turn := rules.turns[number - 1]:
+            lines.append({"rule": Spill(f"     ({turn})")})
     numbers = {"#": "Int64", "rows": "Int64"} | dict.fromkeys(figures.columns.drop("rows"), float)
     return pd.DataFrame(lines, dtype=object).astype(numbers)
 

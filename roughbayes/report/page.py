@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import os
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,7 @@ from roughbayes.report.rows import first_rows
 from roughbayes.report.rules import leading_rules, shown_rules
 from roughbayes.report.sample import take_sample
 from roughbayes.tables.frames import as_source
+from roughbayes.tables.stored import check_outputs_beside
 
 _LEADING_RULES = 3
 
@@ -42,6 +44,8 @@ def write_report(
     With no `evaluation`, the table is evaluated with the model's settings. Single rows and their
     labels appear only with `show_rows`.
     """
+    if isinstance(table, str | os.PathLike):
+        check_outputs_beside(table, [path])
     decision, source = model.scheme.decision, as_source(table)
     if evaluation is not None and evaluation.decision != decision.name:
         raise SpecError(

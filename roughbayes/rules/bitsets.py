@@ -78,7 +78,10 @@ class BitTable:
         """What each row of a word counts for at the true class ratio; 1 on average."""
         self._binned = np.repeat(self.scheme.unknown_codes, 64 * words.sum(), axis=1)
         self._binned[:, slots] = system.codes[:, rows[order]]
-        self.binnings = [Binning(attribute, codes, system.n_decisions) for attribute, codes in zip(self.scheme.attributes, self._binned, strict=True)]
+        self.binnings = [
+            Binning(attribute, codes, system.n_decisions)
+            for attribute, codes in zip(self.scheme.attributes, self._binned, strict=True)
+        ]
         for binning, codes in zip(self.binnings, self._binned, strict=True):
             codes[:] = binning.of(codes)
         self.everything = _packed(np.bincount(slots, minlength=64 * words.sum()) > 0)

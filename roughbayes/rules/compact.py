@@ -12,6 +12,7 @@ from roughbayes.rules.rule import Rule
 from roughbayes.tables.spec import Settings
 
 _MOST_FLAGS_OF_A_CLASS = 3
+_LEAST_LIFT_OF_A_FLAG = 1.25
 
 
 def mine(system: OrderedSystem, settings: Settings) -> list[Rule]:
@@ -39,12 +40,17 @@ def select(candidates: Sequence[Rule], system: OrderedSystem, settings: Settings
     return [table.rule(draft) for draft in drafts[: settings.max_rules]]
 
 
+def _stands_out(table: BitTable, draft: Draft) -> bool:
+    counts, usual = table.by_class(table.cover(draft.premise)), table.totals / table.totals.sum()
+    return counts[draft.outcome] >= _LEAST_LIFT_OF_A_FLAG * usual[draft.outcome] * counts.sum()
+
+
 def _flags(table: BitTable, pool: Sequence[Draft], deciding: Sequence[Draft]) -> Iterator[Draft]:
     """Rules for the classes that the deciding rules mostly miss: where their other rows gather."""
     found = table.by_class(rows_right(table, deciding, table.commonest))
     undecided = rows_left(table, deciding)[-1]
     for outcome in range(len(found)):
         if 2 * found[outcome] < table.totals[outcome] and outcome != table.commonest:
-            options = [draft for draft in pool if draft.outcome == outcome]
+            options = [own for own in pool if own.outcome == outcome and _stands_out(table, own)]
             rows = undecided | table.everything & ~table.of_class(outcome)
             yield from islice(surprises(table, options, rows), _MOST_FLAGS_OF_A_CLASS)

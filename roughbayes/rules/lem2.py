@@ -45,8 +45,14 @@ def mine(system: OrderedSystem, settings: Settings) -> list[Rule]:
 
 def _rules(system: OrderedSystem, covers: _Covers, code: int, kind: RuleKind) -> Iterator[Rule]:
     for premise, counts in _merged(covers, system.attributes).items():
-        conditions = tuple(Condition(at, levels, system.attributes[at]) for at, levels in premise)
+        tests = (Condition(at, levels, system.attributes[at]) for at, levels in premise)
+        conditions = tuple(test for test in tests if not _excludes_nothing(test, system))
         yield Rule(conditions, (code,), system.scheme.decision, kind, tuple(counts.tolist()))
+
+
+def _excludes_nothing(test: Condition, system: OrderedSystem) -> bool:
+    """Merging can join all of an attribute's levels."""
+    return len(test.levels) == test.attribute.n_levels and bool(test.matches(system.codes).all())
 
 
 class _Pairs:

@@ -12,6 +12,8 @@ from roughbayes.classes.rows import Rows, label_rows, map_rows, probability_fram
 from roughbayes.classes.system import OrderedSystem, Scheme
 from roughbayes.rules.rule import Rule
 
+_WORTH_SAYING = 0.05
+
 
 def count_rules(rules: Sequence[Rule], system: OrderedSystem) -> Floats:
     """Shape (2, rules + 1, classes): the rows that each rule covers, and those that it decides.
@@ -91,6 +93,20 @@ class RuleSet:
             rule.conclusion + f", but predict {labels[choice]}" * (rule.kind == "flag")
             for rule, choice in zip(self.rules, self.choices, strict=False)
         )
+
+    @cached_property
+    def turns(self) -> tuple[str, ...]:
+        """For a rule that does clearly better or worse in its turn than alone, how it does."""
+
+        def turn(rule: Rule, left: Floats) -> str:
+            own, rows = left[rule.outcome[0]], left.sum()
+            differs = abs(own - rule.confidence * rows) > _WORTH_SAYING * rows
+            if not differs or rule.kind not in ("plain", "flag"):
+                return ""
+            label = self.scheme.decision.labels[rule.outcome[0]]
+            return f"{label} in {own:,.0f} of the {rows:,.0f} rows that earlier rules leave"
+
+        return tuple(map(turn, self.rules, self.decided))
 
     @property
     def n_conditions(self) -> int:

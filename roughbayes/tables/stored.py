@@ -6,7 +6,7 @@ import io
 import os
 import sys
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -17,8 +17,8 @@ from urllib.parse import unquote
 import chardet
 import pyarrow as pa
 
-from roughbayes.errors import LimitError, SpecError, TableError, near_match
-from roughbayes.files import FilePath
+from roughbayes.errors import LimitError, OutputError, SpecError, TableError, near_match
+from roughbayes.files import FilePath, check_outputs
 from roughbayes.tables.cells import Cells, Decimal
 from roughbayes.tables.levels import natural_order
 
@@ -227,7 +227,25 @@ def _is_table_name(name: str) -> bool:
     return name.lower().removesuffix(".gz").endswith(_SUFFIXES) and name[0] not in "._~"
 
 
-def would_find(source: str, path: str) -> bool:
+def check_outputs_beside(
+    table: FilePath, outputs: Sequence[FilePath | None], others: Sequence[FilePath | None] = ()
+) -> None:
+    """Refuse an output that would replace or join the table's files, or replace other inputs."""
+    path = os.fspath(table)
+    inputs = [path]
+    # Only a folder or a pattern is looked into: a pipe can be read just once.
+    if path != "-" and (os.path.isdir(path) or not os.path.exists(path)):
+        inputs = [file.name for file in find_files(path)]
+        for output in filter(None, outputs):
+            if _would_find(path, os.fspath(output)) and not os.path.exists(output):
+                raise OutputError(
+                    f"Cannot write {output}: it would become part of the input {path}. "
+                    "Choose another folder."
+                )
+    check_outputs(outputs, [*inputs, *others])
+
+
+def _would_find(source: str, path: str) -> bool:
     """Whether a file written to `path` would join the table of a folder or a pattern."""
     file, top = Path(path).resolve(), Path(source).expanduser().resolve()
     if not top.is_dir():

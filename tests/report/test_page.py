@@ -153,3 +153,11 @@ def test_bad_input_is_refused_and_the_old_page_kept(penguins, tmp_path):
     with pytest.raises(OutputError, match="Cannot write"):
         rb.write_report(model, penguins, tmp_path / "missing" / "page.html")
     assert path.read_text() == "old"
+
+
+def test_the_report_never_replaces_its_table(tmp_path):
+    table = tmp_path / "sales.csv"
+    table.write_text(text := "size,sold\n1,no\n2,no\n8,yes\n9,yes\n")
+    with pytest.raises(rb.RoughBayesError, match="it is the input"):
+        rb.write_report(rb.fit(table), table, table)
+    assert table.read_text() == text

@@ -80,8 +80,11 @@ function reasonsFor(model, codes) {
       counts: named.counts?.map((cells) => cells[own.number]),
     });
   });
-  const start = { text: "Starting point", scores: model.starts[band], counts: model.totals };
+  const prior = model.starts.at(-1); // the last band has no bias
+  const start = { text: "Starting point", scores: prior, counts: model.totals };
   const reasons = [start, ...found.values()];
+  const bias = model.starts[band].map((score, k) => score - prior[k]);
+  if (bias.some(Boolean)) reasons.push({ text: "The model’s overall correction", scores: bias });
   if (model.isNetwork && codes.includes(null) && codes.some((code) => code !== null)) {
     const scores = model.classes.map((_, k) => summedOut(model, codes, k));
     reasons.push({ text: "What this implies of the unknown attributes", scores });
