@@ -30,10 +30,15 @@ class Features:
         is_small = len(self.rows) * sample.n_decisions <= _DOUBLE_PRECISION_SCORES
         self._dtype = np.float64 if is_small else np.float32
 
-    def of(self, terms: Sequence[Term], counts: Sequence[Floats], totals: Floats) -> Floats:
-        """Shape (terms, classes, rows). `counts` must include these rows."""
+    def room(self, n_terms: int) -> Floats:
+        """Shape (terms, classes, rows). It takes no memory until it is written to."""
+        return np.empty((n_terms, self.rows.n_decisions, len(self.rows)), self._dtype)
+
+    def write(
+        self, terms: Sequence[Term], counts: Sequence[Floats], totals: Floats, features: Floats
+    ) -> None:
+        """Fill `features`, which `room` made. `counts` must include these rows."""
         n_rows = len(self.rows)
-        features = np.empty((len(terms), len(totals), n_rows), self._dtype)
         own_places = self.decisions * n_rows + np.arange(n_rows)
         for term, own_counts, into in zip(terms, counts, features, strict=True):
             evidence = Evidence(term, own_counts, totals, self.rows.scheme, self._m)
@@ -46,7 +51,6 @@ class Features:
             weights = 1.0 if self.rows.weights is None else self.weights[rows]
             own = evidence.left_out(cells[rows], self.decisions[rows], weights)
             into.ravel()[own_places[rows]] = own
-        return features
 
 
 def _bounded(sample: OrderedSystem) -> OrderedSystem:

@@ -7,6 +7,7 @@ import numpy as np
 from roughbayes.arrays import Floats, Ints, Mask
 
 _MOST_STEPS = 12
+_STALE = 0.85
 _CURVATURE_SCORES = 20_000
 
 
@@ -62,17 +63,21 @@ def solve(problem: Problem, weights: Floats, bias: Floats) -> Solution:
     n_terms = len(weights)
     flat = problem.evidence.reshape(n_terms, len(bias) * len(problem.decisions))
     best = assess(problem, weights, bias)
+    curved, curved_at = np.zeros(n_terms, bool), np.inf
     for _ in range(_MOST_STEPS):
         slope = problem.ridge * (best.weights - problem.centre) + problem.toll
         slope -= flat @ best.residual.ravel()
-        movable = np.flatnonzero(problem.signed | (best.weights > 0) | (slope < 0))
+        can_move = problem.signed | (best.weights > 0) | (slope < 0)
+        # The Hessian is most of the cost, and it serves until the fit has changed much.
+        if best.objective < _STALE * curved_at or (can_move & ~curved).any():
+            curved, curved_at = curved | can_move, best.objective
+            hessian = _curvature(problem, best, np.flatnonzero(curved))
+        movable = np.flatnonzero(curved)
         bias_slope = problem.bias_ridge * best.bias - best.residual.sum(axis=1)
         gradient = np.append(slope[movable], bias_slope)
         least = np.where(problem.signed, -np.inf, -best.weights)[movable]
-        step = _bounded_step(
-            _curvature(problem, best, movable), gradient, np.append(least, [-np.inf] * len(bias))
-        )
-        if -gradient @ step < max(0.05, 1e-3 * best.objective):
+        step = _bounded_step(hessian, gradient, np.append(least, [-np.inf] * len(bias)))
+        if -gradient @ step < max(0.05, 7e-4 * best.objective):
             break
         change = np.zeros(n_terms)
         change[movable] = step[: len(movable)]
@@ -102,14 +107,14 @@ def _curvature(problem: Problem, at: Solution, terms: Ints) -> Floats:
     doubt = problem.row_weights * (1 - (at.probabilities**2).sum(axis=0)) + 1e-9
     chance = np.minimum(doubt * max(_CURVATURE_SCORES / n_classes, 1500) / doubt.sum(), 1)
     rows = np.flatnonzero(np.diff(np.ceil(chance.cumsum() - 1e-6), prepend=0) > 0)
-    shares = at.probabilities[:, rows]
+    shares = at.probabilities.take(rows, axis=1)  # indexing would give the slow memory order
     counted = shares * (problem.row_weights[rows] / chance[rows]).astype(shares.dtype)
 
     evidence = np.empty((len(terms), n_classes, len(rows)), shares.dtype)
     for term, into in zip(terms, evidence, strict=True):
         problem.evidence[term].take(rows, axis=1, out=into, mode="wrap")
     evidence -= np.einsum("tcr,cr->tr", evidence, shares)[:, None]
-    with_bias = np.einsum("tcr,cr->tc", evidence, counted)
+    with_bias = np.vecdot(evidence, counted)
     evidence *= np.sqrt(counted)
     flat = evidence.reshape(len(terms), n_classes * len(rows))
     of_bias = np.diag(counted.sum(axis=1)) - counted @ shares.T

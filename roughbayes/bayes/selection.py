@@ -70,7 +70,7 @@ class Choice:
 
 def choose_terms(sample: OrderedSystem, features: Features, rules: Sequence[Rule]) -> Choice:
     """Each round weighs the terms that best match what the earlier ones leave unexplained."""
-    grids, search = Grids(sample), _Search(sample, features)
+    grids = Grids(sample)
     positions = _most_informative(sample)
     ordered = [position for position in positions if grids.has_order(position)]
     singles = [Term.on_levels("attribute", sample.scheme, position) for position in positions]
@@ -82,6 +82,7 @@ def choose_terms(sample: OrderedSystem, features: Features, rules: Sequence[Rule
     is_trend = np.arange(len(singles) + len(trends)) >= len(singles)
     usual_weight = min(_USUAL_WEIGHT, _USUAL_TOTAL_WEIGHT / max(len(singles), 1))
     ridge = np.where(is_trend, trend_ridge, _ATTRIBUTE_RIDGE)
+    search = _Search(sample, features, len(ridge) + _LARGEST_GRID * _MOST_IN_A_ROUND)
     search.add(singles + trends, ridge, 0, usual_weight * ~is_trend)
     for _ in range(2 if trends else 0):
         search.ease_trends(trend_ridge)
@@ -140,9 +141,10 @@ def _most_informative(sample: OrderedSystem) -> list[int]:
 
 
 class _Search:
-    def __init__(self, sample: OrderedSystem, features: Features) -> None:
+    def __init__(self, sample: OrderedSystem, features: Features, most_terms: int) -> None:
         self._sample, self._features, self._totals = sample, features, sample.count()[0]
-        self._evidence = features.of([], [], self._totals)
+        self._room = features.room(most_terms)
+        self._evidence = self._room[:0]
         self.best_match = 0.0  # in standard errors, of any term with the residual before it
         none: Floats = np.zeros(0)
         bias = np.zeros(sample.n_decisions)
@@ -159,11 +161,13 @@ class _Search:
         """
         if not terms:
             return
-        new = self._features.of(terms, count_terms(terms, self._sample), self._totals)
+        old = self.choice
+        self._evidence = self._room[: len(old.terms) + len(terms)]
+        new = self._evidence[len(old.terms) :]
+        self._features.write(terms, count_terms(terms, self._sample), self._totals, new)
         matches = np.einsum("tcr,cr->tr", new, self.fit.residual)
         error = np.linalg.norm(matches, axis=1)
         self.best_match = max(self.best_match, (matches.sum(axis=1) / (error + 1e-9)).max())
-        old, self._evidence = self.choice, np.concatenate([self._evidence, new])
         zeros = np.zeros(len(terms))
         self._solve(
             replace(
@@ -178,7 +182,9 @@ class _Search:
         is_single = np.array([len(term.positions) == 1 for term in self.choice.terms])
         is_old = np.arange(len(is_single)) < len(old.terms)
         kept = np.flatnonzero(is_old | is_single | (self.fit.weights > 0))
-        self._evidence, self._ridge = self._evidence[kept], self._ridge[kept]
+        for place in range(len(old.terms), len(kept)):
+            self._room[place] = self._room[kept[place]]
+        self._evidence, self._ridge = self._room[: len(kept)], self._ridge[kept]
         self.choice = self.choice.only(kept)
 
     def _solve(self, choice: Choice) -> None:

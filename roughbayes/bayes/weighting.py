@@ -27,7 +27,8 @@ def weigh(naive: Scorer, choice: Choice, features: Features) -> Scorer:
     numbers = {term: number for number, term in enumerate(naive.terms)}
     chosen = np.array([numbers[term] for term in choice.terms], np.intp)
     counts = [naive.evidence_counts[number] for number in chosen]
-    evidence = features.of(choice.terms, counts, naive.totals)
+    evidence = features.room(len(counts))
+    features.write(choice.terms, counts, naive.totals, evidence)
     whole = solve(choice.problem(features, evidence), choice.weights, choice.bias)
     weights, bias = whole.weights, whole.bias
 

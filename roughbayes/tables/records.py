@@ -4,14 +4,15 @@ import io
 import json
 import re
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
-from itertools import zip_longest
+from itertools import chain, islice, zip_longest
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from pydantic_core import from_json
 
 from roughbayes.errors import LimitError, TableError, suggest
 from roughbayes.tables.layout import FIRST_ROWS, column_names, find_layout, tidy
@@ -22,6 +23,7 @@ MAX_WORKBOOK_BYTES = 2**30
 MAX_CELLS = 100_000_000
 """For a sheet, from A1 to its last row and column; and for JSON and sparse ARFF."""
 
+_JSON_BLOCK_ROWS = 500  # turned into columns while they are still in the processor's cache
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 _ARFF_WORD = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|"""
 _ARFF_CELL = re.compile(_ARFF_WORD + r"[^,\s][^,]*|(?<=,)(?=\s*,)")
@@ -107,25 +109,35 @@ def _check_cells(name: str, n_rows: int, n_columns: int) -> None:
 
 def open_json(stored: Stored, encoding: str) -> TableFile:
     """An object on each line, or one array of objects."""
-    text = _text(stored, encoding)
+    records = _json_records(stored.name, _text(stored, encoding))
+    cells: dict[str, list[Any]] = {}
+    n_rows = 0
+    while block := list(islice(records, _JSON_BLOCK_ROWS)):
+        keys = dict.fromkeys(chain(cells, *block))
+        check_width(len(keys))
+        _check_cells(stored.name, n_rows + len(block), len(keys))
+        for key in keys:
+            if key not in cells:
+                cells[key] = [None] * n_rows
+            cells[key] += [record.get(key) for record in block]
+        n_rows += len(block)
+    names = column_names(stored.name, list(cells))
+    return in_memory(stored.name, Piece(pa.table(list(map(_as_array, cells.values())), names)))
+
+
+def _json_records(name: str, text: str) -> Iterator[dict[str, Any]]:
     is_array = text.lstrip().startswith("[")
-    records: list[dict[str, Any]] = []
     for number, line in enumerate([text] if is_array else text.split("\n"), 1):
         try:
-            found = json.loads(line) if is_array else [json.loads(line)] if line.strip() else []
-        except (ValueError, RecursionError) as error:
-            number += getattr(error, "lineno", 1) - 1
-            reason = getattr(error, "msg", "a value is too large")
-            raise TableError(f"{stored.name}, line {number}, is not JSON: {reason}.") from None
-        if not all(isinstance(record, dict) for record in found):
-            raise TableError(f"{stored.name}, line {number}: each row must be a JSON object.")
-        records += found
-    keys = list(dict.fromkeys(key for record in records for key in record))
-    check_width(len(keys))
-    _check_cells(stored.name, len(records), len(keys))
-    names = column_names(stored.name, [_spell(key) or "" for key in keys])
-    columns = [_as_array([record.get(key) for record in records]) for key in keys]
-    return in_memory(stored.name, Piece(pa.table(columns, names)))
+            found = from_json(line) if is_array else [from_json(line)] if line.strip() else []
+        except ValueError as error:
+            reason, _, place = str(error).partition(" at line ")
+            number += int(place.partition(" ")[0] or 1) - 1
+            raise TableError(f"{name}, line {number}, is not JSON: {reason}.") from None
+        for record in found:
+            if not isinstance(record, dict):
+                raise TableError(f"{name}, line {number}: each row must be a JSON object.")
+            yield record
 
 
 def open_arff(stored: Stored, encoding: str) -> TableFile:

@@ -70,7 +70,9 @@ def test_leave_one_out_is_counting_without_the_row(kind, weighted):
         term = Term.on_conditions([Condition.on(scheme, at, range(3)) for at in (0, 1)])
     else:
         term = Term.on_levels(kind, scheme, *{"pair": (0, 4), "joint": (0, 1, 4)}.get(kind, (0,)))
-    features = Features(system, None).of([term], count_terms([term], system), totals)[0]
+    maker = Features(system, None)
+    maker.write([term], count_terms([term], system), totals, written := maker.room(1))
+    features = written[0]
     inside = [n for n in range(60) if plain_cell(term, system.codes[:, n]) < term.n_cells]
     for number in inside[:5]:
         others = system.take(np.arange(600) != number)
