@@ -222,7 +222,7 @@ def test_quoted_cells_keep_separators_and_line_breaks(read):
         ("m,m,m_1,y\n1,2,3,a\n", "More than one column is named 'm'"),
         ("", "is empty"),
         (b"\x7fELF\0\0\1", "not a table"),
-        (gzip.compress(CLEAN.encode())[:-12], "Cannot read"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-12], "Cannot read"),
     ],
 )
 def test_errors_name_the_file_and_the_cause(read, content, message):
