@@ -18,7 +18,6 @@ from roughbayes.classes.rows import (
     encode_rows,
     flag_rows,
     label_rows,
-    map_rows,
     probability_frame,
 )
 from roughbayes.classes.system import Scheme
@@ -57,13 +56,13 @@ class Model:
         """The likeliest decision for each row, in the user's own labels. A dict is one row."""
         if is_dask_frame(rows):
             return _on_partitions(self.predict, rows)
-        return label_rows(self.scheme, *map_rows(self.scheme, rows, self.scorer.decide))
+        return label_rows(self.scheme, *self.scorer.map_rows(rows, self.scorer.decide))
 
     def predict_proba(self, rows: Rows) -> pd.DataFrame:
         """A column of probabilities for each decision class."""
         if is_dask_frame(rows):
             return _on_partitions(self.predict_proba, rows)
-        probabilities, index = map_rows(self.scheme, rows, self.scorer.probabilities)
+        probabilities, index = self.scorer.map_rows(rows, self.scorer.probabilities)
         return probability_frame(self.scheme, probabilities.T, index)
 
     def predict_table(
@@ -84,7 +83,7 @@ class Model:
             predict = partial(self.predict_table, defer_below=defer_below, costs=costs)
             return _on_partitions(predict, rows)
         frame = as_rows(self.scheme, rows)
-        answers, index = map_rows(self.scheme, frame, self._scores_and_emptiness)
+        answers, index = self.scorer.map_rows(frame, self._scores_and_emptiness)
         scores, is_empty = answers[:-1], answers[-1].astype(bool)
         chosen = winners(scores)
         notes = np.full(len(frame), absence_note(self.scheme, frame), object)
@@ -115,7 +114,8 @@ class Model:
         if len(frame) != 1:
             raise TableError(f"explain takes one row, and was given {len(frame):,}.")
         flags = tuple(text for text, _ in flag_rows(self.scheme, frame))
-        return explain_row(self.scorer, self.rules, encode_rows(self.scheme, frame), flags)
+        codes = encode_rows(self.scorer.gaps.scheme, frame)
+        return explain_row(self.scorer, self.rules, codes, flags)
 
     def unseen(
         self,

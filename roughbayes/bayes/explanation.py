@@ -111,7 +111,8 @@ class Explanation:
 
 
 def explain_row(scorer: Scorer, rules: RuleSet, codes: Ints, flags: tuple[str, ...]) -> Explanation:
-    """`codes` has shape (attributes, 1)."""
+    """`codes` has shape (attributes, 1), and is in the scheme of `scorer.gaps`."""
+    literal, codes = scorer.gaps.literal(codes), scorer.gaps.settled(codes)
     scheme, band = scorer.scheme, scorer.band_of(codes)[0]
     cells = scorer.cells(codes)[:, 0].tolist()
     found: dict[int, Reason] = {}
@@ -137,7 +138,7 @@ def explain_row(scorer: Scorer, rules: RuleSet, codes: Ints, flags: tuple[str, .
     start = Reason("prior", "starting point", np.log(scorer.prior), scorer.totals)
     best, second = _best_two(sum((reason.scores for reason in terms), start.scores))
     terms.sort(key=lambda reason: -abs(reason.scores[best] - reason.scores[second]))
-    firing = {number: rule for number, rule in enumerate(rules, 1) if rule.matches(codes)[0]}
+    firing = {number: rule for number, rule in enumerate(rules, 1) if rule.matches(literal)[0]}
     unknown = tuple(name for name, lacks in zip(scheme.names, is_unknown, strict=True) if lacks)
     return Explanation(scheme, (start, *terms), firing, rules.conclusions, unknown, flags)
 

@@ -1,15 +1,19 @@
 """The one scorer: log prior + bias + Σ weight × evidence."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
-from roughbayes.arrays import Floats, Ints, Mask
+from roughbayes.arrays import Array, Floats, Ints, Mask
 from roughbayes.bayes.cells import RowCells, TermCells, pad, starts
 from roughbayes.bayes.evidence import Evidence
+from roughbayes.bayes.gaps import Gaps
 from roughbayes.bayes.network import Network
 from roughbayes.bayes.terms import Term
+from roughbayes.classes.rows import Rows, map_rows
 from roughbayes.classes.system import Scheme
 
 TIE = 1e-9
@@ -69,6 +73,10 @@ class Scorer:
         return tuple(np.vstack([table, np.zeros(len(self.totals))]) for table in tables)
 
     @cached_property
+    def gaps(self) -> Gaps:
+        return Gaps.of(self.scheme, self.counts, self.totals.sum())
+
+    @cached_property
     def cells(self) -> TermCells:
         return TermCells(self.terms)
 
@@ -94,6 +102,10 @@ class Scorer:
             pushes[list(term.positions)] += push / len(term.positions)
         pushes = np.maximum(pushes, 0)
         return (pushes / max(pushes.sum(), 1e-3)).round(12)
+
+    def map_rows(self, rows: Rows, work: Callable[[Ints], Array]) -> tuple[Array, pd.Index]:
+        """`work` on the codes by which some rows are scored; and their index."""
+        return map_rows(self.gaps.scheme, rows, lambda codes: work(self.gaps.settled(codes)))
 
     def band_of(self, codes: Ints) -> Ints:
         unknown = codes == self.scheme.unknown_codes

@@ -8,7 +8,6 @@ from sklearn.base import ClassifierMixin
 
 from roughbayes.arrays import Array, Floats
 from roughbayes.choices import BayesMethod, Grouping, RuleMethod
-from roughbayes.classes.rows import map_rows
 from roughbayes.errors import TableError
 from roughbayes.estimators.base import TableEstimator, as_decision, training_table
 from roughbayes.fitting import fit
@@ -78,12 +77,12 @@ class RoughBayesClassifier(_Classifier):
 
     def predict(self, X: Any) -> Array:
         rows = self._rows(X)
-        codes, _ = map_rows(self.model_.scheme, rows, self.model_.scorer.decide)
+        codes, _ = self.model_.scorer.map_rows(rows, self.model_.scorer.decide)
         return self.classes_[self._positions].take(codes)
 
     def predict_proba(self, X: Any) -> Floats:
         rows = self._rows(X)
-        shares, _ = map_rows(self.model_.scheme, rows, self.model_.scorer.probabilities)
+        shares, _ = self.model_.scorer.map_rows(rows, self.model_.scorer.probabilities)
         return self._by_class(shares)
 
 

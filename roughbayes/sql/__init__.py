@@ -21,7 +21,7 @@ def to_sql(model: Model, table: str = "data", dialect: str = "sqlite") -> str:
     sql = DIALECTS.get(dialect.lower().replace("postgresql", "postgres"))
     if sql is None:
         raise SpecError(f"There is no SQL dialect {dialect!r}. {suggest(dialect, DIALECTS)}")
-    stages = [*code_stages(model.scheme, sql), *score_stages(model.scorer, sql)]
+    stages = [*code_stages(model.scorer.gaps, sql), *score_stages(model.scorer, sql)]
     cases = " ".join(
         f"WHEN {number} THEN {_literal(label, sql)}"
         for number, label in enumerate(model.scheme.outcomes.tolist())

@@ -9,9 +9,9 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
+from roughbayes.bayes.gaps import Gaps
 from roughbayes.classes.attribute import Attribute
-from roughbayes.classes.system import Scheme
-from roughbayes.sql.dialect import ROW, Dialect, Stage
+from roughbayes.sql.dialect import ROW, Dialect, Stage, add_up
 from roughbayes.tables.column import NEW_LEVEL, Column, Label
 from roughbayes.tables.levels import folded
 from roughbayes.tables.spelling import CLOCK, EMPTY, NO_VALUE, read_cell
@@ -21,20 +21,32 @@ Key = TypeVar("Key", str, float)
 _TRUTHS = ("false", "true")
 
 
-def code_stages(scheme: Scheme, sql: Dialect) -> list[Stage]:
+def code_stages(gaps: Gaps, sql: Dialect) -> list[Stage]:
     """A code is NULL where a number or date is spelled in a way that the query cannot read."""
     read: Stage = {}
     codes: Stage = {}
-    for at, attribute in enumerate(scheme.attributes):
+    for at, attribute in enumerate(gaps.scheme.attributes):
         cell, value = f"x{at}", f"v{at}"
         read[cell] = f"{ROW}.{sql.name(attribute.name)}"
         read[value] = _value(attribute.column, read[cell], sql)
         readings = _measured if attribute.column.is_measured else _levelled
-        codes[f"c{at}"] = sql.first(
+        codes[f"raw{at}" if at in gaps.filled or at in gaps.tolerated else f"c{at}"] = sql.first(
             f"CASE WHEN {cell} IS NULL THEN {attribute.n_classes} END",
             *readings(attribute, cell, value, sql),
         )
-    return [read, codes]
+    return [read, codes, *_settled(gaps)]
+
+
+def _settled(gaps: Gaps) -> list[Stage]:
+    """As `Gaps.settled` has it."""
+    if not gaps.filled:
+        return []
+    blank = [attribute.n_classes for attribute in gaps.scheme.attributes]
+    count = add_up([f"CASE raw{at} WHEN {blank[at]} THEN 1 ELSE 0 END" for at in gaps.filled])
+    codes = {f"c{at}": f"raw{at} - CAST(raw{at} > {blank[at]} AS INTEGER)" for at in gaps.filled}
+    for at, most in gaps.tolerated.items():
+        codes[f"c{at}"] = f"raw{at} + CAST(raw{at} = {blank[at]} AND gaps > {most} AS INTEGER)"
+    return [{"gaps": count}, codes]
 
 
 def _value(column: Column, cell: str, sql: Dialect) -> str:
