@@ -3,6 +3,7 @@
 import os
 from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import suppress
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -34,7 +35,8 @@ def map_rows(scheme: Scheme, rows: Rows, work: Callable[[Ints], Array]) -> tuple
     if 0 < len(frame) <= _FEW_ROWS:
         names = frame.columns.tolist()
         records = [dict(zip(names, cells, strict=True)) for cells in frame.to_numpy(object)]
-        return work(_code_records(scheme, records)), frame.index
+        with suppress(TableError):  # a cell read alone cannot name its row, as the way below does
+            return work(_code_records(scheme, records)), frame.index
     parts = in_threads(lambda chunk: work(_code_frame(scheme, chunk)), split_rows(frame))
     return np.concatenate(parts, axis=-1), frame.index
 

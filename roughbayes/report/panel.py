@@ -99,6 +99,7 @@ def _attribute(attribute: Attribute, importance: int) -> dict[str, Any]:
     return {
         "name": printable(attribute.name),
         "kind": column.kind,
+        "hint": "0.35 is 35%" if column.unit == "%" else column.unit or "value",
         "levels": [printable(f"{name} ({bounds})" if bounds else name) for name, bounds in names],
         "importance": int(importance),
         # As text, since JSON has no infinity.

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from roughbayes.arrays import Floats, Ints, Mask
 from roughbayes.errors import TableError
-from roughbayes.tables.spelling import CLOCK, NO_VALUE, ZONED, read_cell
+from roughbayes.tables.spelling import CLOCK, MONTHS, NO_VALUE, ZONED, read_cell
 
 Measure = Literal["numeric", "date", "clock"]
 MEASURES: tuple[Measure, ...] = ("numeric", "date", "clock")
@@ -87,7 +87,7 @@ class Tally:
     signs: frozenset[str] = frozenset()
     """What was seen: a sure decimal `.` or `,`; a sure `day` or `month` first; a `code`; a number
     that is `marked` by a point or comma, one with a `comma`, or one that is `no integer`;
-    a time with a `zone`."""
+    a date's unit."""
     units: frozenset[str] = frozenset()
 
     def __add__(self, other: "Tally") -> "Tally":
@@ -110,7 +110,7 @@ class Tally:
     def unit(self, kind: Measure) -> str:
         if kind == "numeric":
             return min(self.units, default="")
-        return CLOCK if kind == "clock" else ZONED * ("zone" in self.signs)
+        return CLOCK if kind == "clock" else min(self.signs & {ZONED, MONTHS}, default="")
 
     @property
     def commonest(self) -> Measure:
@@ -261,7 +261,9 @@ def _parse(distinct: pa.Array) -> _Parsed:
         is_no_value = without_no_values(pc.utf8_lower(distinct)).is_null()
         is_worth = pc.or_(pc.match_substring_regex(distinct, _MAY_BE_MEASURED), is_no_value)
         places, distinct = places[is_worth.to_numpy(False)], distinct.filter(is_worth)
-    signs, units, largest_bare = set(), set(), 0.0
+    signs, units = set(), set()
+    percents: list[int] = []
+    bare: list[int] = []
     for place, text in zip(places.tolist(), distinct.to_pylist(), strict=True):
         text = text.strip()
         reading = read_cell(text)
@@ -274,12 +276,12 @@ def _parse(distinct: pa.Array) -> _Parsed:
         other[place] = first if second is None else second
         if first is None or second is None:
             signs.add((("month", "day") if kind == "date" else ".,")[first is None])
-        if unit == ZONED:
-            signs.add("zone")
+        if kind == "date" and unit:
+            signs.add(unit)
         if kind == "numeric":
             units.add(unit)
-            if not unit:
-                largest_bare = max(largest_bare, abs(first or second or 0))
+            if unit == "%" or (not unit and abs(first or second or 0) > 1):
+                (percents if unit else bare).append(place)
             if "," in text:
                 signs.add("comma")
             if "." in text or "," in text:
@@ -290,10 +292,11 @@ def _parse(distinct: pa.Array) -> _Parsed:
         signs.discard("code")
     elif not _are_integers(usual[sorts == MEASURES.index("numeric")]):
         signs.add("no integer")
-    if (
-        "%" in units and largest_bare > 1
-    ):  # beside 35%, which is 0.35, a bare 40 is not to be trusted
-        units.add("plain numbers")
+    # Beside 35%, which is 0.35, a bare 40 is on another scale. The rarer sort are strays.
+    strays = min(bare, percents, key=len)
+    sorts[strays], usual[strays], other[strays] = _WORD_SORT, np.nan, np.nan
+    if strays is percents:
+        units.discard("%")
     tally = Tally(signs=frozenset(signs), units=frozenset(units - {""}))
     return _Parsed(tally, usual, other, sorts)
 

@@ -1,6 +1,5 @@
 """Giving a file's text columns their types: survey every piece, plan once, convert each piece."""
 
-import json
 import unicodedata
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -22,6 +21,7 @@ from roughbayes.tables.cells import (
 )
 from roughbayes.tables.column import Column, row_name
 from roughbayes.tables.layout import is_unnamed
+from roughbayes.tables.marks import Spellings, mark_spellings
 from roughbayes.tables.names import listed
 from roughbayes.tables.spelling import CLOCK, EMPTY
 from roughbayes.tables.stored import Flags, Piece, TableFile
@@ -122,9 +122,7 @@ class Conversion:
     notices: tuple[str, ...]
     renamed: dict[str, str]
     """The file's name → the model's."""
-    spellings: str
-    """For converted columns, the fields of `Column` that their values no longer show. It is JSON,
-    since pandas copies a frame's `attrs` deeply with each column that is taken, and saves them."""
+    spellings: Spellings
 
     def table(self, piece: Piece, start: int, file: str) -> pa.Table:
         """The piece's values. `start` rows of `file` come before it."""
@@ -152,7 +150,8 @@ class Conversion:
         types = {pa.int64(): pd.Int64Dtype()}.get if keep_integers else None
         frame = table.to_pandas(date_as_object=False, types_mapper=types, use_threads=False)
         frame.index = pd.RangeIndex(start, start + len(frame))
-        frame.attrs.update(notices=self.notices, spellings=self.spellings)
+        frame.attrs["notices"] = self.notices
+        mark_spellings(frame, self.spellings)
         return frame
 
     def _column(self, piece: Piece, name: str, plan: _Plan) -> pa.Array:
@@ -184,11 +183,12 @@ class Conversion:
         plain = pc.replace_substring_regex(
             column.cast(pa.string()), r"^-?[1-9]\d{0,2}\.\d{3}$", r"\00"
         )
-        return (
-            plain
-            if strays is None
-            else pc.if_else(strays, pc.utf8_trim_whitespace(cells.text), plain)
-        )
+        if strays is None:
+            return plain
+        kept = pc.utf8_trim_whitespace(cells.text)
+        if "%" in cells.tally().units:  # or a stray 40 would pass for one of the plain numbers
+            kept = pc.replace_substring_regex(kept, r"^[-+]?\d[\d.,]*$", r"\0 (no %)")
+        return pc.if_else(strays, kept, plain)
 
     def _without_blank_numbers(self, cells: pa.Array) -> pa.Array:
         """So that the marker -999 also blanks -999.0, and a number that a workbook holds."""
@@ -231,7 +231,7 @@ def plan_conversion(
     converted = {n: t for n, t in survey.tallies.items() if n in plans and plans[n].form != "text"}
     notices = dict.fromkeys(_notices(files, survey, converted, flags))
     renamed = {name: column.name for name, column in (like or {}).items()}
-    spelt = json.dumps({name: fields for name, fields in spellings.items() if fields})
+    spelt = {name: fields for name, fields in spellings.items() if fields}
     return Conversion(plans, flags.blanks, tuple(notices)[:_MOST_NOTICES], renamed, spelt)
 
 

@@ -14,20 +14,27 @@ _ID_NAME = re.compile(
 )
 _PERSON = (
     "(customer|cust|client|user|patient|employee|member|person|student|subject|respondent|owner"
-    "|passenger|applicant|buyer|guest|donor|driver|contact|account|card)"
+    "|passenger|applicant|buyer|guest|donor|driver|contact)"
 )
 _PERSONAL_NAME = re.compile(
-    rf"(.* )?({_PERSON} ?(id|key|no|nr|num|number|ref|name)"
-    r"|(first|last|full|given|family|sur) ?name"
-    r"|e ?mail( address)?|(tele)?phone( no| number)?|ssn|iban|passport( no| number)?)"
+    rf"(.* )?({_PERSON} ?(id|key|no|nr|num|number|ref|code|name)"
+    r"|(first|last|full|given|family|sur) ?name|ssn|mrn|iban|passport( no| number)?)"
+    rf"|(({_PERSON}|home|work|cell|mobile) )?(login|mobile|(tele)?phone)( no| number)?"
 )
+_PERSON_NAME = re.compile(rf"name|{_PERSON}")
 _KEY_NAME = re.compile(
-    rf"(.* )?(id|uuid|guid|key|(order|invoice|case|record|serial|ticket) ?(id|no|nr|num|number))"
-    rf"|id .*|name|{_PERSON}"
+    r"(.* )?(uuid|guid|(order|invoice|case|record|serial|ticket|account|card|session|transaction)"
+    rf" ?(id|key|no|nr|num|number))|id|key|{_PERSON_NAME.pattern}"
+)
+_THING_NAME = re.compile(
+    r"(.* )?(store|shop|branch|site|product|item|sku|model|brand|category|type|group|department"
+    r"|region|country|state|county|district|city|town|place|location|zip|post ?code|postal"
+    r"|diagnosis|procedure|job|title|role|occupation|school|team|supplier|species)( \w+)?"
 )
 _EMAIL = re.compile(r"[^@\s]@[^@\s.]+\.\w")
 _FULL_NAME = re.compile(r"[^\W\d_][^\d\s]*( [^\d\s]+){1,3}")
 _FEW_VALUES = 12
+_FEW_NAMES = 30  # under a header that says nothing, fewer may be job titles or towns
 _YEARS = range(1700, 2101)
 
 
@@ -67,7 +74,12 @@ def repeats_identifiers(name: str, counts: Collection[int], levels: Sequence[Lab
         return True
     if _is_named(_PERSONAL_NAME, name):  # with few values, as in phone = yes or no, it describes
         return len(counts) > _FEW_VALUES or (len(counts) > 5 and are_thin(20))
+    if _is_named(_THING_NAME, name):
+        return False
     n_names = sum(text.istitle() and bool(_FULL_NAME.fullmatch(text)) for text in sample)
-    if _is_named(_KEY_NAME, name) or n_names > 0.8 * len(sample):
-        return len(counts) > _FEW_VALUES and are_thin(20)
+    are_names = n_names > 0.8 * len(sample)
+    if are_names and _is_named(_PERSON_NAME, name):
+        return len(counts) > 5
+    if _is_named(_KEY_NAME, name) or are_names:
+        return len(counts) > (_FEW_NAMES if are_names else _FEW_VALUES) and are_thin(20)
     return len(levels) > 100 and are_thin(10)

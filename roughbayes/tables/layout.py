@@ -58,6 +58,11 @@ def find_layout(name: str, rows: Rows, header_row: int | None) -> Layout:
     if len(rows) > start + 1 and _is_units(rows[start], rows[start + 1 : start + 6]):
         start += 1
         notices.append(f"Row {start} holds units, and is skipped.")
+    elif header_row is None and rows[start:] and _heads_columns(rows[start], rows[start + 1 :]):
+        notices.append(
+            f"Row {start + 1} looks like a header too, but is read as data. "
+            f"If it is the header, give --header-row {start + 1}."
+        )
     return Layout(column_names(name, header), start, tuple(notices))
 
 
@@ -79,7 +84,8 @@ def _find_header(rows: Rows) -> int:
     usual = sorted(widths)[len(widths) * 3 // 4]
     for place, row in enumerate(rows[:-1]):
         width = widths[place]
-        if _heads_columns(rows[place + 1], rows[place + 2 :]):
+        may_be_header = width >= usual and not any(map(_is_value, row)) and _are_distinct(row)
+        if not may_be_header and _heads_columns(rows[place + 1], rows[place + 2 :]):
             continue  # a title, however wide
         if width >= usual or (width == usual - 1 and not row[0] and all(row[1:usual])):
             return place  # an index is saved with no name over it
@@ -91,7 +97,7 @@ def _find_header(rows: Rows) -> int:
 
 def _heads_columns(row: Sequence[str], below: Rows) -> bool:
     """Whether a row is no data: all its cells are new words, and two stand out in their columns."""
-    if len(below) < 3 or len(set(row)) < len(row) or not all(map(_may_be_name, row)):
+    if len(below) < 3 or not _are_distinct(row) or not all(map(_may_be_name, row)):
         return False
     if 2 * sum(bool(_UNIT_CELL.fullmatch(cell)) for cell in row) >= len(row):
         return False
@@ -104,6 +110,10 @@ def _heads_columns(row: Sequence[str], below: Rows) -> bool:
             are_levels = 5 * len(set(cells)) <= len(cells)
             n_odd += are_levels or sum(map(_is_value, filter(None, column))) > 0.8 * len(cells)
     return n_odd >= 2
+
+
+def _are_distinct(row: Sequence[str]) -> bool:
+    return len(set(row)) == len(row)
 
 
 def _may_be_name(cell: str) -> bool:
@@ -124,9 +134,12 @@ def _is_value(cell: str) -> bool:
 
 
 def _is_units(row: Sequence[str], below: Rows) -> bool:
-    units = [place for place, cell in enumerate(row) if cell]
-    return all(_UNIT_CELL.fullmatch(row[place]) for place in units) and any(
-        _is_value(cells[p]) for cells in below for p in units if p < len(cells)
+    """A bare `m` or `s` is a unit only over numbers: over words, it is one of them."""
+    units = {place: cell for place, cell in enumerate(row) if cell}
+    measured = {p for cells in below for p in units if p < len(cells) and _is_value(cells[p])}
+    return bool(measured) and all(
+        _UNIT_CELL.fullmatch(cell) and (place in measured or not re.fullmatch(UNIT, cell))
+        for place, cell in units.items()
     )
 
 

@@ -23,7 +23,7 @@ from roughbayes.tables.cells import (
 )
 from roughbayes.tables.column import as_floats, as_text, count_codes, measure_of, row_name
 from roughbayes.tables.levels import FACTORIZED, Label, factorize, labels_of
-from roughbayes.tables.spelling import EMPTY, NO_VALUE
+from roughbayes.tables.spelling import EMPTY, NO_VALUE, ZONED
 
 MAX_LEVELS = 50_000
 """Past this many distinct values, a column's values are not listed."""
@@ -106,7 +106,7 @@ def profile_cells(cells: pd.Series, wanted: Wanted) -> Profile:
     filled, span = _span(values)
     tally = Tally(filled)
     if kind == "date":
-        tally = Tally(dates=filled, signs=frozenset({"zone"} if _has_zone(cells.dtype) else ()))
+        tally = Tally(dates=filled, signs=frozenset({ZONED} if _has_zone(cells.dtype) else ()))
     elif cells.dtype.kind == "m":
         kind, tally = "clock", Tally(clocks=filled)
     return Profile(

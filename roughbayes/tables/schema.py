@@ -1,12 +1,10 @@
 """One pass over a table, and then the decision on what each column is."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 from operator import add
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,11 +15,12 @@ from roughbayes.tables.column import Column, Schema, as_floats, measure_of
 from roughbayes.tables.identifiers import is_id_name, may_identify
 from roughbayes.tables.kinds import Verdict
 from roughbayes.tables.levels import factorize, labels_of
+from roughbayes.tables.marks import Spellings, spellings_of
 from roughbayes.tables.names import check_width, listed, respelt_names
 from roughbayes.tables.profile import Profile, Wanted, profile_cells
 from roughbayes.tables.source import WEIGHT, Source
 from roughbayes.tables.spec import ColumnSpec, Settings
-from roughbayes.tables.spelling import CLOCK, ZONED
+from roughbayes.tables.spelling import CLOCK, MONTHS, ZONED
 
 _KEEP = " To keep one, give its kind in the spec."
 _NOTICES = {
@@ -41,6 +40,7 @@ _NOTICES = {
     'For numbers, set kind = "numeric" in the spec.',
     CLOCK: "Read as times or durations, for which a plain number means seconds: {}.",
     ZONED: "Times with a zone are compared and printed in UTC: {}.",
+    MONTHS: "Read as months, so that Apr-28 is April 2028: {}. If they are days, add the year.",
     "integer classes": "Each whole number of the decision is a class: {}. "
     'To group them, set kind = "numeric" in the spec.',
 }
@@ -54,7 +54,7 @@ class _Summary:
     n_skipped: int
     profiles: dict[str, Profile]
     notices: tuple[str, ...]
-    spellings: str
+    spellings: Spellings
 
     def __add__(self, other: "_Summary") -> "_Summary":
         return _Summary(
@@ -84,7 +84,7 @@ def infer_schema(source: Source, settings: Settings) -> Schema:
     if decision.column.is_measured and tally.found(tally.commonest) < profile.filled:
         # Only now is it known that NA and the like are blanks here, and so which rows count.
         summary = source.fold(partial(_summarize, settings, decision.column), add)
-    spellings = json.loads(summary.spellings)
+    spellings = summary.spellings
     verdicts = {n: _as_spelt(v, spellings) for n, v in _judge_attributes(summary, settings).items()}
     decision = _as_spelt(decision, spellings)
     assert decision.column is not None
@@ -100,12 +100,12 @@ def infer_schema(source: Source, settings: Settings) -> Schema:
     )
 
 
-def _as_spelt(verdict: Verdict, spellings: dict[str, dict[str, Any]]) -> Verdict:
+def _as_spelt(verdict: Verdict, spellings: Spellings) -> Verdict:
     """With what the reader knew of a column before it made values of its text."""
     if verdict.column is None or not verdict.column.is_measured:
         return verdict
     column = replace(verdict.column, **spellings.get(verdict.column.name, {}))
-    notes = {column.unit: ""} if column.unit in (CLOCK, ZONED) else {}
+    notes = {column.unit: ""} if column.unit in (CLOCK, MONTHS, ZONED) else {}
     return replace(verdict, column=column, notes=verdict.notes | notes)
 
 
@@ -117,7 +117,7 @@ def _summarize(settings: Settings, outcome: Column | None, chunk: pd.DataFrame) 
     names = [name for name in chunk.columns.tolist() if name != WEIGHT]
     decision = _check_names(names, settings)
     notices, n_given = tuple(chunk.attrs.get("notices", ())), len(chunk)
-    cells, spellings = chunk[decision], chunk.attrs.get("spellings", "{}")
+    cells, spellings = chunk[decision], spellings_of(chunk)
     if outcome is not None:
         is_blank = np.isnan(outcome.read(cells))
     elif measure_of(cells.dtype):

@@ -18,14 +18,17 @@ CLOCK = "h:mm"
 """The unit of times of day and of durations, which are held as seconds."""
 ZONED = "UTC"
 """The unit of dates that came with a time zone."""
+MONTHS = "mmm-yy"
+"""The unit of dates such as Apr-28, which is how spreadsheets write April 2028."""
 
 UNIT = (
-    r"[%‰$€£¥₹]|USD|EUR|GBP|CHF|°[CF]?|[kcmμn]?m[23]?|[kmμ]?g|m?[lL]|lbs?|oz|in|ft|mi|km/h|mph"
-    r"|ms|s|secs?|mins?|h|hrs?|(?:hour|day|week|month|year)s|kWh?|[kM]?Hz|[kKMGT]B|mmHg|bpm|ppm"
+    r"[%‰$€£¥₹]|USD|EUR|GBP|CHF|°[CF]?|[kcmμn]?m[23]?|[kKmμ]?g|m?[lL]|lbs?|oz|in|ft|mi|km/h|mph"
+    r"|ms|s|secs?|mins?|h|hrs?|yrs?|(?:hour|day|week|month|year)s|kWh?|[kM]?Hz|[kKMGT]B|mmHg|bpm|ppm"
 )
 _CURRENCY = r"[$€£¥₹]|USD|EUR|GBP|CHF"
 _SAME_UNITS = {"USD": "$", "EUR": "€", "GBP": "£", "lbs": "lb", "L": "l", "mL": "ml", "mins": "min"}
 _SAME_UNITS |= {"sec": "s", "secs": "s", "hr": "h", "hrs": "h", "hours": "h"}
+_SAME_UNITS |= {"Kg": "kg", "yr": "years", "yrs": "years"}
 _NUMBER = re.compile(
     rf"(?P<sign>[-+−])?(?:(?P<before>{_CURRENCY}) ?(?P<inner>[-−])?)?"
     rf"(?P<digits>[.,]?\d[\d.,'’ ]{{0,400}}?)(?P<exponent>[eE][-+]?\d+)? ?(?P<after>{UNIT})?",
@@ -59,10 +62,11 @@ _FIXED_ORDERS = [
     for pattern in (
         r"(?P<y>\d{4})([-/.])(?P<m>\d\d?)\2(?P<d>\d\d?)",
         r"(?P<y>(19|20)\d\d)-(?P<m>\d\d)",
+        r"(?P<m>\d\d)/(?P<y>(19|20)\d\d)",
         rf"{_WEEKDAY}{_DAY}\.?[- /]?{_MONTH}\.?,?[- /]?{_YEAR}",
         rf"{_WEEKDAY}{_MONTH}\.? {_DAY},? {_YEAR}",
         rf"{_MONTH}[- ](?P<y>\d{{4}})",
-        rf"{_MONTH}(?:-| ?['’])(?P<y>\d\d)",  # as spreadsheets write a month
+        rf"{_MONTH}(?:-| ?['’])(?P<y>\d\d)",
     )
 ]
 
@@ -144,6 +148,7 @@ def _read_date(text: str) -> Reading | None:
         usual, other = _seconds(year, first, middle, clock), _seconds(year, middle, first, clock)
     elif match := next(filter(None, (order.fullmatch(text) for order in _FIXED_ORDERS)), None):
         usual = other = _seconds(match["y"], match["m"], match.groupdict().get("d", "1"), clock)
+        unit = MONTHS if match.re is _FIXED_ORDERS[-1] else unit
     else:
         return None
     return None if usual is None and other is None else Reading("date", usual, other, unit)

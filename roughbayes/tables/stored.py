@@ -158,13 +158,14 @@ class Stored:
             return file.read(size) if size >= 0 else b"".join(iter(lambda: file.read(2**24), b""))
 
     def find_encoding(self) -> str:
-        """Chardet is shown the lines that tell encodings apart: those that are not plain ASCII."""
+        """Chardet is shown what tells encodings apart: the header, and lines that are not ASCII."""
         with self.open() as file:
             blocks = (
                 file.read(HEAD_BYTES) + file.readline(HEAD_BYTES) for _ in range(_ENCODING_BLOCKS)
             )
             block = next((block for block in blocks if not block.isascii()), b"")
-        telling = b"".join(line for line in block.splitlines(True) if not line.isascii())
+        lines = enumerate(block.splitlines(True))
+        telling = b"".join(line for number, line in lines if not number or not line.isascii())
         return chardet.detect(telling, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
 
     def undecodable(self, encoding: str, line: int | None = None) -> TableError:

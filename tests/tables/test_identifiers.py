@@ -21,7 +21,9 @@ def table(name, cells):
         ("CustomerID", list(range(7000, 7300, 3)) * 4),
         ("order_id", list(range(7000, 7300, 3)) * 4),
         ("from", [f"u{i}@example.org" for i in range(5)] * 50),
-        ("Kunde", PEOPLE * 4),
+        ("Kunde", [f"{name}{end}" for name in PEOPLE for end in "aeo"] * 4),
+        ("patient", PEOPLE * 40),
+        ("MRN", [f"M{i}" for i in range(80)] * 6),
         ("ref", [f"k{i}" for i in range(300)] * 6),
     ],
 )
@@ -35,6 +37,9 @@ def test_identifiers_that_repeat_are_set_aside_unless_kept(schema_of, name, cell
     ("name", "cells"),
     [
         ("store_id", [f"S{i}" for i in range(200)] * 30),
+        ("product_id", [f"P{i}" for i in range(150)] * 6),
+        ("job_title", PEOPLE * 4),
+        ("minutes_on_phone", list(range(90)) * 4),
         ("phone", ["yes", "no", "no"] * 5),
         ("state", [f"s{i}" for i in range(50)] * 4),
         ("week no", list(range(1, 53)) * 3),

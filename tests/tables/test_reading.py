@@ -302,3 +302,13 @@ def test_partition_folders_are_columns(tmp_path, pattern):
 @pytest.mark.parametrize("units", ["-,kg,-,-", ",-,-,"])
 def test_a_dash_stands_for_no_unit(read, units):
     assert_frame_equal(read(f"{HEADER}\n{units}\n{BODY}"), read(CLEAN))
+
+
+def test_a_first_row_of_rare_levels_stays_data(read):
+    frame = read("name,dept,role\nAnn,Board,CEO\n" + "Bo,Sales,Rep\nCy,IT,Dev\n" * 10)
+    assert list(frame) == ["name", "dept", "role"]
+    assert "--header-row 2" in notices(frame)
+
+
+def test_a_level_that_spells_a_unit_is_data(read):
+    assert len(read("sex,age\nm,-\nf,30\nm,55\n")) == 3

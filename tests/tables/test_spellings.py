@@ -59,7 +59,7 @@ def test_a_percentage_is_the_share_that_a_workbook_holds(trained, saved, tmp_pat
     assert said(trained(shares), saved(csv(written))) == expected
     with pytest.raises(TableError, match=r"35% is read as 0\.35"):
         trained(range(0, 80, 2)).predict({"x": "35%"})
-    with pytest.raises(TableError, match="mixes units"):
+    with pytest.raises(TableError, match=r"row 2: '40 \(no %\)' is not a number"):
         trained(written).predict(saved("x\n35%\n40\n"))
 
 
@@ -144,3 +144,20 @@ def test_absent_columns_are_noted_and_longer_names_are_near():
     }
     with pytest.raises(TableError, match="Did you mean 'income'"):
         model.predict(frame.rename(columns={"income": "income_usd"}))
+
+
+def test_a_rescaled_column_loses_its_unit(saved):
+    table = rb.read_table(saved(csv([f"{kg} kg" for kg in range(1, 41)])))
+    assert rb.fit(table[5:]).scheme.attributes[0].column.unit == "kg"
+    table["x"] *= 1000
+    assert rb.fit(table).scheme.attributes[0].column.unit == ""
+
+
+def test_a_number_without_its_percent_sign_is_a_stray(trained):
+    model = trained([*(f"{n}%" for n in range(39)), "40"])
+    assert model.scheme.attributes[0].column.high == 0.38
+    assert "row 40" in " ".join(model.notices)
+
+
+def test_a_month_that_could_be_a_day_gets_a_notice(trained):
+    assert "April 2028" in " ".join(trained(["Jan-24"] * 20 + ["Mar-24"] * 20).notices)

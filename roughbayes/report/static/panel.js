@@ -29,7 +29,7 @@ function factor(logOdds) {
 
 // A list of classes and, for a measured column, a box whose value picks from that list.
 function makeField(attribute, position) {
-  const { name, kind, levels, cuts, range } = attribute;
+  const { name, kind, hint, levels, cuts, range } = attribute;
   const options = levels.map((text, code) => new Option(text, code));
   const select = element("select", { id: `rb-class-${position}` }, new Option("unknown", ""));
   select.append(...options);
@@ -44,7 +44,7 @@ function makeField(attribute, position) {
     id: `rb-value-${position}`,
     type: isDate ? (isWholeDays ? "date" : "datetime-local") : "number",
     step: isDate ? 1 : "any",
-    placeholder: "value",
+    placeholder: hint,
     "aria-label": `${name}, exact value`,
   });
   const value = () => input.valueAsNumber / (isDate ? 1000 : 1);
