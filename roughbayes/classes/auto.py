@@ -74,7 +74,7 @@ def _cut_where_decision_changes(
         for start, stop in pairwise(edges)
         if rows_below[stop] - rows_below[start] >= _ROWS_TO_JUDGE
     ]
-    found = mdl_splits(below[:, candidates], spans, most + 1 - len(edges))
+    found = mdl_splits(below.take(candidates, axis=1), spans, most + 1 - len(edges))
     return sorted([*edges, *candidates[found].tolist()])
 
 

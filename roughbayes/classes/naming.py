@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import chain
 
 from roughbayes.classes.attribute import range_text
 from roughbayes.tables.column import Column
@@ -38,6 +39,6 @@ def short_cut(column: Column, low: float, high: float) -> float:
     if column.kind == "date" or (column.unit == CLOCK and high - low >= 1):
         times = (round(middle / unit + 1e-6) * unit for unit in (_DAY, 3600, 60, 1))
         return next((float(time) for time in times if low < time <= high), high)
-    decimals = (float(f"{middle:.{digits}e}") for digits in range(17))
-    fitting = (cut for cut in (0.0, *decimals) if abs(cut - middle) <= leeway and low < cut <= high)
+    decimals = chain([0.0], (float(f"{middle:.{digits}e}") for digits in range(17)))
+    fitting = (cut for cut in decimals if abs(cut - middle) <= leeway and low < cut <= high)
     return next(fitting, high)
