@@ -1,13 +1,15 @@
 """`fit`: choose cuts, rules and terms on a bounded sample, then count them on every row."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from importlib import import_module
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import ThreadpoolController
 
 from roughbayes.arrays import Floats
 from roughbayes.bayes.cells import count_terms
@@ -51,7 +53,8 @@ def fit(table: Any, decision: str | None = None, *, spec: Spec = None, **keyword
     terms = [Term.on_levels("attribute", scheme, at) for at in range(len(scheme.attributes))]
     if is_weighted:
         features = Features(sample, settings.m)
-        choice = choose_terms(sample, features, rules)
+        with _one_thread():
+            choice = choose_terms(sample, features, rules)
         terms = list(dict.fromkeys(terms + choice.terms))
     elif settings.bayes == "augmented":
         terms += choose_arcs(sample)
@@ -70,12 +73,23 @@ def fit(table: Any, decision: str | None = None, *, spec: Spec = None, **keyword
         virtual=None if sample.virtual is None else tuple(count_terms(terms, sample.virtual)),
     )
     if is_weighted:
-        scorer = weigh(scorer, choice, features)
+        with _one_thread():
+            scorer = weigh(scorer, choice, features)
     return Model(settings, rule_set, scorer, tuple(notices))
 
 
 def default_rules(n_rows: int) -> RuleMethod:
     return "compact" if n_rows >= FEWEST_ROWS_TO_TEST else "lem2"
+
+
+def _one_thread() -> AbstractContextManager[Any]:
+    """More threads add up in another order, which would make the weights depend on the cores."""
+    return _thread_pools().limit(limits=1, user_api="blas")
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()  # it searches the loaded libraries, which is slow
 
 
 def _mine(source: Source, sample: OrderedSystem, settings: Settings) -> list[Rule]:

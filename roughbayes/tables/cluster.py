@@ -82,4 +82,5 @@ def _need(module: str) -> Any:
     try:
         return import_module(module)
     except ImportError:
-        raise ClusterError("A cluster needs Dask: pip install 'roughbayes[dask]'.") from None
+        advice = 'pip install "dask[dataframe,distributed]"'
+        raise ClusterError(f"A cluster needs Dask: {advice}.") from None
