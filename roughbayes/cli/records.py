@@ -91,8 +91,8 @@ def write_parquet(frames: Iterable[pd.DataFrame], file: BinaryIO) -> None:
 
 def json_pieces(frames: Iterable[pd.DataFrame], as_lines: bool) -> Iterator[bytes]:
     """An object for each row, one to a line: in an array, or else as JSON Lines."""
-    before, between = (b"", b"\n") if as_lines else (b"\n", b",\n")
-    yield b"" if as_lines else b"["
+    # The bracket waits for the first rows, so that a refused table prints nothing.
+    before, between = (b"", b"\n") if as_lines else (b"[\n", b",\n")
     for frame in frames:
         names = list(map(str, frame.columns))
         columns = (np.where(cells.isna(), None, cells.astype(object)) for _, cells in frame.items())
@@ -103,4 +103,4 @@ def json_pieces(frames: Iterable[pd.DataFrame], as_lines: bool) -> Iterator[byte
         if objects:
             yield before + between.join(objects)
             before = between
-    yield b"\n" if as_lines else b"\n]\n"
+    yield b"\n" if as_lines else b"\n]\n" if before is between else b"[]\n"

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from roughbayes.cli.layout import Spill
 from roughbayes.cli.printing import render
+from roughbayes.cli.records import json_pieces
 
 HOSTILE = ["<script>", "=1+1", "[yes]", "a|b", "O'Neil", "\x1b[31mred", 'say "hi", twice\nover']
 
@@ -119,3 +120,13 @@ def test_no_command_lets_a_terminal_escape_through(run, command, form):
     else:
         assert "\x1b[2J" not in result.stdout
         assert "\x07" not in result.stdout
+
+
+def test_json_prints_nothing_before_an_error_and_an_empty_array_for_no_rows():
+    def refused():
+        raise ValueError("refused")
+        yield
+
+    with pytest.raises(ValueError, match="refused"):
+        next(json_pieces(refused(), as_lines=False))
+    assert json.loads(b"".join(json_pieces([pd.DataFrame({"a": []})], as_lines=False))) == []
