@@ -116,5 +116,5 @@ def test_an_unreachable_scheduler(monkeypatch):
 
 def test_a_missing_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "dask", None)
-    with pytest.raises(RoughBayesError, match=r"roughbayes\[dask\]"):
+    with pytest.raises(RoughBayesError, match="needs Dask: pip install"):
         cluster.on_workers([int], int.__add__)
