@@ -22,7 +22,7 @@ def install(target: str) -> None:
     if record.exists() and record.read_bytes() == wanted:
         return
     print(f"Installing into {ENVIRONMENT} ...", file=sys.stderr)
-    if not (ENVIRONMENT / "pyvenv.cfg").exists() or not any(ENVIRONMENT.glob("installed*")):
+    if not any(ENVIRONMENT.glob("installed*")):
         venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
     pip = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     if subprocess.call([*pip, "-e", f"{ROOT}{target}"], stdout=sys.stderr):

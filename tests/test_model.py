@@ -57,8 +57,10 @@ def test_a_table_with_none_of_the_columns(model):
 
 def test_new_levels_and_extrapolation_are_flagged_on_their_rows(model):
     rows = pd.DataFrame({"island": ["Dream", "Mars", "Dream"], "body_mass_g": [4000, 4000, 9e4]})
-    notes = [note.partition("; ")[2] for note in model.predict_table(rows).note]
-    assert notes == ["", "island is a new level", "body_mass_g is outside the training range"]
+    absent, *others = model.predict_table(rows).note
+    assert absent == "not given: 'bill_length_mm', 'bill_depth_mm', 'flipper_length_mm' and 2 more"
+    flags = ["island is a new level", "body_mass_g is outside the training range"]
+    assert others == [f"{absent}; {flag}" for flag in flags]
     np.testing.assert_allclose(
         model.predict_proba(rows[1:2]), model.predict_proba({"body_mass_g": 4000})
     )

@@ -144,12 +144,11 @@ class _Search:
     def __init__(self, sample: OrderedSystem, features: Features, most_terms: int) -> None:
         self._sample, self._features, self._totals = sample, features, sample.count()[0]
         self._room = features.room(most_terms)
-        self._evidence = self._room[:0]
         self.best_match = 0.0  # in standard errors, of any term with the residual before it
         none: Floats = np.zeros(0)
         bias = np.zeros(sample.n_decisions)
         self.choice, self._ridge = Choice([], none, none, none, none, bias, math.inf), none
-        self.fit: Solution = assess(self.choice.problem(features, self._evidence), none, bias)
+        self.fit: Solution = assess(self._problem(self.choice), none, bias)
         self.choice = replace(self.choice, loss=self.fit.loss)
 
     def add(
@@ -162,8 +161,7 @@ class _Search:
         if not terms:
             return
         old = self.choice
-        self._evidence = self._room[: len(old.terms) + len(terms)]
-        new = self._evidence[len(old.terms) :]
+        new = self._room[len(old.terms) : len(old.terms) + len(terms)]
         self._features.write(terms, count_terms(terms, self._sample), self._totals, new)
         matches = np.einsum("tcr,cr->tr", new, self.fit.residual)
         error = np.linalg.norm(matches, axis=1)
@@ -184,11 +182,16 @@ class _Search:
         kept = np.flatnonzero(is_old | is_single | (self.fit.weights > 0))
         for place in range(len(old.terms), len(kept)):
             self._room[place] = self._room[kept[place]]
-        self._evidence, self._ridge = self._room[: len(kept)], self._ridge[kept]
-        self.choice = self.choice.only(kept)
+        self.choice, self._ridge = self.choice.only(kept), self._ridge[kept]
+
+    def _problem(self, choice: Choice) -> Problem:
+        return choice.problem(self._features, self._room[: len(choice.terms)])
+
+    def _strengths(self) -> Floats:
+        return strength(self.choice.weights, self._room[: len(self.choice.terms)])
 
     def _solve(self, choice: Choice) -> None:
-        problem = choice.problem(self._features, self._evidence)
+        problem = self._problem(choice)
         self.fit, self._ridge = solve(problem, choice.weights, choice.bias), problem.ridge
         self.choice = replace(
             choice, weights=self.fit.weights, bias=self.fit.bias, loss=self.fit.loss
@@ -197,7 +200,7 @@ class _Search:
     def ease_trends(self, usual_ridge: float) -> None:
         """Lower the trends' ridge where the table shows steep slopes: MacKay's evidence update."""
         choice = self.choice
-        problem = choice.problem(self._features, self._evidence)
+        problem = self._problem(choice)
         slopes = choice.weights[problem.signed]
         settled = determination(problem, self.fit)[problem.signed].sum()
         if settled > 0.95 * len(slopes):
@@ -217,7 +220,7 @@ class _Search:
 
     def trimmed(self) -> Choice:
         """Without trends that chance would give, or the weakest grids if there are too many."""
-        terms, strengths = self.choice.terms, strength(self.choice.weights, self._evidence)
+        terms, strengths = self.choice.terms, self._strengths()
         sizes = np.array([term.n_cells * (len(term.positions) > 1) for term in terms])
         order = np.argsort(-strengths / np.sqrt(sizes + 1), kind="stable")
         kept = np.ones(len(terms), bool)
@@ -236,7 +239,7 @@ class _Search:
         return self.choice.only(np.flatnonzero(kept))
 
     def strongest(self) -> list[Term]:
-        order = np.argsort(-strength(self.choice.weights, self._evidence), kind="stable")
+        order = np.argsort(-self._strengths(), kind="stable")
         return [self.choice.terms[number] for number in order]
 
 

@@ -12,10 +12,10 @@ from roughbayes.classes.linkage import link
 from roughbayes.classes.proximity import distance_matrix, is_users_own
 from roughbayes.errors import SpecError
 from roughbayes.tables.column import Column
+from roughbayes.tables.kinds import POOL_ABOVE
 from roughbayes.tables.spec import ColumnSpec
 
 POOLED = "(rare levels)"
-_POOL_ABOVE = 50
 _MOST_KEPT = 10_000
 _FEWEST_ROWS = 5
 
@@ -51,7 +51,7 @@ def _merged(column: Column, merge: dict[str, tuple[str, ...]], names: list[str])
 def pool_rare(classes: list[str], level_counts: Sequence[int]) -> list[str]:
     """Among many classes, those with too few rows to learn from become one."""
     names, members = np.unique(np.array(classes, object), return_inverse=True)
-    if len(names) <= _POOL_ABOVE:
+    if len(names) <= POOL_ABOVE:
         return classes
     counts = np.bincount(members, level_counts)
     commonest = np.argsort(-counts, kind="stable")[:_MOST_KEPT]

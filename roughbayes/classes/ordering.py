@@ -60,11 +60,10 @@ def code_table(scheme: Scheme, table: Any) -> OrderedSystem:
 
 
 def code_chunk(scheme: Scheme, chunk: pd.DataFrame) -> OrderedSystem:
-    columns = [attribute.column for attribute in scheme.attributes]
-    for column in (*columns, scheme.decision.column):
+    for column in (*scheme.columns, scheme.decision.column):
         if column.name not in chunk:
             raise TableError(f"The table lacks the model's column {column.name!r}.")
-    values, rows = read_values(columns, scheme.decision.column, chunk)
+    values, rows = read_values(scheme.columns, scheme.decision.column, chunk)
     index = rows.index
     if scheme.id is not None and scheme.id in rows:
         index = pd.Index(rows[scheme.id].to_numpy(), name=scheme.id)
@@ -148,7 +147,7 @@ def _measured(data: Distribution, spec: ColumnSpec, decision: Column) -> Attribu
         cuts = cuts_at(data, auto_splits(data, spec, _USUAL_DECISION_CLASSES))
     else:
         cuts = GROUPERS[spec.grouping or "auto"](data, spec)
-    is_flag = len(cuts) == 1 and data.values.tolist() == [0, 1] and column is not decision
+    is_flag = len(cuts) == 1 and np.array_equal(data.values, [0, 1]) and column is not decision
     labels = _labels(column, spec, _FLAG_NAMES if is_flag else default_labels(column, cuts))
     return Attribute(column, labels, tuple(cuts), preference=spec.preference)
 

@@ -51,7 +51,7 @@ def as_rows(scheme: Scheme, rows: Rows) -> pd.DataFrame:
     if (row := _single_row(scheme, rows)) is not None:
         return pd.DataFrame([row], _ONE_ROW)
     if isinstance(rows, str | os.PathLike):
-        rows = open_table(rows, like=[attribute.column for attribute in scheme.attributes])
+        rows = open_table(rows, like=scheme.columns)
     frame = as_frame(rows)
     respelt = _check_names(scheme, frame.columns.tolist(), allow_extras=True)
     return frame.rename(columns=respelt) if respelt else frame

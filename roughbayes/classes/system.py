@@ -10,6 +10,7 @@ import pandas as pd
 from roughbayes.arrays import Array, Floats, Ints
 from roughbayes.classes.attribute import Attribute
 from roughbayes.errors import TableError, suggest
+from roughbayes.tables.column import Column
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,10 @@ class Scheme:
     @cached_property
     def names(self) -> tuple[str, ...]:
         return tuple(attribute.name for attribute in self.attributes)
+
+    @cached_property
+    def columns(self) -> tuple[Column, ...]:
+        return tuple(attribute.column for attribute in self.attributes)
 
     @cached_property
     def outcomes(self) -> pd.Index:

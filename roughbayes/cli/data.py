@@ -32,7 +32,7 @@ class Data:
 
     def open_for(self, scheme: "Scheme") -> "FileSource":
         """The table to predict. The model's kinds decide how it is read."""
-        return self._open(like=[attribute.column for attribute in scheme.attributes])
+        return self._open(like=scheme.columns)
 
     def _open(self, **kinds: Any) -> "FileSource":
         """A cluster, if there is one, serves the table until the command ends."""

@@ -31,7 +31,7 @@ def take_sample(scheme: Scheme, source: Source) -> Sample:
     n_rows = source.fold(partial(_count_rows, scheme), add)
     if not n_rows:
         raise TableError(f"No row of the table has a known {scheme.decision.name!r}.")
-    columns = tuple(attribute.column for attribute in scheme.attributes)
+    columns = scheme.columns
     values, _ = draw_sample(
         source, Schema(columns, scheme.decision.column, n_rows, {}, None, {}, ())
     )

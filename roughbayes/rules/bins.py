@@ -46,7 +46,7 @@ class Shape(NamedTuple):
 class Binning:
     """A bin for each level; or, where ordered classes are very many, for runs of equal weight."""
 
-    def __init__(self, attribute: Attribute, codes: Ints, n_decisions: int = 2) -> None:
+    def __init__(self, attribute: Attribute, codes: Ints, n_decisions: int) -> None:
         self._attribute, n_classes = attribute, attribute.n_classes
         most = max(_MOST_ORDERED_BINS, 2 * n_decisions)
         firsts = list(range(n_classes))

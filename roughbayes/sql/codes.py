@@ -79,12 +79,12 @@ def _measured(attribute: Attribute, cell: str, value: str, sql: Dialect) -> Iter
 def _levelled(attribute: Attribute, cell: str, value: str, sql: Dialect) -> Iterator[str]:
     """As `LevelFinder` has it: as it stands, else folded, else as the number that it spells."""
     column, text, is_text = attribute.column, sql.as_text(cell), sql.is_text(cell)
-    names, spellings = list(map(str, column.levels)), {*_spellings(column)}
-    if attribute.blank_is_level or attribute.is_pooled:
-        spellings |= NO_VALUE
+    blank_is_apart = attribute.blank_is_level or attribute.is_pooled  # from a new level
+    names = list(map(str, column.levels))
+    spellings = sorted({*_spellings(column), *(NO_VALUE if blank_is_apart else ())})
     yield sql.find(text, _codes(attribute, names, names) | attribute.code_of_name)
     # The added space keeps a folded spelling from passing for a level as it stands.
-    by_spelling = _codes(attribute, sorted(spellings), [f"{own} " for own in sorted(spellings)])
+    by_spelling = _codes(attribute, spellings, [f"{spelling} " for spelling in spellings])
     yield sql.find(sql.folded(text), by_spelling)
 
     numbers = sorted({0.0, 1.0, *(x for level in column.levels for x in _numbers(level))})
@@ -99,7 +99,7 @@ def _levelled(attribute: Attribute, cell: str, value: str, sql: Dialect) -> Iter
             f"WHEN {sql.matches(text, '0[0-9]*')} THEN {sql.find(value, padded)} "
             f"ELSE {sql.find(value, plain)} END"
         )
-    if attribute.blank_is_level or attribute.is_pooled:
+    if blank_is_apart:
         yield f"CASE WHEN NOT {is_text} AND lower({text}) = 'nan' THEN {attribute.n_classes} END"
     yield str(attribute.code_of_level[NEW_LEVEL])
 

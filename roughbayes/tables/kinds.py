@@ -13,6 +13,8 @@ from roughbayes.tables.profile import MAX_LEVELS, Profile, Span
 from roughbayes.tables.spec import ColumnSpec
 
 MAX_DECISION_CLASSES = 500
+POOL_ABOVE = 50
+"""Among more levels than this, rare ones are pooled and forgotten, so no notice may quote one."""
 
 EMPTY_COLUMN = "it is empty"
 CONSTANT = "it is constant"
@@ -23,7 +25,6 @@ TOO_LARGE = "its numbers have too many digits to tell apart"
 FREE_TEXT = "nearly all its values differ, as in names or free text"
 
 _FEW_NUMBERS = 12  # with a word among so few numbers, as in 1, 2, 3, more, all are levels
-_FEW_LEVELS = 50  # among more, a level may be rare, and so must not be quoted
 
 
 @dataclass(frozen=True)
@@ -186,7 +187,7 @@ def _levelled(name: str, profile: Profile, own: ColumnSpec, n_rows: int) -> Verd
     if not own.exact and len(set(map(folded, order))) == len(order):
         counts, merged = _merge_spellings(counts)
         if merged:
-            notes["spellings"] = ", ".join(map(quoted, merged[:3])) * (len(counts) <= _FEW_LEVELS)
+            notes["spellings"] = ", ".join(map(quoted, merged[:3])) * (len(counts) <= POOL_ABOVE)
     levels = sorted(counts, key=natural_order)
     if order:
         levels = _in_order(name, levels, order, own.merge or {})

@@ -82,7 +82,7 @@ def test_thousands_of_levels_are_pooled():
     random = np.random.default_rng(0)
     towns = [f"t{number}" for number in random.zipf(1.3, 40_000) % 4000]
     system = rb.ordered_system(pd.DataFrame({"town": towns, "y": random.random(40_000) < 0.5}))
-    assert system.attributes[0].n_classes < 1000
+    assert system.attributes[0].n_classes == (pd.Series(towns).value_counts() >= 5).sum() + 1
     assert system.attributes[0].labels[-1] == POOLED
     assert any("pooled" in notice for notice in system.notices)
 
