@@ -88,6 +88,6 @@ def write_report(
         histograms=histograms,
         certainty=certainty(sample),
         rows=first_rows(model, source) if show_rows else None,
-        notes=notes(model, evaluation),
+        notes=notes(model, evaluation, show_rows),
     )
     write_text(path, page)

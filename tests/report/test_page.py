@@ -161,3 +161,13 @@ def test_the_report_never_replaces_its_table(tmp_path):
     with pytest.raises(rb.RoughBayesError, match="it is the input"):
         rb.write_report(rb.fit(table), table, table)
     assert table.read_text() == text
+
+
+def test_an_index_of_numbers_stays_out_of_the_notes(penguins, report):
+    table = penguins.astype({"body_mass_g": str}).rename(index=lambda row: 900_000 + 7 * row)
+    table.loc[900_049, "body_mass_g"] = "ask Pat"
+    model = rb.fit(table, "species", **QUICK)
+    assert "row 900050" in str(model.notices)
+    html = everything_in(report(model, table))
+    assert "one cell" in html
+    assert "900050" not in html
