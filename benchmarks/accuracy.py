@@ -24,14 +24,14 @@ from threadpoolctl import threadpool_limits
 
 import roughbayes as rb
 from roughbayes.choices import BayesMethod, Grouping, RuleMethod
+from roughbayes.columns.column import BLANK
 from roughbayes.evaluation.cases import Cases, read_cases
 from roughbayes.evaluation.comparison import try_predictor, try_rules
 from roughbayes.evaluation.metrics import Forecast, score
 from roughbayes.evaluation.peers import PEERS, Peer, try_peer
 from roughbayes.evaluation.splits import Plan
 from roughbayes.evaluation.trials import Fold, try_ours
-from roughbayes.tables.column import BLANK
-from roughbayes.tables.spec import load_settings
+from roughbayes.spec import load_settings
 
 Answers = Iterator[tuple[str, Forecast]]
 HIDDEN_SHARES = (0.3, 0.8)

@@ -7,14 +7,14 @@ from roughbayes.errors import RoughBayesError as RoughBayesError
 
 if TYPE_CHECKING:
     from roughbayes import rough as rough
-    from roughbayes.classes.ordering import ordered_system as ordered_system
     from roughbayes.evaluation import evaluate as evaluate
     from roughbayes.fitting import fit as fit
     from roughbayes.model import Model as Model
+    from roughbayes.reading.opening import open_table as open_table
+    from roughbayes.reading.opening import read_table as read_table
     from roughbayes.report import write_report as write_report
     from roughbayes.storage import load as load
-    from roughbayes.tables.reading import open_table as open_table
-    from roughbayes.tables.reading import read_table as read_table
+    from roughbayes.system.ordering import ordered_system as ordered_system
 
 # Imported on first use, so that `roughbayes --help` does not wait for pandas.
 _HOMES = {
@@ -22,9 +22,9 @@ _HOMES = {
     "evaluate": "evaluation",
     "fit": "fitting",
     "load": "storage",
-    "open_table": "tables.reading",
-    "ordered_system": "classes.ordering",
-    "read_table": "tables.reading",
+    "open_table": "reading.opening",
+    "ordered_system": "system.ordering",
+    "read_table": "reading.opening",
     "write_report": "report",
 }
 __all__ = ["RoughBayesError", "rough", *_HOMES]

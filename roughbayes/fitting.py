@@ -20,15 +20,15 @@ from roughbayes.bayes.selection import FEWEST_ROWS_TO_TEST, choose_terms
 from roughbayes.bayes.terms import Term
 from roughbayes.bayes.weighting import weigh
 from roughbayes.choices import RuleMethod
-from roughbayes.classes.ordering import code_chunk, code_table, learn_classes
-from roughbayes.classes.system import OrderedSystem, Scheme
 from roughbayes.errors import SpecError, suggest
 from roughbayes.model import Model
+from roughbayes.reading.frames import as_source
+from roughbayes.reading.source import Source
 from roughbayes.rules.rule import Rule
 from roughbayes.rules.ruleset import RuleSet, count_rules
-from roughbayes.tables.frames import as_source
-from roughbayes.tables.source import Source
-from roughbayes.tables.spec import Settings, Spec, load_settings
+from roughbayes.spec import Settings, Spec, load_settings
+from roughbayes.system.ordering import code_chunk, code_table, learn_classes
+from roughbayes.system.system import OrderedSystem, Scheme
 
 
 def fit(table: Any, decision: str | None = None, *, spec: Spec = None, **keywords: Any) -> Model:

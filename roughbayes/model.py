@@ -11,7 +11,12 @@ import pandas as pd
 from roughbayes.arrays import Floats, Ints
 from roughbayes.bayes.explanation import Explanation, explain_row
 from roughbayes.bayes.scorer import Scorer, leaders, softmax, winners
-from roughbayes.classes.rows import (
+from roughbayes.errors import TableError
+from roughbayes.files import FilePath
+from roughbayes.reading.frames import is_dask_frame
+from roughbayes.rules.ruleset import RuleSet
+from roughbayes.spec import Settings
+from roughbayes.system.rows import (
     Rows,
     absence_note,
     as_rows,
@@ -20,12 +25,7 @@ from roughbayes.classes.rows import (
     label_rows,
     probability_frame,
 )
-from roughbayes.classes.system import Scheme
-from roughbayes.errors import TableError
-from roughbayes.files import FilePath
-from roughbayes.rules.ruleset import RuleSet
-from roughbayes.tables.frames import is_dask_frame
-from roughbayes.tables.spec import Settings
+from roughbayes.system.system import Scheme
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -139,7 +139,7 @@ class Model:
 
     def to_sql(self, table: str = "data", dialect: str = "sqlite") -> str:
         """One SELECT over `table` that adds `prediction` and `probability`."""
-        from roughbayes.sql import to_sql
+        from roughbayes.export.sql import to_sql
 
         return to_sql(self, table, dialect)
 

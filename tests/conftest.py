@@ -3,6 +3,10 @@ from pathlib import Path
 import pytest
 
 import roughbayes as rb
+from roughbayes.columns.schema import infer_schema
+from roughbayes.reading.frames import as_source
+from roughbayes.reading.opening import read_table
+from roughbayes.spec import load_settings
 
 ROOT = Path(__file__).parent.parent
 
@@ -34,3 +38,23 @@ def study_spec():
 @pytest.fixture
 def penguins():
     return rb.read_table(ROOT / "examples" / "penguins.csv")
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(content, name="table.csv"):
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return save
+
+
+@pytest.fixture
+def read(saved):
+    return lambda content, **flags: read_table(saved(content), **flags)
+
+
+@pytest.fixture(scope="session")
+def schema_of():
+    return lambda table, **settings: infer_schema(as_source(table), load_settings(**settings))

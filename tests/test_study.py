@@ -8,8 +8,8 @@ import pytest
 
 import roughbayes as rb
 from roughbayes.bayes.evidence import level_likelihood
-from roughbayes.classes.proximity import distance_matrix
-from roughbayes.tables.column import Column
+from roughbayes.columns.column import Column
+from roughbayes.grouping.proximity import distance_matrix
 
 CASE = {"Mkt": "High", "Advt": "Average", "Dist": "Low", "Misc": "Average", "R&D": "High"}
 SCORES = [Fraction(1, n) for n in (36000, 18375, 1936, 36000, 72000)]

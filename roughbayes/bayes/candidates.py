@@ -9,7 +9,7 @@ from roughbayes.arrays import Floats, Ints
 from roughbayes.bayes.cells import RowCells, starts
 from roughbayes.bayes.coarsening import Coarsener
 from roughbayes.bayes.terms import Term, TermKind
-from roughbayes.classes.system import OrderedSystem
+from roughbayes.system.system import OrderedSystem
 
 _FINEST = 16
 _SCREEN_GROUPS = 3

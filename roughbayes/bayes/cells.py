@@ -7,8 +7,8 @@ import numpy as np
 
 from roughbayes.arrays import Floats, Ints
 from roughbayes.bayes.terms import OUTSIDE, Term
-from roughbayes.classes.system import OrderedSystem
 from roughbayes.rules.rule import in_levels
+from roughbayes.system.system import OrderedSystem
 
 
 class RowCells:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from roughbayes.arrays import Floats, Ints
-from roughbayes.classes.system import OrderedSystem
+from roughbayes.system.system import OrderedSystem
 
 _ROWS_TO_PROFILE = 200  # for each level; with fewer, the order would fit the decision by chance
 _PROFILE_ROWS = 20_000

@@ -11,7 +11,7 @@ import numpy as np
 
 from roughbayes.arrays import Floats, Ints
 from roughbayes.bayes.terms import Term
-from roughbayes.classes.system import Scheme
+from roughbayes.system.system import Scheme
 
 _PAIR_SHRINKAGE = 0.5
 _BANDWIDTH = 0.1  # of the attribute's classes, at 300 rows; it narrows as rows^(-1/5)

@@ -7,10 +7,10 @@ import pandas as pd
 
 from roughbayes.arrays import Floats, Ints
 from roughbayes.bayes.scorer import Scorer, leaders, softmax, winners
-from roughbayes.classes.system import Scheme
+from roughbayes.columns.column import Label
 from roughbayes.rules.rule import Rule
 from roughbayes.rules.ruleset import RuleSet
-from roughbayes.tables.column import Label
+from roughbayes.system.system import Scheme
 
 
 @dataclass(frozen=True, eq=False)

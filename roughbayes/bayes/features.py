@@ -8,7 +8,7 @@ from roughbayes.arrays import Floats
 from roughbayes.bayes.cells import RowCells
 from roughbayes.bayes.evidence import Evidence
 from roughbayes.bayes.terms import Term
-from roughbayes.classes.system import OrderedSystem
+from roughbayes.system.system import OrderedSystem
 
 _MOST_ROWS = 16_000
 _MOST_SCORES = 200_000

@@ -12,7 +12,7 @@ from functools import cached_property
 import numpy as np
 
 from roughbayes.arrays import Floats, Ints
-from roughbayes.classes.system import Scheme
+from roughbayes.system.system import Scheme
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ import numpy as np
 from roughbayes.arrays import Floats, Ints
 from roughbayes.bayes.evidence import arc_likelihood, level_likelihood
 from roughbayes.bayes.terms import Term
-from roughbayes.classes.system import OrderedSystem
+from roughbayes.system.system import OrderedSystem
 
 _MOST_ARC_COUNTS = 2_000_000
 _MESSAGE_CELLS = 2_000_000

@@ -13,8 +13,8 @@ from roughbayes.bayes.evidence import Evidence
 from roughbayes.bayes.gaps import Gaps
 from roughbayes.bayes.network import Network
 from roughbayes.bayes.terms import Term
-from roughbayes.classes.rows import Rows, map_rows
-from roughbayes.classes.system import Scheme
+from roughbayes.system.rows import Rows, map_rows
+from roughbayes.system.system import Scheme
 
 TIE = 1e-9
 """Scores this close are tied, so that rounding never picks the winner."""

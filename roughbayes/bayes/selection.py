@@ -13,8 +13,8 @@ from roughbayes.bayes.cells import count_terms
 from roughbayes.bayes.features import Features
 from roughbayes.bayes.newton import Problem, Solution, assess, determination, solve
 from roughbayes.bayes.terms import Term
-from roughbayes.classes.system import OrderedSystem
 from roughbayes.rules.rule import Rule
+from roughbayes.system.system import OrderedSystem
 
 FEWEST_ROWS_TO_TEST = 30
 _MOST_ATTRIBUTES = 100

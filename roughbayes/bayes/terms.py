@@ -9,8 +9,8 @@ from typing import Literal
 import numpy as np
 
 from roughbayes.arrays import Ints
-from roughbayes.classes.system import Scheme
 from roughbayes.rules.rule import Condition
+from roughbayes.system.system import Scheme
 
 TermKind = Literal["attribute", "smooth", "trend", "pair", "joint", "rule", "arc"]
 OUTSIDE = -1

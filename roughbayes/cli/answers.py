@@ -8,13 +8,13 @@ from typing import Any
 import pandas as pd
 
 from roughbayes.bayes.explanation import Explanation
-from roughbayes.classes.rows import absence_note, as_rows
 from roughbayes.cli.data import Data
 from roughbayes.cli.terminal import notify, say
 from roughbayes.model import Model
-from roughbayes.tables.cluster import on_workers
-from roughbayes.tables.names import listed
-from roughbayes.tables.source import ahead
+from roughbayes.reading.cluster import on_workers
+from roughbayes.reading.names import listed
+from roughbayes.reading.source import ahead
+from roughbayes.system.rows import absence_note, as_rows
 
 _LEGEND = (
     "The changes add up to the probability. In brackets: of the training rows that a line "

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from roughbayes.classes.system import OrderedSystem
     from roughbayes.rough import Approximation
-    from roughbayes.tables.spec import Settings
+    from roughbayes.spec import Settings
+    from roughbayes.system.system import OrderedSystem
 
 _MOSTLY_ALONE = 0.5
 

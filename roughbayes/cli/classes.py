@@ -10,7 +10,7 @@ from roughbayes.cli.printing import print_chunks, print_table
 from roughbayes.cli.terminal import notify
 
 if TYPE_CHECKING:
-    from roughbayes.tables.spec import Settings
+    from roughbayes.spec import Settings
 
 
 @click.command()
@@ -28,11 +28,11 @@ def classes(
     form: str | None,
 ) -> None:
     """Print each column's classes, with their ranges."""
-    from roughbayes.classes.listing import class_frame, proximity_frame
-    from roughbayes.classes.ordering import ordered_system
-    from roughbayes.classes.spec_text import spec_text
     from roughbayes.files import write_text
-    from roughbayes.tables.source import split_rows
+    from roughbayes.reading.source import split_rows
+    from roughbayes.system.listing import class_frame, proximity_frame
+    from roughbayes.system.ordering import ordered_system
+    from roughbayes.system.spec_text import spec_text
 
     if rows and column is not None:
         raise click.UsageError("Give --rows or --proximity, not both.")

@@ -8,9 +8,9 @@ import click
 from roughbayes.cli.progress import bar
 
 if TYPE_CHECKING:
-    from roughbayes.classes.system import Scheme
-    from roughbayes.tables.filesource import FileSource
-    from roughbayes.tables.spec import Settings
+    from roughbayes.reading.filesource import FileSource
+    from roughbayes.spec import Settings
+    from roughbayes.system.system import Scheme
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Data:
     spec: str | None = None
 
     def check_outputs(self, *outputs: str | None, model: str | None = None) -> None:
-        from roughbayes.tables.stored import check_outputs_beside
+        from roughbayes.reading.stored import check_outputs_beside
 
         check_outputs_beside(self.path, outputs, [self.spec, model])
 
@@ -36,11 +36,11 @@ class Data:
 
     def _open(self, **kinds: Any) -> "FileSource":
         """A cluster, if there is one, serves the table until the command ends."""
-        from roughbayes.tables.reading import open_table
+        from roughbayes.reading.opening import open_table
 
         bar.show()
         if self.scheduler is not None:
-            from roughbayes.tables.cluster import connect
+            from roughbayes.reading.cluster import connect
 
             click.get_current_context().with_resource(connect(self.scheduler))
         on_cluster = self.scheduler is not None

@@ -12,7 +12,7 @@ from roughbayes.cli.terminal import notify, say
 
 if TYPE_CHECKING:
     from roughbayes.evaluation import Evaluation
-    from roughbayes.tables.spec import Settings
+    from roughbayes.spec import Settings
 
 _SHARES = ["accuracy", "spread", "balanced", "recall", "precision"]
 _FORMATS = dict.fromkeys(_SHARES, ".1%") | {"log_loss": ".3f", "auc": ".3f", "seconds": ".2f"}

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from roughbayes.rules.ruleset import RuleSet
-    from roughbayes.tables.spec import Settings
+    from roughbayes.spec import Settings
 
 _FORMATS = {"rows": ",", "confidence": ".1%", "lower_bound": ".1%", "bound": ".1%", "lift": ".2f"}
 

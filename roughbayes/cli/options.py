@@ -7,7 +7,7 @@ from typing import Any, get_args
 
 import click
 
-from roughbayes.choices import BayesMethod, Grouping, RuleMethod
+from roughbayes.choices import BayesMethod, Grouping, RuleMethod, Task
 from roughbayes.cli.data import Data
 
 Command = Callable[..., Any]
@@ -32,6 +32,8 @@ _READING: Options = {
 _CLASSES: Options = {
     "-d --decision": {"metavar": "COLUMN", "help": "The column to predict. [default: the last]"},
     "--id": {"metavar": "COLUMN", "help": "The column that names the rows."},
+    "--ignore": {"multiple": True, "metavar": "COLUMN", "help": "Leave a column out. Repeatable."},
+    "--weights": {"metavar": "COLUMN", "help": "The column that holds each row's weight."},
     "--alpha": {"type": float, "help": "Group numbers into exactly their α-classes, 0 to 1."},
     "--grouping": {
         "type": click.Choice(get_args(Grouping)),
@@ -41,6 +43,15 @@ _CLASSES: Options = {
 }
 
 _MODEL: Options = {
+    "--task": {
+        "type": click.Choice(get_args(Task)),
+        "help": "Predict a class, or a number. [default: auto]",
+    },
+    "--target": {"metavar": "CLASS", "help": "The class of interest. [default: the rarer of two]"},
+    "--interactions/--no-interactions interactions": {
+        "default": None,
+        "help": "Whether attributes may also act together. [default: they may]",
+    },
     "--rules": {
         "type": click.Choice(get_args(RuleMethod)),
         "help": "How rules are mined. [default: compact; lem2 under 30 rows]",
@@ -114,7 +125,7 @@ def learns_from_data(command: Command) -> Command:
 def _with_settings(command: Command, options: Options) -> Command:
     @wraps(command)
     def run(data: Data, spec: str | None, **given: Any) -> Any:
-        from roughbayes.tables.spec import load_settings
+        from roughbayes.spec import load_settings
 
         settings = load_settings(spec, **_take(given, options))
         return command(data=replace(data, spec=spec), settings=settings, **given)

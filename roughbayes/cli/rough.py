@@ -15,10 +15,10 @@ from roughbayes.cli.terminal import notify, say
 if TYPE_CHECKING:
     import pandas as pd
 
-    from roughbayes.classes.system import OrderedSystem
     from roughbayes.rough import RoughSet, Thresholds
     from roughbayes.rough.reducts import Definition
-    from roughbayes.tables.spec import Settings
+    from roughbayes.spec import Settings
+    from roughbayes.system.system import OrderedSystem
 
 _COUNTS = ["rows", "lower", "upper", "boundary", "accept", "defer", "reject"]
 _FORMATS = dict.fromkeys(_COUNTS, ",") | dict.fromkeys(
@@ -189,7 +189,7 @@ def rank(
 
 def _read(data: Data, settings: "Settings", attributes: list[str] | None) -> "OrderedSystem":
     """The system, its rows named by the id column or else numbered from 1."""
-    from roughbayes.classes.ordering import ordered_system
+    from roughbayes.system.ordering import ordered_system
 
     system = ordered_system(data.open(settings), spec=settings)
     notify([*system.notices, *on_grouping(system, settings, attributes)])
@@ -233,7 +233,7 @@ def _print_three_way(
 
 
 def _print_rows(frame: "pd.DataFrame", form: str | None) -> None:
-    from roughbayes.tables.source import split_rows
+    from roughbayes.reading.source import split_rows
 
     print_chunks(split_rows(frame), form, _FORMATS)
 

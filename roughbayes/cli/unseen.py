@@ -10,7 +10,7 @@ from roughbayes.cli.printing import csv_if_piped, print_chunks, print_table
 from roughbayes.cli.terminal import notify
 
 if TYPE_CHECKING:
-    from roughbayes.tables.spec import Settings
+    from roughbayes.spec import Settings
 
 _USUAL_TOP = 20
 _FORMATS = {"probability": ".1%", "expected_rows": ".3g", "nearest_rows": ","}

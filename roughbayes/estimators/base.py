@@ -16,9 +16,9 @@ from sklearn.utils.validation import (
 from roughbayes.arrays import Floats
 from roughbayes.choices import Kind
 from roughbayes.errors import TableError
-from roughbayes.tables.frames import as_frame
-from roughbayes.tables.source import WEIGHT
-from roughbayes.tables.spec import ColumnSpec, Settings, load_settings
+from roughbayes.reading.frames import as_frame
+from roughbayes.reading.source import WEIGHT
+from roughbayes.spec import ColumnSpec, Settings, load_settings
 
 
 class TableEstimator(BaseEstimator):

@@ -12,7 +12,7 @@ from roughbayes.errors import TableError
 from roughbayes.estimators.base import TableEstimator, as_decision, training_table
 from roughbayes.fitting import fit
 from roughbayes.model import Model
-from roughbayes.tables.spec import Spec
+from roughbayes.spec import Spec
 
 
 class _Classifier(ClassifierMixin, TableEstimator):

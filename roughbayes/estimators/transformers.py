@@ -11,12 +11,12 @@ from sklearn.utils.validation import check_is_fitted
 from roughbayes import rough
 from roughbayes.arrays import Array, Mask
 from roughbayes.choices import Grouping
-from roughbayes.classes.ordering import learn_classes, ordered_system
-from roughbayes.classes.rows import encode_rows
 from roughbayes.errors import SpecError
 from roughbayes.estimators.base import TableEstimator, as_decision, training_table
-from roughbayes.tables.frames import as_source
-from roughbayes.tables.spec import Proximity, Spec
+from roughbayes.reading.frames import as_source
+from roughbayes.spec import Proximity, Spec
+from roughbayes.system.ordering import learn_classes, ordered_system
+from roughbayes.system.rows import encode_rows
 
 
 class ProximityDiscretizer(OneToOneFeatureMixin, TransformerMixin, TableEstimator):

@@ -9,15 +9,15 @@ import numpy as np
 import pandas as pd
 
 from roughbayes.arrays import Array, Ints
-from roughbayes.classes.attribute import Attribute
-from roughbayes.classes.ordering import learn_classes
-from roughbayes.classes.sample import Values, draw_sample, read_values
-from roughbayes.classes.system import Scheme, named_codes
-from roughbayes.tables.column import Column, Schema
-from roughbayes.tables.frames import as_source
-from roughbayes.tables.schema import infer_schema
-from roughbayes.tables.source import Source
-from roughbayes.tables.spec import ColumnSpec, Settings
+from roughbayes.columns.column import Column, Schema
+from roughbayes.columns.schema import infer_schema
+from roughbayes.reading.frames import as_source
+from roughbayes.reading.source import Source
+from roughbayes.spec import ColumnSpec, Settings
+from roughbayes.system.attribute import Attribute
+from roughbayes.system.ordering import learn_classes
+from roughbayes.system.sample import Values, draw_sample, read_values
+from roughbayes.system.system import Scheme, named_codes
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,7 +13,7 @@ from roughbayes.evaluation.metrics import Forecast
 from roughbayes.evaluation.splits import Split
 from roughbayes.evaluation.trials import Fold, try_ours
 from roughbayes.fitting import default_rules
-from roughbayes.tables.spec import Settings
+from roughbayes.spec import Settings
 
 MOST_SLOW_ROWS = 4000
 _SLOW = ("lem2 rules", "dominance rules", "support vector machine", "neural network")

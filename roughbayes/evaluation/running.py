@@ -13,7 +13,7 @@ from roughbayes.evaluation.metrics import Forecast, score
 from roughbayes.evaluation.results import Evaluation
 from roughbayes.evaluation.splits import Method, Plan, Split, check_count
 from roughbayes.evaluation.trials import Fold, try_ours
-from roughbayes.tables.spec import Spec, load_settings
+from roughbayes.spec import Spec, load_settings
 
 PREDICTOR, RULES, BASELINE = "predictor", "rules alone", "majority baseline"
 _FEW_ROWS = 100

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import pandas as pd
 
 from roughbayes.bayes.unseen import Unseen
-from roughbayes.classes.attribute import Attribute
 from roughbayes.model import Model
-from roughbayes.tables.source import Source
+from roughbayes.reading.source import Source
+from roughbayes.system.attribute import Attribute
 
 SHOWN_ASSOCIATIONS = 8
 _CANDIDATES = 100

@@ -7,7 +7,7 @@ import numpy as np
 
 from roughbayes.arrays import Floats
 from roughbayes.bayes.scorer import Scorer
-from roughbayes.classes.attribute import Attribute
+from roughbayes.system.attribute import Attribute
 
 MOST_LEVELS = 16
 MOST_DETAILED_LEVELS = 400

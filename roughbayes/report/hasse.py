@@ -9,7 +9,7 @@ from statistics import fmean
 import pandas as pd
 
 from roughbayes import rough
-from roughbayes.classes.system import OrderedSystem
+from roughbayes.system.system import OrderedSystem
 
 _LAYER_HEIGHT = 68
 _CHARACTER_WIDTH = 8

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from roughbayes.arrays import Floats, Ints
-from roughbayes.classes.attribute import Attribute
+from roughbayes.system.attribute import Attribute
 
 HEIGHT = 100
 _FEWEST_BINS = 6  # with fewer, the table of classes says as much

@@ -3,8 +3,6 @@
 from typing import Any
 
 from roughbayes.bayes.explanation import Explanation
-from roughbayes.classes.attribute import Attribute
-from roughbayes.classes.system import OrderedSystem
 from roughbayes.evaluation import Evaluation
 from roughbayes.model import Model
 from roughbayes.report.attributes import level_range, profiles
@@ -14,6 +12,8 @@ from roughbayes.report.quality import quality
 from roughbayes.report.rendering import asset, render
 from roughbayes.report.rules import shown_rules
 from roughbayes.rules.ruleset import RuleSet
+from roughbayes.system.attribute import Attribute
+from roughbayes.system.system import OrderedSystem
 
 MOST_VIEWED_ROWS = 20
 MOST_VIEWED_COLUMNS = 30

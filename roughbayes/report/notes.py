@@ -4,7 +4,7 @@ import re
 
 from roughbayes.evaluation import Evaluation
 from roughbayes.model import Model
-from roughbayes.tables.names import listed
+from roughbayes.reading.names import listed
 
 _STRAY_ROW = re.compile(r"(?<=['\"] \()row -?\d+")
 

@@ -11,6 +11,8 @@ from roughbayes.errors import SpecError
 from roughbayes.evaluation import Evaluation
 from roughbayes.files import FilePath, write_text
 from roughbayes.model import Model
+from roughbayes.reading.frames import as_source
+from roughbayes.reading.stored import check_outputs_beside
 from roughbayes.report.associations import associations
 from roughbayes.report.attributes import level_range, nomogram, profiles
 from roughbayes.report.certainty import certainty
@@ -24,8 +26,6 @@ from roughbayes.report.rendering import asset, render
 from roughbayes.report.rows import first_rows
 from roughbayes.report.rules import leading_rules, shown_rules
 from roughbayes.report.sample import take_sample
-from roughbayes.tables.frames import as_source
-from roughbayes.tables.stored import check_outputs_beside
 
 _LEADING_RULES = 3
 

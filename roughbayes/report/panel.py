@@ -12,12 +12,12 @@ import numpy as np
 from roughbayes.arrays import Floats
 from roughbayes.bayes.scorer import TIE, Scorer
 from roughbayes.bayes.terms import Term
-from roughbayes.classes.attribute import Attribute
+from roughbayes.columns.spelling import CLOCK
 from roughbayes.model import Model
 from roughbayes.report.attributes import level_range
 from roughbayes.report.rendering import printable
 from roughbayes.report.rules import leading_rules, shown_rules
-from roughbayes.tables.spelling import CLOCK
+from roughbayes.system.attribute import Attribute
 
 MOST_PANEL_NUMBERS = 3_000_000
 _MOST_COUNTS = 40_000

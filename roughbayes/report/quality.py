@@ -10,8 +10,8 @@ from roughbayes.evaluation import Evaluation, Scores, evaluate
 from roughbayes.evaluation.results import Points
 from roughbayes.evaluation.splits import Method
 from roughbayes.model import Model
+from roughbayes.reading.source import Source
 from roughbayes.report.rendering import coordinate, steady
-from roughbayes.tables.source import Source
 
 MOST_TESTED_ROWS = 50_000
 MOST_CHARTED_CLASSES = 30

@@ -7,17 +7,17 @@ import numpy as np
 import pandas as pd
 
 from roughbayes.arrays import Array, Floats, Mask
-from roughbayes.classes.alpha import alpha_classes
-from roughbayes.classes.attribute import Attribute
-from roughbayes.classes.auto import alpha_of
-from roughbayes.classes.ordering import code_chunk
-from roughbayes.classes.proximity import distance_matrix, is_similar
-from roughbayes.classes.sample import read_values
-from roughbayes.classes.system import OrderedSystem
+from roughbayes.grouping.alpha import alpha_classes
+from roughbayes.grouping.auto import alpha_of
+from roughbayes.grouping.proximity import distance_matrix, is_similar
 from roughbayes.model import Model
+from roughbayes.reading.source import Source
 from roughbayes.report.hasse import Hasse, hasse
-from roughbayes.tables.source import Source
-from roughbayes.tables.spec import ColumnSpec
+from roughbayes.spec import ColumnSpec
+from roughbayes.system.attribute import Attribute
+from roughbayes.system.ordering import code_chunk
+from roughbayes.system.sample import read_values
+from roughbayes.system.system import OrderedSystem
 
 MOST_SHOWN_ROWS = 500
 MOST_SHOWN_CELLS = 4000

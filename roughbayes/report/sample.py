@@ -6,12 +6,12 @@ from operator import add
 
 import pandas as pd
 
-from roughbayes.classes.ordering import code_chunk, code_values
-from roughbayes.classes.sample import Values, draw_sample, read_values
-from roughbayes.classes.system import OrderedSystem, Scheme
+from roughbayes.columns.column import Schema
 from roughbayes.errors import TableError
-from roughbayes.tables.column import Schema
-from roughbayes.tables.source import Source
+from roughbayes.reading.source import Source
+from roughbayes.system.ordering import code_chunk, code_values
+from roughbayes.system.sample import Values, draw_sample, read_values
+from roughbayes.system.system import OrderedSystem, Scheme
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 
 from roughbayes.arrays import Mask
-from roughbayes.classes.system import OrderedSystem
+from roughbayes.columns.column import Label
 from roughbayes.errors import SpecError, TableError
 from roughbayes.rough.partition import Names, Partition
-from roughbayes.tables.column import Label
+from roughbayes.system.system import OrderedSystem
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -6,10 +6,10 @@ from math import isqrt
 import numpy as np
 
 from roughbayes.arrays import Ints, Mask
-from roughbayes.classes.attribute import Attribute
-from roughbayes.classes.system import OrderedSystem
 from roughbayes.errors import LimitError
 from roughbayes.rough.partition import Names
+from roughbayes.system.attribute import Attribute
+from roughbayes.system.system import OrderedSystem
 
 MOST_COMPARISONS = 10**12
 """Rows² × attributes: about 300,000 rows of 10 attributes."""

@@ -9,9 +9,9 @@ Sets of attributes are the bits of a uint64.
 import numpy as np
 
 from roughbayes.arrays import Ints
-from roughbayes.classes.system import OrderedSystem
 from roughbayes.errors import LimitError
 from roughbayes.rough.reducts import Definition, DistinctRows, names_at
+from roughbayes.system.system import OrderedSystem
 
 MOST_ATTRIBUTES = 64
 MOST_CANDIDATES = 20_000

@@ -6,10 +6,10 @@ from itertools import combinations
 import numpy as np
 
 from roughbayes.arrays import Floats, Ints
-from roughbayes.classes.system import OrderedSystem
 from roughbayes.rough.chance import MixedBlocks
 from roughbayes.rough.partition import Partition
 from roughbayes.rough.reducts import names_at
+from roughbayes.system.system import OrderedSystem
 
 MOST_ATTRIBUTES_FOR_GROUPS = {2: 2000, 3: 120, 4: 40}
 """Group size → the widest table in which groups that decide only jointly are looked for."""

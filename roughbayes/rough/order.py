@@ -11,11 +11,11 @@ import numpy as np
 import pandas as pd
 
 from roughbayes.arrays import Ints
-from roughbayes.classes.system import OrderedSystem
 from roughbayes.errors import LimitError, TableError
 from roughbayes.rough.approximation import row_mask
 from roughbayes.rough.cones import check_size, cone_bits, merits, slices, unpack
 from roughbayes.rough.partition import Names, Partition
+from roughbayes.system.system import OrderedSystem
 
 if TYPE_CHECKING:
     import networkx as nx

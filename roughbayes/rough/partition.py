@@ -7,7 +7,7 @@ from typing import TypeAlias
 import numpy as np
 
 from roughbayes.arrays import Ints, Mask
-from roughbayes.classes.system import OrderedSystem
+from roughbayes.system.system import OrderedSystem
 
 Names: TypeAlias = Iterable[str] | str | None
 """Some attributes by name, or None for all of them."""

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from roughbayes.arrays import Ints
-from roughbayes.classes.system import OrderedSystem
 from roughbayes.errors import SpecError, suggest
 from roughbayes.rough.partition import Names, Partition
+from roughbayes.system.system import OrderedSystem
 
 Definition: TypeAlias = Literal["positive", "discernibility"]
 """What a reduct keeps: the positive region, or every discerned pair with different decisions."""

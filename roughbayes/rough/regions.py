@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from roughbayes.arrays import Floats, Mask
-from roughbayes.classes.system import OrderedSystem
 from roughbayes.errors import SpecError
 from roughbayes.rough.approximation import approximate
 from roughbayes.rough.partition import Names
+from roughbayes.system.system import OrderedSystem
 
 
 @dataclass(frozen=True)

@@ -11,13 +11,13 @@ import numpy as np
 import pandas as pd
 
 from roughbayes.arrays import Ints, Mask
-from roughbayes.classes.system import OrderedSystem
+from roughbayes.columns.column import Label
 from roughbayes.errors import LimitError, SpecError, TableError
 from roughbayes.rough.approximation import RoughSet, size_table
 from roughbayes.rough.cones import check_size, cone_bits, merit, merits, slices, unpack
 from roughbayes.rough.order import how_to_order
 from roughbayes.rough.partition import Names
-from roughbayes.tables.column import Label
+from roughbayes.system.system import OrderedSystem
 
 MOST_VIOLATIONS = 1_000_000
 

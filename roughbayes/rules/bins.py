@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from roughbayes.arrays import Ints
-from roughbayes.classes.attribute import Attribute
+from roughbayes.system.attribute import Attribute
 
 _MOST_ORDERED_BINS = 32
 

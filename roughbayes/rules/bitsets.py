@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from roughbayes.arrays import Floats, Ints, Mask
-from roughbayes.classes.system import OrderedSystem
 from roughbayes.rules.bins import Binning, members
 from roughbayes.rules.rule import Condition, Rule
+from roughbayes.system.system import OrderedSystem
 
 Bits: TypeAlias = NDArray[np.uint64]
 """A set of rows, 64 to a word; or several such sets, along the first axis."""

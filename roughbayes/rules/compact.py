@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from roughbayes.classes.system import OrderedSystem
 from roughbayes.rules.bitsets import BitTable, Draft, with_beginnings
 from roughbayes.rules.chance import beats_chance, surprises
 from roughbayes.rules.covering import cover_classes
 from roughbayes.rules.pruning import best_few, prune, ranked, rows_left, rows_right
 from roughbayes.rules.rule import Rule
-from roughbayes.tables.spec import Settings
+from roughbayes.spec import Settings
+from roughbayes.system.system import OrderedSystem
 
 _MOST_FLAGS_OF_A_CLASS = 3
 _LEAST_LIFT_OF_A_FLAG = 1.25

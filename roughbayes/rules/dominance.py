@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from roughbayes.arrays import Ints, Mask
-from roughbayes.classes.system import OrderedSystem
 from roughbayes.rough.cones import check_size, merit
 from roughbayes.rough.covering import Coverage, strongest, to_bits
 from roughbayes.rough.unions import approximate_unions
 from roughbayes.rules.rule import Condition, Rule, RuleKind
-from roughbayes.tables.spec import Settings
+from roughbayes.spec import Settings
+from roughbayes.system.system import OrderedSystem
 
 MOST_COMPARISONS = 50_000**2 * 10
 """Rows² × attributes."""

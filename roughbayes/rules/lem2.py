@@ -8,13 +8,13 @@ from typing import TypeAlias
 import numpy as np
 
 from roughbayes.arrays import Ints, Mask
-from roughbayes.classes.attribute import Attribute
-from roughbayes.classes.system import OrderedSystem
 from roughbayes.rough.approximation import approximate
 from roughbayes.rough.cones import check_size
 from roughbayes.rough.covering import Coverage, strongest, to_bits
 from roughbayes.rules.rule import Condition, Rule, RuleKind
-from roughbayes.tables.spec import Settings
+from roughbayes.spec import Settings
+from roughbayes.system.attribute import Attribute
+from roughbayes.system.system import OrderedSystem
 
 MOST_COMPARISONS = 100_000**2 * 20
 """Rows² × attributes."""

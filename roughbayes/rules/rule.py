@@ -7,8 +7,8 @@ from typing import Literal
 import numpy as np
 
 from roughbayes.arrays import Ints, Mask
-from roughbayes.classes.attribute import Attribute
-from roughbayes.classes.system import Scheme
+from roughbayes.system.attribute import Attribute
+from roughbayes.system.system import Scheme
 
 RuleKind = Literal["plain", "flag", "certain", "possible", "at least", "at most"]
 """A flag's class is commoner than usual where it fires, but not the commonest that it decides."""

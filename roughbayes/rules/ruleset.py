@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from roughbayes.arrays import Floats, Ints
-from roughbayes.classes.rows import Rows, label_rows, map_rows, probability_frame
-from roughbayes.classes.system import OrderedSystem, Scheme
 from roughbayes.rules.rule import Rule
+from roughbayes.system.rows import Rows, label_rows, map_rows, probability_frame
+from roughbayes.system.system import OrderedSystem, Scheme
 
 _WORTH_SAYING = 0.05
 

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from roughbayes.arrays import Floats
-from roughbayes.classes.system import OrderedSystem
 from roughbayes.rules.bitsets import BitTable, Clause, Draft, Premise, narrowed
 from roughbayes.rules.chance import beats_chance, cost, x_log_x
 from roughbayes.rules.pruning import length_price
 from roughbayes.rules.rule import Rule
 from roughbayes.rules.splits import Splits, can_split
-from roughbayes.tables.spec import Settings
+from roughbayes.spec import Settings
+from roughbayes.system.system import OrderedSystem
 
 _CLASSES_TO_SORT_BY = 3
 _LEAF_SURCHARGE = 1.25  # each leaf restates the conditions above it

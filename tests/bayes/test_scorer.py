@@ -10,9 +10,9 @@ from roughbayes.bayes.evidence import Evidence
 from roughbayes.bayes.features import Features
 from roughbayes.bayes.scorer import softmax
 from roughbayes.bayes.terms import OUTSIDE, Term
-from roughbayes.classes.rows import encode_rows
+from roughbayes.reading.source import WEIGHT
 from roughbayes.rules.rule import Condition
-from roughbayes.tables.source import WEIGHT
+from roughbayes.system.rows import encode_rows
 
 
 def dependent_table(n_rows, seed=0):

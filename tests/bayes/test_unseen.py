@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 
 import roughbayes as rb
-from roughbayes.bayes import combinations, search, unseen
-from roughbayes.bayes.unseen import RESULTS, Unseen
-from roughbayes.classes.ordering import code_table
+from roughbayes.bayes import unseen
+from roughbayes.bayes.unseen import RESULTS, Unseen, combinations, search
 from roughbayes.errors import LimitError, SpecError, TableError
-from roughbayes.tables import source
+from roughbayes.reading import source
+from roughbayes.system.ordering import code_table
 
 
 def dependent_table(seed, n_rows=150, sizes=(3, 4, 2, 4, 3, 3), blanks=0.0):

@@ -11,7 +11,7 @@ import roughbayes as rb
 from roughbayes.errors import LimitError, SpecError, TableError
 from roughbayes.evaluation.cases import read_cases
 from roughbayes.evaluation.metrics import MOST_POINTS, Forecast, score
-from roughbayes.tables.spec import load_settings
+from roughbayes.spec import load_settings
 
 NAIVE = {"bayes": "naive", "rules": "none"}
 

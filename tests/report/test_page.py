@@ -11,8 +11,8 @@ import pandas as pd
 import pytest
 
 import roughbayes as rb
-from roughbayes.classes import sample
 from roughbayes.errors import OutputError, SpecError, TableError
+from roughbayes.system import sample
 
 QUICK = {"bayes": "naive", "rules": "none"}
 

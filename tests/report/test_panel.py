@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 import roughbayes as rb
-from roughbayes.classes.rows import encode_rows
 from roughbayes.report import panel
+from roughbayes.system.rows import encode_rows
 
 # Fills in the form as a user would, a row at a time, and reads what the panel then shows.
 ANSWER_EACH = """(rows) => rows.map((row) => {

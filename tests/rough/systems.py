@@ -8,9 +8,9 @@ import pandas as pd
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from roughbayes.classes.attribute import Attribute
-from roughbayes.classes.system import OrderedSystem, Scheme
-from roughbayes.tables.column import Column
+from roughbayes.columns.column import Column
+from roughbayes.system.attribute import Attribute
+from roughbayes.system.system import OrderedSystem, Scheme
 
 
 def attribute(name, n_classes, kind="ordinal", **traits):

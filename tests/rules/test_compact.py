@@ -7,7 +7,7 @@ import pytest
 import roughbayes as rb
 from roughbayes.rules import compact
 from roughbayes.rules.rule import Condition, Rule
-from roughbayes.tables.spec import Settings
+from roughbayes.spec import Settings
 
 
 def mined(table, decision="y"):

@@ -7,7 +7,7 @@ from roughbayes import rough
 from roughbayes.errors import LimitError
 from roughbayes.rules import lem2
 from roughbayes.rules.rule import all_match
-from roughbayes.tables.spec import Settings
+from roughbayes.spec import Settings
 from tests.rough.systems import for_any_system, rows_of, shuffled, system_of
 
 

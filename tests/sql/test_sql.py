@@ -8,9 +8,9 @@ import roughbayes as rb
 from roughbayes.bayes.cells import count_terms
 from roughbayes.bayes.scorer import Band
 from roughbayes.bayes.terms import OUTSIDE, Term
-from roughbayes.classes.ordering import code_table
 from roughbayes.errors import LimitError, SpecError
-from roughbayes.sql import dialect, network, scores
+from roughbayes.export.sql import dialect, network, scores
+from roughbayes.system.ordering import code_table
 
 BAYES = ["naive", "augmented", "weighted"]
 

@@ -1,1 +1,0 @@
-"""Typed columns in; the ordered information system out."""

@@ -1,0 +1,136 @@
+"""A column's distinct values, and when two of them are the same level."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable
+from datetime import datetime
+from decimal import Decimal
+from numbers import Real
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from roughbayes.arrays import Ints
+from roughbayes.columns.spelling import EMPTY, read_cell
+
+Label: TypeAlias = bool | int | float | str
+
+FACTORIZED = "\0factorized"
+"""The name on categories that stand for plain text, and not for a user's choice of kind."""
+
+_LEADING_NUMBER = re.compile(r"([<>≤≥]?)=?\s*[(\[$€£]?(-?\d+(?:\.\d+)?|-inf)")
+_DIGITS = re.compile(r"(\d{1,18})")
+_PADDED = re.compile(r"0\d")
+
+
+def factorize(cells: pd.Series) -> tuple[Ints, pd.Index]:
+    """Each cell's place among the distinct values, or -1 if it is missing; and those values."""
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        codes, values = cells.array.codes, cells.dtype.categories
+        if len(values) <= len(codes):
+            return codes, values
+        used, codes = np.unique(codes, return_inverse=True)
+        has_missing = int(len(used) > 0 and used[0] < 0)
+        return codes - has_missing, values.take(used[has_missing:])
+    try:
+        return cells.factorize()
+    except (TypeError, NotImplementedError):  # lists and the like
+        hashable = [cell if pd.api.types.is_hashable(cell) else str(cell) for cell in cells]
+        return pd.Series(hashable, dtype=object).factorize()
+
+
+def labels_of(values: pd.Index) -> list[Label | None]:
+    return [as_label(value) for value in values.tolist()]
+
+
+def as_label(value: Any) -> Label | None:
+    """A cell as plain data, or None if it is blank."""
+    if isinstance(value, str):
+        return None if value.strip() in EMPTY else str(value)
+    if isinstance(value, bool | np.bool_):
+        return bool(value)
+    if isinstance(value, int | np.integer) and not isinstance(value, np.timedelta64):
+        return int(value)
+    if pd.isna(value) is True:
+        return None
+    if isinstance(value, Real | Decimal) and not isinstance(value, np.timedelta64):
+        return _short(float(value)) if math.isfinite(value) else str(float(value))
+    if isinstance(value, bytes):
+        return as_label(value.decode(errors="replace"))
+    return str(value).removesuffix(" 00:00:00") if isinstance(value, datetime) else str(value)
+
+
+def _short(value: float) -> float:
+    """0.1 for 0.10000000149011612, which is all that a float32 can make of it."""
+    if value.is_integer() or len(repr(value)) < 16 or float(np.float32(value)) != value:
+        return value
+    return float(str(np.float32(value)))
+
+
+def folded(label: Label) -> str:
+    """What is left of a label without its letter case, spacing, Unicode form and full stop."""
+    if isinstance(label, float) and label.is_integer():
+        label = int(label)
+    text = " ".join(unicodedata.normalize("NFKC", str(label)).replace("\0", "").casefold().split())
+    return text[:-1] if text.endswith(".") and text[-2:-1].isalpha() else text
+
+
+class LevelFinder:
+    """Finds a value among levels: as it stands, else folded, else as the number that it spells."""
+
+    def __init__(self, levels: Iterable[Label]) -> None:
+        self._levels = list(levels)
+        self.has_text = any(isinstance(level, str) for level in self._levels)
+        self._exact = {level: place for place, level in enumerate(self._levels)}
+        self._folded = _unshared((folded(level), place) for level, place in self._exact.items())
+        self._by_value: dict[object, int] | None = None
+
+    def find(self, label: Label) -> int | None:
+        place = self._exact.get(label)
+        if place is None:
+            place = self._folded.get(folded(label))
+        if place is not None or (value := _value(label)) is None:
+            return place
+        if self._by_value is None:
+            self._by_value = _unshared((_value(v), place) for v, place in self._exact.items())
+        place = self._by_value.get(value)
+        if place is not None and isinstance(label, str):
+            level = self._levels[place]
+            if isinstance(level, str) and (_PADDED.match(label) or _PADDED.match(level)):
+                return None  # 007 and 7 are different codes, unless a reader lost the zeros
+        return place
+
+
+def _unshared(pairs: Iterable[tuple[object, int]]) -> dict[object, int]:
+    places: dict[object, int] = {}
+    for key, place in pairs:
+        places[key] = -1 if key in places else place
+    return {key: place for key, place in places.items() if place >= 0}
+
+
+def _value(label: Label) -> object:
+    if not isinstance(label, str):
+        return label
+    if (truth := {"true": 1, "false": 0}.get(label.strip().lower())) is not None:
+        return truth
+    reading = read_cell(label)
+    if reading is None or (reading.unit and reading.kind == "numeric"):
+        return None
+    value = reading.other if reading.usual is None else reading.usual
+    if reading.kind != "numeric":
+        return (reading.kind, value) if reading.other in (None, value) else None
+    return value if value is not None and abs(value) < 2**53 else None
+
+
+def natural_order(label: Label) -> tuple[Any, ...]:
+    """A sort key that puts <0 before 0-4, 5-9 before 10-14, and x2 before x10."""
+    if not isinstance(label, str):
+        return 0, label, 1, [], ""
+    parts = _DIGITS.split(label.strip().casefold())
+    words = [int(part) if place % 2 else part for place, part in enumerate(parts)]
+    if number := _LEADING_NUMBER.match(label.strip()):
+        side = 1 if not number[1] else 0 if number[1] in "<≤" else 2
+        return 0, float(number[2]), side, words, label
+    return 1, 0, 0, words, label

@@ -1,0 +1,1 @@
+"""Proximity, α-classes, the other groupings, and the names of classes."""

@@ -1,0 +1,44 @@
+"""Short cuts and default names for a measured column's classes."""
+
+import math
+from collections.abc import Sequence
+from itertools import chain
+
+from roughbayes.columns.column import Column
+from roughbayes.columns.spelling import CLOCK
+from roughbayes.system.attribute import range_text
+
+_NAMES = {
+    2: ("Low", "High"),
+    3: ("Low", "Average", "High"),
+    4: ("Very low", "Low", "High", "Very high"),
+    5: ("Very low", "Low", "Average", "High", "Very high"),
+    6: ("Lowest", "Very low", "Low", "High", "Very high", "Highest"),
+    7: ("Lowest", "Very low", "Low", "Average", "High", "Very high", "Highest"),
+}
+MOST_NAMED = max(_NAMES)
+USUAL_NAMES = frozenset(_NAMES[MOST_NAMED])
+_DAY = 86_400
+
+
+def default_labels(column: Column, cuts: Sequence[float]) -> tuple[str, ...]:
+    """Names by count up to seven; plain ranges beyond that, and for dates."""
+    n_classes = len(cuts) + 1
+    if column.kind == "numeric" and n_classes in _NAMES:
+        return _NAMES[n_classes]
+    return tuple(range_text(column, cuts, number, number) for number in range(n_classes))
+
+
+def short_cut(column: Column, low: float, high: float) -> float:
+    """A cut with low < cut ≤ high: the shortest decimal, or roundest time, near the middle."""
+    if math.isinf(low):
+        return high if math.isfinite(high) else 0.0
+    if math.isinf(high):
+        high = min(low + max(abs(low), 1), math.nextafter(math.inf, 0))
+    middle, leeway = low / 2 + high / 2, high / 4 - low / 4
+    if column.kind == "date" or (column.unit == CLOCK and high - low >= 1):
+        times = (round(middle / unit + 1e-6) * unit for unit in (_DAY, 3600, 60, 1))
+        return next((float(time) for time in times if low < time <= high), high)
+    decimals = chain([0.0], (float(f"{middle:.{digits}e}") for digits in range(17)))
+    fitting = (cut for cut in decimals if abs(cut - middle) <= leeway and low < cut <= high)
+    return next(fitting, high)

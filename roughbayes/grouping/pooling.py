@@ -1,0 +1,71 @@
+"""The classes of a text column: its levels, merged, joined by proximity, or pooled."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from roughbayes.columns.column import Column
+from roughbayes.columns.kinds import POOL_ABOVE
+from roughbayes.errors import SpecError
+from roughbayes.grouping.alpha import alpha_classes
+from roughbayes.grouping.auto import alpha_of
+from roughbayes.grouping.linkage import link
+from roughbayes.grouping.proximity import distance_matrix, is_users_own
+from roughbayes.spec import ColumnSpec
+from roughbayes.system.attribute import Attribute
+
+POOLED = "(rare levels)"
+_MOST_KEPT = 10_000
+_FEWEST_ROWS = 5
+
+
+def class_of_each_level(column: Column, spec: ColumnSpec, counts: Sequence[int]) -> list[str]:
+    names = list(map(str, column.levels))
+    if spec.merge:
+        return _merged(column, spec.merge, names)
+    if not is_users_own(spec.proximity):
+        return names
+    distances = distance_matrix(column, spec.proximity, column.levels)
+    if spec.grouping in ("complete", "average"):
+        classes = link(distances, np.array(counts), spec)
+    else:
+        classes = alpha_classes(distances, alpha_of(spec))
+    members: dict[int, list[str]] = {}
+    for name, number in zip(names, classes, strict=True):
+        members.setdefault(number, []).append(name)
+    return [" / ".join(members[number]) for number in classes]
+
+
+def _merged(column: Column, merge: dict[str, tuple[str, ...]], names: list[str]) -> list[str]:
+    """A listed level that this table lacks is passed over: a spec serves many tables."""
+    taken: dict[int, str] = {}
+    for broad, narrow in merge.items():
+        for level in narrow:
+            position = int(column.read_one(level))
+            if position >= 0 and taken.setdefault(position, broad) != broad:
+                raise SpecError(f"Column {column.name!r} merges {level!r} into two levels.")
+    return [taken.get(position, name) for position, name in enumerate(names)]
+
+
+def pool_rare(classes: list[str], level_counts: Sequence[int]) -> list[str]:
+    """Among many classes, those with too few rows to learn from become one."""
+    names, members = np.unique(np.array(classes, object), return_inverse=True)
+    if len(names) <= POOL_ABOVE:
+        return classes
+    counts = np.bincount(members, level_counts)
+    commonest = np.argsort(-counts, kind="stable")[:_MOST_KEPT]
+    kept = set(names[commonest[counts[commonest] >= _FEWEST_ROWS]])
+    if len(kept) + 1 >= len(names):
+        return classes
+    return [name if name in kept else POOLED for name in classes]
+
+
+def without_pooled_levels(attribute: Attribute) -> Attribute:
+    """A rare level may name someone. Once it is forgotten, it is pooled as any new level is."""
+    if not attribute.is_pooled:
+        return attribute
+    pairs = zip(attribute.column.levels, attribute.members, strict=True)
+    kept = [(level, code) for level, code in pairs if code != attribute.n_classes - 1]
+    column = replace(attribute.column, levels=tuple(level for level, _ in kept))
+    return replace(attribute, column=column, members=tuple(code for _, code in kept))

@@ -1,0 +1,1 @@
+"""Fitted tables of scores, and all that reads them. Nothing here trains."""

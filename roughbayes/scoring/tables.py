@@ -1,0 +1,108 @@
+"""What every predictor ends as: a ruler for each attribute, and tables of scores over them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from roughbayes.arrays import Array, Floats, Ints
+from roughbayes.system.attribute import Attribute
+
+_MOST_EDGES_TO_COMPARE = 64  # past this, a binary search beats a comparison with each edge
+
+
+@dataclass(frozen=True, eq=False)
+class Ruler:
+    """From an attribute's value to its place: the small integer by which tables are looked up.
+
+    An attribute with levels has its codes as places. A measured one has first a place for each
+    step between `edges`, and then its codes, for a class name, a telling blank or an unknown value.
+    """
+
+    attribute: Attribute
+    edges: Floats
+    """Rising, with the attribute's cuts among them. A value's step is the edges that it reaches."""
+
+    @property
+    def n_steps(self) -> int:
+        return len(self.edges) + 1 if self.attribute.column.is_measured else 0
+
+    @property
+    def unknown(self) -> int:
+        """The last place."""
+        return self.n_steps + self.attribute.unknown
+
+    @cached_property
+    def codes(self) -> Ints:
+        """The attribute's code at each place."""
+        floors = np.r_[-np.inf, self.edges][: self.n_steps]
+        steps = np.searchsorted(self.attribute.cuts, floors, "right")
+        return np.r_[steps, np.arange(self.attribute.unknown + 1)]
+
+    def places(self, values: Array) -> Ints:
+        """For values as the attribute's column reads them."""
+        if not self.n_steps:
+            return self.attribute.encode(values)
+        dtype = np.min_scalar_type(self.unknown)
+        if len(self.edges) > _MOST_EDGES_TO_COMPARE or len(values) < 1000:
+            places = self.edges.searchsorted(values, "right").astype(dtype)
+        else:
+            places = np.zeros(len(values), dtype)
+            for edge in self.edges:
+                places += (values >= edge).view(np.uint8)
+        places[np.isnan(values)] = self.n_steps + self.attribute.n_classes
+        return places
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Scores over one attribute or a few. Every row lies in one cell, whatever it leaves unknown.
+
+    A row adds `scores[cell]`. Where there are `slopes`, it also adds `slopes[cell]` times the
+    distance of its value past the lower edge of its step. The end steps have no slope.
+    """
+
+    positions: tuple[int, ...]
+    axes: tuple[Ints, ...]
+    """For each of its attributes, the index along that axis of each place of the ruler."""
+    scores: Floats
+    """Shape (cells, classes), with the cells in C order. A number has one column."""
+    slopes: Floats | None = None
+    """Shaped like `scores`. Only a table of one attribute, with a cell for each place, has them."""
+    counts: Floats | None = None
+    """For explanations only: the training rows in each cell, by decision class."""
+
+    @cached_property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(int(axis.max()) + 1 for axis in self.axes)
+
+
+@dataclass(frozen=True, eq=False)
+class Band:
+    """How the tables add up for rows of which about the same share is known."""
+
+    floor: int
+    """A row takes the first band whose floor the stakes of its known attributes add up to."""
+    start: Floats
+    """The scores before any table, one for each class."""
+    weights: Floats
+    """One for each table."""
+    interval: Floats | None = None
+    """A number's 90% interval, as three rows: some rising predictions, and how far below and above
+    each the interval reaches. It is interpolated between them, and constant beyond."""
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    """score = band's start + Σ band's weight × table's scores."""
+
+    rulers: tuple[Ruler, ...]
+    tables: tuple[Table, ...]
+    stakes: tuple[int, ...]
+    """For each attribute, how much it counts towards a row being known."""
+    bands: tuple[Band, ...]
+    """By falling floor. The last floor is 0."""
+    least: float | None = None
+    """No number is predicted below this, and no interval reaches below it."""
+    errors: tuple[Floats, ...] | None = None
+    """For each attribute, the standard error of its own effect, as (places, classes)."""

@@ -1,0 +1,1 @@
+"""The ordered information system: a table rewritten in named classes."""

@@ -1,0 +1,138 @@
+"""A bounded sample that depends on what the rows hold, not on their order or chunking."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from roughbayes.arrays import Array, Floats, Ints
+from roughbayes.columns.column import Column, Schema
+from roughbayes.reading.source import WEIGHT, Source
+
+_MOST_ROWS = 50_000
+_MOST_CELLS = 4_000_000
+_FEWEST_ROWS = 4000
+_BUCKETS = 2**16
+_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+
+
+@dataclass(frozen=True, eq=False)
+class Values:
+    """Rows that have a decision, as `Column.read` gives them."""
+
+    columns: list[Array]
+    decision: Array
+    weights: Floats | None
+
+    def take(self, rows: Array) -> "Values":
+        weights = None if self.weights is None else self.weights[rows]
+        return Values([values[rows] for values in self.columns], self.decision[rows], weights)
+
+    def __add__(self, other: "Values") -> "Values":
+        columns = [np.concatenate(pair) for pair in zip(self.columns, other.columns, strict=True)]
+        weights = None if self.weights is None else np.append(self.weights, other.weights)  # type: ignore[arg-type]
+        return Values(columns, np.append(self.decision, other.decision), weights)
+
+
+def read_values(
+    columns: Sequence[Column], decision: Column, chunk: pd.DataFrame
+) -> tuple[Values, pd.DataFrame]:
+    """The values of the rows that have a decision, and those rows."""
+    decisions = decision.read(chunk[decision.name])
+    decided = ~np.isnan(decisions) if decision.is_measured else decisions >= 0
+    if not decided.all():
+        chunk, decisions = chunk[decided], decisions[decided]
+    weights = chunk[WEIGHT].to_numpy(float) if WEIGHT in chunk else None
+    values = [column.read(chunk[column.name]) for column in columns]
+    return Values(values, decisions, weights), chunk
+
+
+def draw_sample(source: Source, schema: Schema) -> tuple[Values, Floats]:
+    """Rows in an order that looks random, and the share taken of each decision class.
+
+    A row is taken if its hash falls below its class's share. A small table is taken whole.
+    """
+    rates = _rates(schema)
+    reach = np.ones(_BUCKETS)
+    found = source.fold(partial(_find, schema, rates, None), _merge)
+
+    # Equal rows hash alike, so they came in or stayed out together. Where that shows, look
+    # again with a reach that covers a row's copies, and then take a fair share of them.
+    expected = schema.n_rows / _BUCKETS
+    excess = found.buckets - expected + 6 * np.sqrt(expected) + 6
+    crowded = excess > 12 * np.sqrt(expected) + 12
+    if rates.min() < 1 and crowded.any():
+        usual_copies = np.median(found.copies) if len(found.copies) else 1
+        reach = np.maximum(np.where(crowded, excess, 1), 2 * usual_copies)
+        found = source.fold(partial(_find, schema, rates, reach), _merge)
+
+    rate = _rate_of(found.values, rates)
+    chance = np.minimum(rate * np.minimum(found.copies, reach[_bucket(found.hashes)]), 1)
+    draw = _uniform(found.hashes) / chance
+    taken = np.where(draw < 1, np.ceil(found.copies * rate / chance - draw), 0).astype(np.intp)
+    rows = np.repeat(np.arange(len(taken)), taken)
+    order = np.argsort(_hash([found.hashes[rows], np.arange(len(rows))]))
+    return found.values.take(rows[order]), rates
+
+
+def _rates(schema: Schema) -> Floats:
+    size = np.clip(_MOST_CELLS // max(len(schema.columns), 1), _FEWEST_ROWS, _MOST_ROWS)
+    counts = np.array(schema.level_counts.get(schema.decision.name, [schema.n_rows]))
+    rare_quota = size / (10 * len(counts))
+    return np.minimum(np.maximum(size / schema.n_rows, rare_quota / np.maximum(counts, 1)), 1)
+
+
+def _rate_of(values: Values, rates: Floats) -> Floats:
+    return rates if len(rates) == 1 else rates[values.decision]
+
+
+@dataclass(frozen=True, eq=False)
+class _Found:
+    """Distinct rows in order of hash, and how many of all rows fell in each hash bucket."""
+
+    values: Values
+    hashes: Ints
+    copies: Floats
+    buckets: Ints
+
+
+def _find(schema: Schema, rates: Floats, reach: Floats | None, chunk: pd.DataFrame) -> _Found:
+    values, _ = read_values(schema.columns, schema.decision, chunk)
+    weights = [] if values.weights is None else [values.weights]
+    by_name = sorted(range(len(schema.columns)), key=lambda at: schema.columns[at].name)
+    hashes = _hash([values.decision, *(values.columns[at] for at in by_name), *weights])
+    buckets = _bucket(hashes)
+    limit = _rate_of(values, rates) * (1 if reach is None else reach[buckets])
+    rows = np.flatnonzero(_uniform(hashes) < limit)
+    distinct, first, copies = np.unique(hashes[rows], return_index=True, return_counts=True)
+    in_buckets = np.bincount(buckets, minlength=_BUCKETS)
+    return _Found(values.take(rows[first]), distinct, copies.astype(float), in_buckets)
+
+
+def _merge(a: _Found, b: _Found) -> _Found:
+    hashes, first, same = np.unique(
+        np.append(a.hashes, b.hashes), return_index=True, return_inverse=True
+    )
+    copies = np.bincount(same, np.append(a.copies, b.copies)).astype(float)
+    return _Found((a.values + b.values).take(first), hashes, copies, a.buckets + b.buckets)
+
+
+def _hash(columns: Sequence[Array]) -> Ints:
+    hashes = np.full(len(columns[0]), _MULTIPLIER)
+    shifted = np.empty_like(hashes)
+    for values in (*columns, None, None):
+        if values is not None:
+            hashes ^= values.view(np.uint64) if values.itemsize == 8 else values.astype(np.uint64)
+        hashes *= _MULTIPLIER
+        hashes ^= np.right_shift(hashes, 32, out=shifted)  # products carry only upwards
+    return hashes
+
+
+def _uniform(hashes: Ints) -> Floats:
+    return (hashes >> 11).view(np.int64) / 2.0**53
+
+
+def _bucket(hashes: Ints) -> Ints:
+    return hashes.view(np.int64) & (_BUCKETS - 1)
