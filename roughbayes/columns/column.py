@@ -51,6 +51,11 @@ class Column:
     """Whether training took text that is no number or date as blank. If not, it is an error."""
 
     @property
+    def source(self) -> str:
+        """The name of the table's column whose cells it reads."""
+        return self.name
+
+    @property
     def is_measured(self) -> bool:
         """Whether its values are numbers on a scale, and not levels."""
         return self.kind in ("numeric", "date")
@@ -150,6 +155,10 @@ class Column:
         return values.take(codes)
 
 
+NO_DECISION = Column("", "nominal", ("",))
+"""Stands in for the decision of a table that has none. Every row is of its one class."""
+
+
 @dataclass(frozen=True)
 class Schema:
     """What one pass over a table finds. Rows with a blank decision are left out of all of it."""
@@ -163,6 +172,7 @@ class Schema:
     set_aside: dict[str, str]
     """Name → why the column is not used, in a few words. It includes `id`."""
     notices: tuple[str, ...]
+    weights: Column | None = None
 
 
 def measure_of(dtype: Any) -> Measure | None:

@@ -4,6 +4,7 @@ import math
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
 
+from roughbayes.choices import Task
 from roughbayes.columns.cells import Measure, Notation
 from roughbayes.columns.column import Column, quoted
 from roughbayes.columns.identifiers import is_id_name, numbers_the_rows, repeats_identifiers
@@ -83,7 +84,11 @@ def judge_attribute(name: str, profile: Profile, own: ColumnSpec, n_rows: int) -
     return verdict
 
 
-def judge_decision(name: str, profile: Profile, own: ColumnSpec, n_skipped: int) -> Verdict:
+def judge_decision(
+    name: str, profile: Profile, own: ColumnSpec, n_skipped: int, task: Task
+) -> Verdict:
+    if task == "regress":
+        own = _as_number(name, profile, own)
     kind = _measure(name, profile, own)
     is_grouped = own.kind or own.cuts is not None or own.grouping or own.alpha is not None
     if kind and (is_grouped or _is_continuous(kind, profile, own)):
@@ -107,6 +112,18 @@ def judge_decision(name: str, profile: Profile, own: ColumnSpec, n_skipped: int)
             verdict.notes["integer classes"] = f"{len(levels)} values"
         return replace(verdict, column=replace(verdict.column, kind="ordinal"))
     return verdict
+
+
+def _as_number(name: str, profile: Profile, own: ColumnSpec) -> ColumnSpec:
+    tally = profile.tally
+    if own.kind in ("numeric", "date"):
+        return own
+    if wants_levels(own) or tally.measure is None:
+        what = "the spec gives it levels" if wants_levels(own) else "it holds text"
+        raise SpecError(
+            f'task = "regress" needs a number, but the decision {name!r} is not one: {what}.'
+        )
+    return own.model_copy(update={"kind": "date" if tally.measure == "date" else "numeric"})
 
 
 def _too_many_classes(name: str) -> LimitError:

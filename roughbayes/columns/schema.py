@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from roughbayes.columns import kinds
-from roughbayes.columns.column import Column, Schema, as_floats, measure_of
+from roughbayes.columns.column import NO_DECISION, Column, Schema, as_floats, measure_of
 from roughbayes.columns.identifiers import is_id_name, may_identify
 from roughbayes.columns.kinds import Verdict
 from roughbayes.columns.levels import factorize, labels_of
@@ -67,9 +67,9 @@ class _Summary:
         )
 
 
-def infer_schema(source: Source, settings: Settings) -> Schema:
+def infer_schema(source: Source, settings: Settings, *, has_decision: bool = True) -> Schema:
     """Each column's kind and levels, whatever the order of the rows and the size of the chunks."""
-    summary = source.fold(partial(_summarize, settings, None), add)
+    summary = source.fold(partial(_summarize, settings, None if has_decision else NO_DECISION), add)
     name = summary.decision
     if not summary.n_rows:
         raise TableError(
@@ -77,8 +77,11 @@ def infer_schema(source: Source, settings: Settings) -> Schema:
             if summary.n_skipped
             else "The table has no rows."
         )
-    profile = summary.profiles[name]
-    decision = kinds.judge_decision(name, profile, _section(settings, name), summary.n_skipped)
+    profile = summary.profiles.get(name, Profile())
+    decision = Verdict(NO_DECISION, (summary.n_rows,))
+    if has_decision:
+        own = _section(settings, name)
+        decision = kinds.judge_decision(name, profile, own, summary.n_skipped, settings.task)
     assert decision.column is not None
     tally = profile.tally
     if decision.column.is_measured and tally.found(tally.commonest) < profile.filled:
@@ -97,6 +100,7 @@ def infer_schema(source: Source, settings: Settings) -> Schema:
         settings.id or _row_labels(verdicts, summary.n_rows),
         {name: verdict.aside for name, verdict in verdicts.items() if verdict.aside},
         (*summary.notices, *_notices(summary, settings, verdicts | {name: decision})),
+        None if settings.weights is None else Column(settings.weights, "numeric"),
     )
 
 
@@ -115,10 +119,12 @@ def _section(settings: Settings, name: str) -> ColumnSpec:
 
 def _summarize(settings: Settings, outcome: Column | None, chunk: pd.DataFrame) -> _Summary:
     names = [name for name in chunk.columns.tolist() if name != WEIGHT]
-    decision = _check_names(names, settings)
+    decision = _check_names(names, settings, outcome != NO_DECISION)
     notices, n_given = tuple(chunk.attrs.get("notices", ())), len(chunk)
-    cells, spellings = chunk[decision], spellings_of(chunk)
-    if outcome is not None:
+    cells, spellings = chunk.get(decision), spellings_of(chunk)
+    if outcome == NO_DECISION:
+        is_blank = np.zeros(len(chunk), bool)
+    elif outcome is not None:
         is_blank = np.isnan(outcome.read(cells))
     elif measure_of(cells.dtype):
         is_blank = np.isnan(as_floats(cells))
@@ -134,15 +140,25 @@ def _summarize(settings: Settings, outcome: Column | None, chunk: pd.DataFrame) 
         if name == decision or kinds.wants_levels(own):
             wanted = "levels"
         if name != WEIGHT:
-            is_unused = name == settings.id or own.kind == "aside"
+            is_unused = bool(_stated_aside(settings, name))
             profiles[name] = Profile() if is_unused else profile_cells(cells, wanted)
     return _Summary(decision, len(chunk), n_given - len(chunk), profiles, notices, spellings)
 
 
-def _check_names(names: list[str], settings: Settings) -> str:
+def _stated_aside(settings: Settings, name: str) -> str:
+    """Why the settings keep a column from being an attribute, if they do."""
+    if name == settings.id:
+        return "it is the id"
+    if name == settings.weights:
+        return "it holds the weights"
+    is_aside = name in settings.ignore or _section(settings, name).kind == "aside"
+    return "the spec sets it aside" if is_aside else ""
+
+
+def _check_names(names: list[str], settings: Settings, has_decision: bool) -> str:
     """The decision's name, once every name in the settings is known to be a column."""
     check_width(len(names))
-    if len(names) < 2:
+    if len(names) < 1 + has_decision:
         found = f"one column only, {listed(names)}" if names else "no columns"
         raise TableError(f"The table has {found}. It needs a decision and at least one attribute.")
     known, decision = set(names), settings.decision
@@ -151,15 +167,21 @@ def _check_names(names: list[str], settings: Settings) -> str:
     for role, name in [
         ("to be the decision", decision),
         ("to be the id", settings.id),
+        ("to be the weights", settings.weights),
+        *(("to ignore", name) for name in settings.ignore),
         *(("for its section of the spec", name) for name in settings.columns),
     ]:
         if name is not None and name not in known:
             raise TableError(f"There is no column {name!r} {role}. {suggest(name, names)}")
+    if not has_decision:
+        return NO_DECISION.name
     if decision is not None:
-        if decision == settings.id or _section(settings, decision).kind == "aside":
-            raise SpecError(f"The decision {decision!r} cannot be the id, or be set aside.")
+        if _stated_aside(settings, decision):
+            raise SpecError(
+                f"The decision {decision!r} cannot be the id or the weights, or be set aside."
+            )
         return decision
-    usable = (n for n in names[::-1] if n != settings.id and _section(settings, n).kind != "aside")
+    usable = (n for n in names[::-1] if not _stated_aside(settings, n))
     if (last := next(usable, None)) is None:
         raise SpecError("The spec sets every column aside.")
     return last
@@ -169,10 +191,8 @@ def _judge_attributes(summary: _Summary, settings: Settings) -> dict[str, Verdic
     verdicts = {}
     for name, profile in summary.profiles.items():
         own = _section(settings, name)
-        if name == settings.id:
-            verdicts[name] = Verdict(aside="it is the id")
-        elif own.kind == "aside":
-            verdicts[name] = Verdict(aside="the spec sets it aside")
+        if reason := _stated_aside(settings, name):
+            verdicts[name] = Verdict(aside=reason)
         elif name != summary.decision:
             verdicts[name] = kinds.judge_attribute(name, profile, own, summary.n_rows)
     if all(verdict.aside for verdict in verdicts.values()):
@@ -193,13 +213,13 @@ def _row_labels(verdicts: dict[str, Verdict], n_rows: int) -> str | None:
 
 
 def _notices(summary: _Summary, settings: Settings, verdicts: dict[str, Verdict]) -> Iterable[str]:
-    if settings.decision is None:
+    if settings.decision is None and summary.decision:
         yield f"The decision is the last column, {summary.decision!r}."
     if skipped := summary.n_skipped:
         yield f"Skipped {skipped:,} row{'s' * (skipped > 1)} with a blank decision."
     columns: dict[str, dict[str, str]] = defaultdict(dict)
     for name, verdict in verdicts.items():
-        if name == settings.id or _section(settings, name).kind == "aside":
+        if _stated_aside(settings, name):
             continue
         if verdict.aside:
             columns[verdict.aside if verdict.aside in _NOTICES else "unique"][name] = ""

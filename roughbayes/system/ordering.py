@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from roughbayes.arrays import Array, Floats, Ints
-from roughbayes.columns.column import BLANK, Column, Schema
+from roughbayes.columns.column import BLANK, NO_DECISION, Column, Schema
 from roughbayes.columns.schema import infer_schema
 from roughbayes.errors import LimitError, SpecError, TableError
 from roughbayes.grouping.alpha import cell_ends
@@ -24,6 +24,7 @@ from roughbayes.grouping.pooling import (
     without_pooled_levels,
 )
 from roughbayes.grouping.proximity import built_in, check_dense, is_users_own
+from roughbayes.notices import Notice
 from roughbayes.reading.frames import as_source
 from roughbayes.reading.names import listed
 from roughbayes.reading.source import Source, in_threads
@@ -31,7 +32,8 @@ from roughbayes.spec import ColumnSpec, Settings, Spec, load_settings
 from roughbayes.system.attribute import Attribute
 from roughbayes.system.blanks import blanks_inform
 from roughbayes.system.diffusion import diffuse
-from roughbayes.system.sample import Values, draw_sample, read_values
+from roughbayes.system.roles import check_monotone, find_target, is_number
+from roughbayes.system.sample import SAMPLE_ROWS, Values, draw_sample, read_values
 from roughbayes.system.system import OrderedSystem, Scheme
 
 MOST_ALPHA_VALUES = 200_000
@@ -46,33 +48,42 @@ def ordered_system(
 ) -> OrderedSystem:
     """The whole table in named classes, in its own row order. Keywords are keys of the spec."""
     settings = load_settings(spec, decision=decision, **keywords)
+    if settings.task == "auto":  # nothing is predicted here, so a number is only grouped
+        settings = settings.model_copy(update={"task": "classify"})
     source = as_source(table, settings.codes)
     sample = learn_classes(source, settings)
     return replace(code_table(sample.scheme, source), notices=sample.notices)
 
 
-def code_table(scheme: Scheme, table: Any) -> OrderedSystem:
+def code_table(scheme: Scheme, table: Any, *, keep_values: bool = False) -> OrderedSystem:
     """Every row that has a decision, coded by classes that are already chosen."""
-    parts = as_source(table).fold(lambda chunk: [code_chunk(scheme, chunk)], list.__add__)
+    parts = as_source(table).fold(
+        lambda chunk: [code_chunk(scheme, chunk, keep_values=keep_values)], list.__add__
+    )
     weights = [part.weights for part in parts if part.weights is not None]
+    numbers = [part.numbers for part in parts if part.numbers is not None]
+    values = zip(*(part.values or () for part in parts), strict=True)
     return OrderedSystem(
         scheme,
         np.concatenate([part.codes for part in parts], axis=1),
         np.concatenate([part.decisions for part in parts]),
         parts[0].index.append([part.index for part in parts[1:]]),
         np.concatenate(weights) if weights else None,
+        values=tuple(map(np.concatenate, values)) if keep_values else None,
+        numbers=np.concatenate(numbers) if numbers else None,
     )
 
 
-def code_chunk(scheme: Scheme, chunk: pd.DataFrame) -> OrderedSystem:
+def code_chunk(scheme: Scheme, chunk: pd.DataFrame, *, keep_values: bool = False) -> OrderedSystem:
     for column in (*scheme.columns, scheme.decision.column):
-        if column.name not in chunk:
-            raise TableError(f"The table lacks the model's column {column.name!r}.")
-    values, rows = read_values(scheme.columns, scheme.decision.column, chunk)
+        if column.source not in chunk and column != NO_DECISION:
+            raise TableError(f"The table lacks the model's column {column.source!r}.")
+    values, rows = read_values(scheme.columns, scheme.decision.column, chunk, scheme.weights)
     index = rows.index
     if scheme.id is not None and scheme.id in rows:
         index = pd.Index(rows[scheme.id].to_numpy(), name=scheme.id)
-    return code_values(scheme, values, index)
+    system = code_values(scheme, values, index)
+    return replace(system, values=tuple(values.columns)) if keep_values else system
 
 
 def code_values(scheme: Scheme, values: Values, index: pd.Index | None = None) -> OrderedSystem:
@@ -85,10 +96,16 @@ def code_values(scheme: Scheme, values: Values, index: pd.Index | None = None) -
     return OrderedSystem(scheme, codes, decisions, index, values.weights, numbers=numbers)
 
 
-def learn_classes(source: Source, settings: Settings) -> OrderedSystem:
-    """Choose the classes. Returns the sample that they were chosen on, coded."""
-    schema = infer_schema(source, settings)
-    sample, rates = draw_sample(source, schema)
+def learn_classes(
+    source: Source, settings: Settings, *, has_decision: bool = True, most_rows: int = SAMPLE_ROWS
+) -> OrderedSystem:
+    """Choose the classes. Returns the sample that they were chosen on, coded.
+
+    Without `has_decision`, every usable column is an attribute, and all rows are of one class.
+    """
+    schema = infer_schema(source, settings, has_decision=has_decision)
+    check_monotone(schema, settings)
+    sample, rates = draw_sample(source, schema, most_rows)
     columns = (*schema.columns, schema.decision)
     specs = {column.name: _column_spec(settings, column) for column in columns}
     alpha_values = _values_for_alpha(source, schema, specs)
@@ -96,19 +113,22 @@ def learn_classes(source: Source, settings: Settings) -> OrderedSystem:
     def classify(column: Column, values: Array, decisions: Ints | None) -> Attribute:
         spec = specs[column.name]
         if not column.is_measured:
-            return _levelled(column, spec, schema.level_counts[column.name], decisions is not None)
+            return _levelled(
+                column, spec, schema.level_counts[column.name], column is not schema.decision
+            )
         if column.name in alpha_values:
             values, decisions = alpha_values[column.name], None
         return _measured(Distribution.of(column, values, decisions), spec, schema.decision)
 
     decision = classify(schema.decision, sample.decision, None)
-    _check_decision(decision)
+    if has_decision:
+        _check_decision(decision)
     decisions = decision.encode(sample.decision)
     virtual = None
     if settings.virtual_rows:
         virtual = diffuse(sample, schema.columns, decisions, settings.virtual_rows, settings.seed)
     widened = sample if virtual is None else sample + virtual
-    widened_decisions = decision.encode(widened.decision)
+    widened_decisions = decision.encode(widened.decision) if has_decision else None
 
     def learn(position: int) -> Attribute:
         column, values = schema.columns[position], sample.columns[position]
@@ -120,7 +140,16 @@ def learn_classes(source: Source, settings: Settings) -> OrderedSystem:
     positions = range(len(schema.columns))
     is_long = len(decisions) > 10_000  # threads only slow the short steps of a small table
     attributes = in_threads(learn, positions) if is_long else map(learn, positions)
-    scheme = Scheme(tuple(attributes), decision, schema.id, tuple(schema.set_aside.items()))
+    as_number = is_number(decision, settings)
+    scheme = Scheme(
+        tuple(attributes),
+        decision,
+        schema.id,
+        tuple(schema.set_aside.items()),
+        as_number,
+        find_target(decision, schema, decisions, as_number, settings),
+        schema.weights,
+    )
     system = code_values(scheme, sample)
     # Merged decision levels may have been sampled at different rates.
     members = np.array(decision.members or range(decision.n_classes))
@@ -240,7 +269,14 @@ def _thin(column: Column, spec: ColumnSpec, values: Floats) -> Floats:
 
 def _notices(system: OrderedSystem, schema: Schema, by_alpha: list[str]) -> Iterator[str]:
     decision = system.scheme.decision
-    if decision.column.is_measured:
+    if system.scheme.is_number:
+        yield Notice(
+            f"The decision {decision.name!r} is predicted as a number. "
+            'For ordered classes, set task = "classify".',
+            "number",
+            [decision.name],
+        )
+    elif decision.column.is_measured:
         cuts = ", ".join(map(decision.column.show, decision.cuts[:8]))
         cuts += ", …" * (len(decision.cuts) > 8)
         yield (

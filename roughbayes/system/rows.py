@@ -4,7 +4,8 @@ import os
 from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
-from typing import Any, TypeAlias
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -23,22 +24,94 @@ from roughbayes.system.system import Scheme
 Rows: TypeAlias = Any
 """Any table that `fit` takes; or a dict or Series of single values, which is one row."""
 
+T = TypeVar("T")
+
+_ABSENT = object()
 _ONE_ROW = pd.RangeIndex(1)
 _FEW_ROWS = 8  # up to here, pandas' cost for each column outweighs Python's for each cell
 
 
-def map_rows(scheme: Scheme, rows: Rows, work: Callable[[Ints], Array]) -> tuple[Array, pd.Index]:
-    """`work` on the rows' codes, chunk by chunk, joined along its last axis; and their index."""
-    if (row := _single_row(scheme, rows)) is not None:
-        return work(_code_records(scheme, [row])), _ONE_ROW
+class Row(NamedTuple):
+    """One row, read without NumPy or pandas."""
+
+    values: list[float | int | None]
+    """For each attribute, what `Column.read_one` gives; None if the row lacks it."""
+    named: dict[int, int]
+    """Position → code, where a class name was given. The value is then a blank."""
+
+    def codes(self, scheme: Scheme) -> list[int]:
+        return [
+            self.named[at] if at in self.named else _code_of(attribute, value)
+            for at, (attribute, value) in enumerate(
+                zip(scheme.attributes, self.values, strict=True)
+            )
+        ]
+
+
+@dataclass(frozen=True, eq=False)
+class RowValues:
+    """A chunk of new rows, with each cell read once."""
+
+    scheme: Scheme
+    n_rows: int
+    values: list[Array | None]
+    """For each attribute, what `Column.read` gives; None if the rows lack it."""
+    named: dict[int, Ints]
+    """Position → each row's code where a class name was given, and else −1. Its value is blank."""
+
+    def codes(self) -> Ints:
+        """Shape (attributes, rows)."""
+        codes = np.empty((len(self.values), self.n_rows), self.scheme.code_type)
+        for attribute, values, row in zip(self.scheme.attributes, self.values, codes, strict=True):
+            row[:] = attribute.unknown if values is None else attribute.encode(values)
+        for at, named in self.named.items():
+            codes[at] = np.where(named < 0, codes[at], named)
+        return codes
+
+    def flags(self) -> Iterator[tuple[str, Mask]]:
+        """Each caution that holds for some rows: a new level, or a value past training's range."""
+        for attribute, values in zip(self.scheme.attributes, self.values, strict=True):
+            column = attribute.column
+            if values is None:
+                continue
+            if column.is_measured:
+                text = "outside the training range" + " (35% is 0.35)" * (column.unit == "%")
+                rows = (values < column.low) | (values > column.high)
+            else:
+                text = "a rare or new level" if attribute.is_pooled else "a new level"
+                rows = values == NEW_LEVEL
+            if rows.any():
+                yield f"{column.name} is {text}", rows
+
+
+def read_row(scheme: Scheme, rows: Rows) -> Row | None:
+    """A dict or Series of single values as one row; None for any other table."""
+    record = _single_row(scheme, rows)
+    return None if record is None else _read_record(scheme, record)
+
+
+def map_values(
+    scheme: Scheme, rows: Rows, work: Callable[[RowValues], T]
+) -> tuple[list[T], pd.Index]:
+    """`work` on each chunk of the rows, in order and in threads; and the rows' index."""
+    if (row := read_row(scheme, rows)) is not None:
+        return [work(_stacked(scheme, [row]))], _ONE_ROW
     frame = as_rows(scheme, rows)
     if 0 < len(frame) <= _FEW_ROWS:
         names = frame.columns.tolist()
         records = [dict(zip(names, cells, strict=True)) for cells in frame.to_numpy(object)]
         with suppress(TableError):  # a cell read alone cannot name its row, as the way below does
-            return work(_code_records(scheme, records)), frame.index
-    parts = in_threads(lambda chunk: work(_code_frame(scheme, chunk)), split_rows(frame))
-    return np.concatenate(parts, axis=-1), frame.index
+            return [work(_stacked(scheme, [_read_record(scheme, r) for r in records]))], frame.index
+    parts = in_threads(lambda chunk: work(read_frame(scheme, chunk)), split_rows(frame))
+    return parts, frame.index
+
+
+def map_rows(scheme: Scheme, rows: Rows, work: Callable[[Ints], Array]) -> tuple[Array, pd.Index]:
+    """`work` on the rows' codes, chunk by chunk, joined along its last axis; and their index."""
+    if (row := read_row(scheme, rows)) is not None:
+        return work(np.array(row.codes(scheme), scheme.code_type).reshape(-1, 1)), _ONE_ROW
+    parts, index = map_values(scheme, rows, lambda read: work(read.codes()))
+    return np.concatenate(parts, axis=-1), index
 
 
 def encode_rows(scheme: Scheme, rows: Rows) -> Ints:
@@ -104,51 +177,54 @@ def _check_names(scheme: Scheme, names: Collection[str], allow_extras: bool) -> 
     return respelt
 
 
-def _code_records(scheme: Scheme, records: list[dict[str, Any]]) -> Ints:
-    codes = [
-        [_code_cell(a, row[a.name]) if a.name in row else a.unknown for row in records]
-        for a in scheme.attributes
-    ]
-    return np.array(codes, scheme.code_type).reshape(len(codes), len(records))
+def _read_record(scheme: Scheme, record: dict[str, Any]) -> Row:
+    row = Row([], {})
+    for at, attribute in enumerate(scheme.attributes):
+        column = attribute.column
+        cell = record.get(column.source, _ABSENT)
+        if isinstance(cell, str) and cell in attribute.code_of_name:
+            row.named[at], cell = attribute.code_of_name[cell], None
+        try:
+            row.values.append(None if cell is _ABSENT else column.read_one(cell))
+        except StrayCellError as error:
+            raise _with_classes(error, attribute) from None
+    return row
 
 
-def _code_cell(attribute: Attribute, cell: Any) -> int:
-    if isinstance(cell, str) and cell in attribute.code_of_name:
-        return attribute.code_of_name[cell]
-    try:
-        value = attribute.column.read_one(cell)
-    except StrayCellError as error:
-        raise _with_classes(error, attribute) from None
+def _code_of(attribute: Attribute, value: float | int | None) -> int:
+    if value is None:
+        return attribute.unknown
     if not attribute.column.is_measured:
         return int(attribute.code_of_level[int(value)])
     return attribute.n_classes if value != value else bisect_right(attribute.cuts, value)
 
 
-def _code_frame(scheme: Scheme, frame: pd.DataFrame) -> Ints:
-    codes = np.empty((len(scheme.attributes), len(frame)), scheme.code_type)
-    for attribute, row in zip(scheme.attributes, codes, strict=True):
-        if attribute.name not in frame:
-            row[:] = attribute.unknown
+def _stacked(scheme: Scheme, rows: list[Row]) -> RowValues:
+    columns = zip(*(row.values for row in rows), strict=True)
+    values = [None if own[0] is None else np.array(own) for own in columns]
+    named = {at: np.array([row.named.get(at, -1) for row in rows]) for r in rows for at in r.named}
+    return RowValues(scheme, len(rows), values, named)
+
+
+def read_frame(scheme: Scheme, frame: pd.DataFrame) -> RowValues:
+    """A frame that `as_rows` gave, or a chunk of one."""
+    read = RowValues(scheme, len(frame), [], {})
+    for at, attribute in enumerate(scheme.attributes):
+        if attribute.column.source not in frame:
+            read.values.append(None)
             continue
-        cells = frame[attribute.name]
-        values, named = _read_raw(attribute, cells)
-        row[:] = attribute.encode(values)
-        if named is not None:
-            row[named] = cells[named].astype(object).map(attribute.code_of_name)
-    return codes
-
-
-def _read_raw(attribute: Attribute, cells: pd.Series) -> tuple[Array, Mask | None]:
-    """The cells' values, with class names read as blanks; and where the names are, if anywhere."""
-    named = None
-    if cells.dtype.kind in "OU" and attribute.code_of_name:
-        is_name = cells.isin(list(attribute.code_of_name)).to_numpy()
-        if is_name.any():
-            cells, named = cells.astype(object).mask(is_name), is_name
-    try:
-        return attribute.column.read(cells), named
-    except StrayCellError as error:
-        raise _with_classes(error, attribute) from None
+        cells = frame[attribute.column.source]
+        if cells.dtype.kind in "OU" and attribute.code_of_name:
+            is_name = cells.isin(list(attribute.code_of_name)).to_numpy()
+            if is_name.any():
+                cells, read.named[at] = cells.astype(object), np.full(len(cells), -1)
+                read.named[at][is_name] = cells[is_name].map(attribute.code_of_name)
+                cells = cells.mask(is_name)
+        try:
+            read.values.append(attribute.column.read(cells))
+        except StrayCellError as error:
+            raise _with_classes(error, attribute) from None
+    return read
 
 
 def absence_note(scheme: Scheme, frame: pd.DataFrame) -> str:
@@ -158,21 +234,7 @@ def absence_note(scheme: Scheme, frame: pd.DataFrame) -> str:
 
 
 def flag_rows(scheme: Scheme, frame: pd.DataFrame) -> Iterator[tuple[str, Mask]]:
-    """Each caution that holds for some rows: a new level, or a value past the training range."""
-    for attribute in scheme.attributes:
-        if attribute.name not in frame:
-            continue
-        column, (values, _) = attribute.column, _read_raw(attribute, frame[attribute.name])
-        if column.is_measured:
-            text, rows = (
-                "outside the training range" + " (35% is 0.35)" * (column.unit == "%"),
-                (values < column.low) | (values > column.high),
-            )
-        else:
-            text = "a rare or new level" if attribute.is_pooled else "a new level"
-            rows = values == NEW_LEVEL
-        if rows.any():
-            yield f"{column.name} is {text}", rows
+    return read_frame(scheme, frame).flags()
 
 
 def label_rows(scheme: Scheme, decisions: Ints, index: pd.Index) -> pd.Series:

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from roughbayes.arrays import Array, Floats, Ints
-from roughbayes.columns.column import Column, Schema
+from roughbayes.columns.column import NO_DECISION, Column, Schema, quoted, row_name
+from roughbayes.errors import TableError
 from roughbayes.reading.source import WEIGHT, Source
 
-_MOST_ROWS = 50_000
+SAMPLE_ROWS = 100_000
 _MOST_CELLS = 4_000_000
 _FEWEST_ROWS = 4000
 _BUCKETS = 2**16
@@ -37,24 +38,43 @@ class Values:
 
 
 def read_values(
-    columns: Sequence[Column], decision: Column, chunk: pd.DataFrame
+    columns: Sequence[Column], decision: Column, chunk: pd.DataFrame, weights: Column | None = None
 ) -> tuple[Values, pd.DataFrame]:
     """The values of the rows that have a decision, and those rows."""
-    decisions = decision.read(chunk[decision.name])
+    if decision == NO_DECISION:
+        decisions = np.zeros(len(chunk), np.int32)
+    else:
+        decisions = decision.read(chunk[decision.name])
     decided = ~np.isnan(decisions) if decision.is_measured else decisions >= 0
     if not decided.all():
         chunk, decisions = chunk[decided], decisions[decided]
-    weights = chunk[WEIGHT].to_numpy(float) if WEIGHT in chunk else None
-    values = [column.read(chunk[column.name]) for column in columns]
-    return Values(values, decisions, weights), chunk
+    values = [column.read(chunk[column.source]) for column in columns]
+    return Values(values, decisions, _read_weights(weights, chunk)), chunk
 
 
-def draw_sample(source: Source, schema: Schema) -> tuple[Values, Floats]:
+def _read_weights(column: Column | None, chunk: pd.DataFrame) -> Floats | None:
+    """A later table need not have the column, and its rows then count once each."""
+    if column is None or column.name not in chunk:
+        return chunk[WEIGHT].to_numpy(float) if WEIGHT in chunk else None
+    weights = column.read(chunk[column.name])
+    if (is_bad := ~np.isfinite(weights) | (weights < 0)).any():
+        row = int(is_bad.argmax())
+        found = "a blank" if np.isnan(weights[row]) else quoted(chunk[column.name].iloc[row])
+        raise TableError(
+            f"Column {column.name!r}, {row_name(chunk.index[row])}: a weight is a number from 0 "
+            f"up, not {found}."
+        )
+    return weights
+
+
+def draw_sample(
+    source: Source, schema: Schema, most_rows: int = SAMPLE_ROWS
+) -> tuple[Values, Floats]:
     """Rows in an order that looks random, and the share taken of each decision class.
 
     A row is taken if its hash falls below its class's share. A small table is taken whole.
     """
-    rates = _rates(schema)
+    rates = _rates(schema, most_rows)
     reach = np.ones(_BUCKETS)
     found = source.fold(partial(_find, schema, rates, None), _merge)
 
@@ -77,8 +97,8 @@ def draw_sample(source: Source, schema: Schema) -> tuple[Values, Floats]:
     return found.values.take(rows[order]), rates
 
 
-def _rates(schema: Schema) -> Floats:
-    size = np.clip(_MOST_CELLS // max(len(schema.columns), 1), _FEWEST_ROWS, _MOST_ROWS)
+def _rates(schema: Schema, most_rows: int) -> Floats:
+    size = min(max(_MOST_CELLS // max(len(schema.columns), 1), _FEWEST_ROWS), most_rows)
     counts = np.array(schema.level_counts.get(schema.decision.name, [schema.n_rows]))
     rare_quota = size / (10 * len(counts))
     return np.minimum(np.maximum(size / schema.n_rows, rare_quota / np.maximum(counts, 1)), 1)
@@ -99,7 +119,7 @@ class _Found:
 
 
 def _find(schema: Schema, rates: Floats, reach: Floats | None, chunk: pd.DataFrame) -> _Found:
-    values, _ = read_values(schema.columns, schema.decision, chunk)
+    values, _ = read_values(schema.columns, schema.decision, chunk, schema.weights)
     weights = [] if values.weights is None else [values.weights]
     by_name = sorted(range(len(schema.columns)), key=lambda at: schema.columns[at].name)
     hashes = _hash([values.decision, *(values.columns[at] for at in by_name), *weights])

@@ -26,6 +26,8 @@ class Scheme:
     """Whether the decision is predicted as a number. Its classes then only describe it."""
     target: int | None = None
     """The decision class of interest, if there is one."""
+    weights: Column | None = None
+    """The column that held what each training row counts for."""
 
     @cached_property
     def names(self) -> tuple[str, ...]:
