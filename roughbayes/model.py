@@ -15,6 +15,7 @@ from roughbayes.errors import TableError
 from roughbayes.files import FilePath
 from roughbayes.reading.frames import is_dask_frame
 from roughbayes.rules.ruleset import RuleSet
+from roughbayes.rules.view import model_html
 from roughbayes.spec import Settings
 from roughbayes.system.rows import (
     Rows,
@@ -150,9 +151,8 @@ class Model:
         )
 
     def _repr_html_(self) -> str:
-        from roughbayes.report import notebook_view
-
-        return notebook_view(self)
+        shares = dict(zip(self.scheme.names, self.scorer.influence, strict=True))
+        return model_html(self.rules, shares, self.notices)
 
 
 def _on_partitions(predict: Callable[[pd.DataFrame], Any], rows: Any) -> Any:

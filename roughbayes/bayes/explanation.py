@@ -10,6 +10,7 @@ from roughbayes.bayes.scorer import Scorer, leaders, softmax, winners
 from roughbayes.columns.column import Label
 from roughbayes.rules.rule import Rule
 from roughbayes.rules.ruleset import RuleSet
+from roughbayes.scoring.view import VIEWED_REASONS, explanation_html
 from roughbayes.system.system import Scheme
 
 
@@ -105,9 +106,9 @@ class Explanation:
     __repr__ = __str__
 
     def _repr_html_(self) -> str:
-        from roughbayes.report import notebook_view
-
-        return notebook_view(self)
+        terms = self.to_frame(VIEWED_REASONS)
+        remarks = str(self).splitlines()[len(terms) + 1 :]
+        return explanation_html(self.scheme.decision.name, self.prediction, terms, remarks)
 
 
 def explain_row(scorer: Scorer, rules: RuleSet, codes: Ints, flags: tuple[str, ...]) -> Explanation:

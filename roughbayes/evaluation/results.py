@@ -6,6 +6,8 @@ from statistics import fmean, stdev
 
 import pandas as pd
 
+from roughbayes.evaluation.view import evaluation_html
+
 Points = tuple[tuple[float, float], ...]
 
 
@@ -152,6 +154,4 @@ class Evaluation:
         )
 
     def _repr_html_(self) -> str:
-        from roughbayes.report import notebook_view
-
-        return notebook_view(self)
+        return evaluation_html(self)

@@ -9,6 +9,8 @@ import numpy as np
 
 from roughbayes.errors import SpecError
 from roughbayes.evaluation import Evaluation
+from roughbayes.evaluation.charts import quality
+from roughbayes.evaluation.verdict import findings
 from roughbayes.files import FilePath, write_text
 from roughbayes.model import Model
 from roughbayes.reading.frames import as_source
@@ -16,16 +18,16 @@ from roughbayes.reading.stored import check_outputs_beside
 from roughbayes.report.associations import associations
 from roughbayes.report.attributes import level_range, nomogram, profiles
 from roughbayes.report.certainty import certainty
-from roughbayes.report.colours import palette
-from roughbayes.report.findings import findings, giveaway
 from roughbayes.report.histogram import histogram
 from roughbayes.report.notes import notes
 from roughbayes.report.panel import panel_data
-from roughbayes.report.quality import bounded_evaluation, quality
-from roughbayes.report.rendering import asset, render
 from roughbayes.report.rows import first_rows
-from roughbayes.report.rules import leading_rules, shown_rules
+from roughbayes.report.rules import MOST_RULES, leading_rules
 from roughbayes.report.sample import take_sample
+from roughbayes.report.testing import bounded_evaluation, giveaway
+from roughbayes.rules.view import rule_listing
+from roughbayes.views.colours import palette
+from roughbayes.views.rendering import asset, render, shared_style
 
 _LEADING_RULES = 3
 
@@ -62,11 +64,13 @@ def write_report(
         if one.levels and one.attribute.column.is_measured
         if (chart := histogram(one.attribute, sample.values.columns[one.position], layers))
     }
-    script = asset("scorer.js", "panel.js", "page.js")
+    rules = rule_listing(model.rules, MOST_RULES)
+    script = asset(__package__, "scorer.js", "panel.js", "page.js")
     page = render(
+        __package__,
         "page.html",
         title=title,
-        style=asset("shared.css", "charts.css", "page.css"),
+        style=shared_style() + asset(__package__, "page.css"),
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         model=model,
@@ -79,8 +83,9 @@ def write_report(
         found=findings(evaluation),
         quality=quality(evaluation.predictor),
         giveaway=giveaway(model.scorer),
-        leading_rules=leading_rules(model.rules, _LEADING_RULES),
-        shown_rules=shown_rules(model.rules),
+        leading_rules=leading_rules(rules, _LEADING_RULES),
+        rules=rules,
+        importance={one.attribute.name: one.share for one in ranked},
         panel=panel_data(model, [one.position for one in ranked]),
         unseen=associations(model, source),
         profiles=ranked,

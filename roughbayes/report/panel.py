@@ -15,9 +15,10 @@ from roughbayes.bayes.terms import Term
 from roughbayes.columns.spelling import CLOCK
 from roughbayes.model import Model
 from roughbayes.report.attributes import level_range
-from roughbayes.report.rendering import printable
-from roughbayes.report.rules import leading_rules, shown_rules
+from roughbayes.report.rules import MOST_RULES, leading_rules
+from roughbayes.rules.view import rule_listing
 from roughbayes.system.attribute import Attribute
+from roughbayes.views.rendering import printable
 
 MOST_PANEL_NUMBERS = 3_000_000
 _MOST_COUNTS = 40_000
@@ -58,7 +59,7 @@ def panel_data(model: Model, order: Sequence[int]) -> dict[str, str] | None:
         "isNetwork": scorer.network is not None,
         "rules": [
             [(condition.position, condition.levels) for condition in rule.conditions]
-            for rule in shown_rules(model.rules)
+            for rule in model.rules.rules[:MOST_RULES]
         ],
         "order": list(order),
         "example": _example(model, order),
@@ -119,7 +120,13 @@ def _widened(low: float, high: float) -> tuple[float, float]:
 
 def _example(model: Model, order: Sequence[int]) -> list[tuple[int, int]]:
     """What the form opens with: a typical case of the leading rule, in a few attributes."""
-    scorer, leading = model.scorer, [rule for _, rule in leading_rules(model.rules, 1)]
+    scorer, leading = (
+        model.scorer,
+        [
+            model.rules[own.number - 1]
+            for own in leading_rules(rule_listing(model.rules, MOST_RULES), 1)
+        ],
+    )
     decision = leading[0].outcome[0] if leading else scorer.totals.argmax()
     choices: dict[int, Sequence[int]] = {at: range(len(scorer.counts[at])) for at in order[:3]}
     choices |= {c.position: c.levels for rule in leading for c in rule.conditions}

@@ -17,7 +17,7 @@ from roughbayes.spec import ColumnSpec
 from roughbayes.system.attribute import Attribute
 from roughbayes.system.ordering import code_chunk
 from roughbayes.system.sample import read_values
-from roughbayes.system.system import OrderedSystem
+from roughbayes.system.view import ShownRows, shown_rows
 
 MOST_SHOWN_ROWS = 500
 MOST_SHOWN_CELLS = 4000
@@ -41,10 +41,8 @@ class HeatMap:
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    system: OrderedSystem
+    table: ShownRows
     is_whole: bool
-    values: dict[str, list[str]]
-    """The raw values of each measured column."""
     heat_maps: list[HeatMap]
     hasse: Hasse | None
 
@@ -72,7 +70,15 @@ def first_rows(model: Model, source: Source) -> Rows:
     texts = {
         a.name: ["" if np.isnan(x) else a.column.show(x) for x in values[a.name]] for a in measured
     }
-    return Rows(system, is_whole, texts, heat_maps, hasse(system) if is_drawn else None)
+    columns = zip(
+        (*scheme.attributes, scheme.decision), (*system.codes, system.decisions), strict=True
+    )
+    return Rows(
+        shown_rows(list(columns), system.index, texts),
+        is_whole,
+        heat_maps,
+        hasse(system) if is_drawn else None,
+    )
 
 
 def _heat_map(attribute: Attribute, spec: ColumnSpec, values: Array, index: pd.Index) -> HeatMap:

@@ -11,6 +11,7 @@ from roughbayes.arrays import Array, Floats, Ints
 from roughbayes.columns.column import Column
 from roughbayes.errors import TableError, suggest
 from roughbayes.system.attribute import Attribute
+from roughbayes.system.view import system_html
 
 
 @dataclass(frozen=True)
@@ -134,9 +135,8 @@ class OrderedSystem:
         )
 
     def _repr_html_(self) -> str:
-        from roughbayes.report import notebook_view
-
-        return notebook_view(self)
+        columns = zip(self.attributes, self.codes, strict=True)
+        return system_html([*columns, (self.scheme.decision, self.decisions)], self.index)
 
 
 def named_codes(attribute: Attribute, codes: Ints) -> pd.Categorical:

@@ -10,7 +10,7 @@ import pytest
 import roughbayes as rb
 from roughbayes.report.attributes import profiles
 from roughbayes.report.histogram import histogram
-from roughbayes.report.rendering import count, factor, fixed, percent
+from roughbayes.views.figures import count, factor, fixed, percent
 
 
 def test_rounding_never_claims_all_or_none():

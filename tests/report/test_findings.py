@@ -6,7 +6,8 @@ import pytest
 from scipy.stats import binomtest
 
 import roughbayes as rb
-from roughbayes.report.findings import findings, giveaway
+from roughbayes.evaluation.verdict import findings
+from roughbayes.report.testing import giveaway
 
 QUICK = {"bayes": "naive", "rules": "none"}
 

@@ -21,7 +21,7 @@ function startRules(section) {
       row.classList.toggle("folded", isFolded && matching > FIRST_RULES);
     }
     // "Otherwise" is true only beneath every rule.
-    section.querySelector("tfoot tr")?.classList.toggle("folded", isFolded || matching < total);
+    section.querySelector("[data-test=otherwise] tr")?.classList.toggle("folded", isFolded || matching < total);
     part("rule-count").textContent = matching < total ? `${matching} of ${total} rules match` : "";
     part("all-rules").hidden = !isFolded || matching <= FIRST_RULES;
     part("all-rules").textContent = `Show all ${matching} rules`;

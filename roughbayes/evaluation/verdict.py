@@ -1,14 +1,17 @@
 """What an evaluation lets the page say in plain words, and what it does not."""
 
+from __future__ import annotations
+
 import math
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from roughbayes.bayes.scorer import Scorer
-from roughbayes.evaluation import ClassScores, Evaluation, Scores
-from roughbayes.report.rendering import steady
+from roughbayes.views.figures import steady
+
+if TYPE_CHECKING:
+    from roughbayes.evaluation.results import ClassScores, Evaluation, Scores
 
 Verdict = Literal["better", "ranks", "no better", "too few"]
 
@@ -20,8 +23,6 @@ _RANKING_Z = 3.3  # stricter, as the best of several classes is picked
 _LEAST_USEFUL_AUC = 0.6
 _WEAK_RECALL_GAP = 0.1
 _CALIBRATION_GAP = 0.05
-_GIVEAWAY_ERRORS = 0.02  # as a share of a fixed guess's
-_GIVEAWAY_ROWS_PER_LEVEL = 10
 
 
 @dataclass(frozen=True)
@@ -72,16 +73,6 @@ def findings(evaluation: Evaluation) -> Findings:
         stated,
         "fair" if is_fair else "too sure" if stated > scores.accuracy else "too shy",
     )
-
-
-def giveaway(scorer: Scorer) -> str | None:
-    """An attribute that alone all but settles the decision, and so may have been made from it."""
-    n_rows, missed = scorer.totals.sum(), scorer.totals.sum() - scorer.totals.max()
-    for name, counts in zip(scorer.scheme.names, scorer.counts, strict=False):
-        errors = n_rows - counts.max(axis=1).sum()
-        if errors <= _GIVEAWAY_ERRORS * missed and n_rows >= _GIVEAWAY_ROWS_PER_LEVEL * len(counts):
-            return name
-    return None
 
 
 def _verdict(evaluation: Evaluation, n_tested: int, least: float, ranks: bool) -> Verdict:

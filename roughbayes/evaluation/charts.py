@@ -1,25 +1,21 @@
 """An evaluation as charts: ROC, gain, lift, calibration, and the confusion matrix."""
 
+from __future__ import annotations
+
 import math
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from roughbayes.arrays import Floats
-from roughbayes.evaluation import Evaluation, Scores, evaluate
-from roughbayes.evaluation.results import Points
-from roughbayes.evaluation.splits import Method
-from roughbayes.model import Model
-from roughbayes.reading.source import Source
-from roughbayes.report.rendering import coordinate, steady
+from roughbayes.views.figures import coordinate, steady
 
-MOST_TESTED_ROWS = 50_000
+if TYPE_CHECKING:
+    from roughbayes.evaluation.results import Points, Scores
+
 MOST_CHARTED_CLASSES = 30
 MOST_LISTED_CLASSES = 100
-_MOST_TESTED_CELLS = 1_000_000
-_ROWS_FOR_ONE_HOLDOUT = 5000
-_CELLS_FOR_ONE_HOLDOUT = 100_000
-_FEWEST_ROWS = 2000
 _LIFT_SHARES = np.r_[2:20:2, 20:101:5] / 100
 
 
@@ -35,17 +31,6 @@ class Quality:
     has_matrix: bool
     mistakes: list[tuple[str, str, int]]
     """The commonest: the true class, the predicted, and how many rows."""
-
-
-def bounded_evaluation(model: Model, source: Source, n_rows: int) -> Evaluation:
-    """Cross-validation while it is quick; then one holdout, which has test rows enough."""
-    width = max(len(model.scheme.attributes), 1)
-    is_long = n_rows > max(
-        min(_ROWS_FOR_ONE_HOLDOUT, _CELLS_FOR_ONE_HOLDOUT // width), _FEWEST_ROWS
-    )
-    most = max(min(MOST_TESTED_ROWS, _MOST_TESTED_CELLS // width), _FEWEST_ROWS)
-    method: Method = "holdout" if is_long else "kfold"
-    return evaluate(source, spec=model.settings, method=method, max_rows=most)
 
 
 def quality(scores: Scores) -> Quality:

@@ -1,0 +1,1 @@
+"""HTML from plain data: the templates and styles that notebooks and the report share."""
