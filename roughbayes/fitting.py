@@ -2,9 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
-from dataclasses import replace
 from functools import cache, partial
-from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -16,19 +14,19 @@ from roughbayes.bayes.cells import count_terms
 from roughbayes.bayes.features import Features
 from roughbayes.bayes.network import choose_arcs
 from roughbayes.bayes.scorer import Band, Scorer
-from roughbayes.bayes.selection import FEWEST_ROWS_TO_TEST, choose_terms
+from roughbayes.bayes.selection import choose_terms
 from roughbayes.bayes.terms import Term
 from roughbayes.bayes.weighting import weigh
-from roughbayes.choices import RuleMethod
 from roughbayes.errors import SpecError, suggest
 from roughbayes.model import Model
 from roughbayes.reading.frames import as_source
-from roughbayes.reading.source import Source
+from roughbayes.rules.counting import count_rules
+from roughbayes.rules.mining import mine_rules, rule_method, rule_notices
 from roughbayes.rules.rule import Rule
-from roughbayes.rules.ruleset import RuleSet, count_rules
+from roughbayes.rules.ruleset import RuleSet
 from roughbayes.spec import Settings, Spec, load_settings
-from roughbayes.system.ordering import code_chunk, code_table, learn_classes
-from roughbayes.system.system import OrderedSystem, Scheme
+from roughbayes.system.ordering import code_chunk, learn_classes
+from roughbayes.system.system import Scheme
 
 
 def fit(table: Any, decision: str | None = None, *, spec: Spec = None, **keywords: Any) -> Model:
@@ -38,17 +36,8 @@ def fit(table: Any, decision: str | None = None, *, spec: Spec = None, **keyword
     sample = learn_classes(source, settings)
     scheme, notices = sample.scheme, list(sample.notices)
 
-    method = settings.rules or default_rules(len(sample))
-    if method == "lem2" and settings.rules is None:
-        notices.append(
-            f"{len(sample)} rows are too few to test rules against chance, "
-            "so these are LEM2's certain and possible rules."
-        )
-    settings = settings.model_copy(update={"decision": scheme.decision.name, "rules": method})
+    rules = mine_rules(source, sample, settings)
     is_weighted = settings.bayes == "weighted"
-    rules = _mine(source, sample, settings)
-    if not rules and method == "compact":
-        notices.append("No rule beats chance on this table.")
 
     terms = [Term.on_levels("attribute", scheme, at) for at in range(len(scheme.attributes))]
     if is_weighted:
@@ -61,6 +50,9 @@ def fit(table: Any, decision: str | None = None, *, spec: Spec = None, **keyword
 
     rule_counts, *counts = source.fold(partial(_count, scheme, rules, terms), _add)
     rule_set = RuleSet.counted(scheme, rules, rule_counts)
+    notices += rule_notices(rule_set, sample, settings)
+    filled_in = {"decision": scheme.decision.name, "rules": rule_method(sample, settings)}
+    settings = settings.model_copy(update=filled_in)
     scorer = Scorer(
         scheme,
         tuple(terms),
@@ -78,10 +70,6 @@ def fit(table: Any, decision: str | None = None, *, spec: Spec = None, **keyword
     return Model(settings, rule_set, scorer, tuple(notices))
 
 
-def default_rules(n_rows: int) -> RuleMethod:
-    return "compact" if n_rows >= FEWEST_ROWS_TO_TEST else "lem2"
-
-
 def _one_thread() -> AbstractContextManager[Any]:
     """More threads add up in another order, which would make the weights depend on the cores."""
     return _thread_pools().limit(limits=1, user_api="blas")
@@ -92,36 +80,15 @@ def _thread_pools() -> ThreadpoolController:
     return ThreadpoolController()  # it searches the loaded libraries, which is slow
 
 
-def _mine(source: Source, sample: OrderedSystem, settings: Settings) -> list[Rule]:
-    if settings.rules == "none":
-        return []
-    # A rule is certain only if no row at all speaks against it.
-    needs_all = settings.rules in ("lem2", "dominance") and sample.is_sample
-    system = code_table(sample.scheme, source) if needs_all else sample
-    miner = import_module(f"roughbayes.rules.{settings.rules}")
-
-    # Miners break ties by position, so they see the attributes by name, not in the file's order.
-    scheme = system.scheme
-    order = scheme.positions(sorted(scheme.names))
-    by_name = replace(scheme, attributes=tuple(scheme.attributes[at] for at in order))
-
-    def placed(rule: Rule) -> Rule:
-        moved = (replace(own, position=order[own.position]) for own in rule.conditions)
-        return replace(rule, conditions=tuple(moved))
-
-    rules = miner.mine(replace(system, scheme=by_name, codes=system.codes[order]), settings)
-    return list(map(placed, rules))
-
-
 def _count(
     scheme: Scheme, rules: Sequence[Rule], terms: Sequence[Term], chunk: pd.DataFrame
-) -> list[Floats]:
+) -> list[Any]:
     system = code_chunk(scheme, chunk)
     return [count_rules(rules, system), *count_terms(terms, system)]
 
 
-def _add(a: list[Floats], b: list[Floats]) -> list[Floats]:
-    return list(map(np.add, a, b))
+def _add(a: list[Any], b: list[Any]) -> list[Any]:
+    return [x + y for x, y in zip(a, b, strict=True)]
 
 
 def _prior(scheme: Scheme, totals: Floats, settings: Settings) -> Floats:

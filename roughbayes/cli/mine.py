@@ -73,35 +73,38 @@ def _as_sentences(rules: "RuleSet", frame: "pd.DataFrame") -> "pd.DataFrame":
     """A line for each condition, and last the conclusion with the rule's figures."""
     import pandas as pd
 
-    figures = frame.loc[:, "rows":"lift"].rename(columns={"lower_bound": "bound"})
+    shown = ["rows"] if rules.scheme.is_number else ["rows", "confidence", "lower_bound", "lift"]
+    figures = frame[shown].rename(columns={"lower_bound": "bound"})
     lines: list[dict[str, Any]] = []
-    parts = zip(frame.index, rules, frame["then"], figures.to_dict("records"), strict=True)
-    for number, rule, then, own in parts:
-        first, *others = rule.conditions or [rule.premise]
-        kind = " [possible]" * (rule.kind == "possible")
-        lines.append({"#": number, "rule": Spill(f"IF   {first}")})
+    for at, (rule, own) in enumerate(zip(rules, figures.to_dict("records"), strict=True)):
+        first, *others = [condition.brief for condition in rule.conditions] or [rule.premise]
+        kind = f" [{rules.kinds[at]}]" * (rule.is_pinned or rule.kind == "possible")
+        lines.append({"#": at + 1, "rule": Spill(f"IF   {first}")})
         lines += ({"rule": Spill(f"AND  {condition}")} for condition in others)
-        lines.append({"rule": f"THEN {then}{kind}", **own})
-        if turn := rules.turns[number - 1]:
+        lines.append({"rule": f"THEN {rules.conclusions[at]}{kind}", **own})
+        if turn := rules.turns[at]:
             lines.append({"rule": Spill(f"     ({turn})")})
     numbers = {"#": "Int64", "rows": "Int64"} | dict.fromkeys(figures.columns.drop("rows"), float)
     return pd.DataFrame(lines, dtype=object).astype(numbers)
 
 
 def _closing_lines(rules: "RuleSet") -> list[str]:
-    describe, totals, left = rules.scheme.decision.describe, rules.totals, rules.decided[-1]
-    commonest = int(totals.argmax())
-    baseline = (
-        f"Baseline: {describe([commonest])} in {totals[commonest] / totals.sum():.1%} "
-        f"of all {totals.sum():,.0f} rows."
-    )
+    decision, totals, left = rules.scheme.decision, rules.totals, rules.decided[-1]
+    if rules.scheme.is_number:
+        usual = f"{decision.name} averages {rules.overall.shown_mean(decision.column)} over"
+        rest = f"{left.sum():,.0f} rows"
+        legend = f"In these rows, the rules explain {rules.explained:.0%} of the variance."
+    else:
+        usual = f"{decision.describe([totals.argmax()])} in {totals.max() / totals.sum():.1%} of"
+        rest = f"{left[rules.default]:,.0f} of the {left.sum():,.0f} rows"
+        legend = "Bound: the confidence that is 95% credible."
+    baseline = f"Baseline: {usual} all {totals.sum():,.0f} rows."
     if not len(rules):
         return ["No rules.", baseline]
-    share = (
-        f"{left[rules.default]:,.0f} of the {left.sum():,.0f} rows" if left.any() else "no row is"
-    )
-    return [
-        f"OTHERWISE {describe([rules.default])} ({share} left).",
+    lines = [
+        f"OTHERWISE {rules.otherwise} ({rest if left.any() else 'no row is'} left).",
         baseline,
-        "The first rule that fires decides. Bound: the confidence that is 95% credible.",
+        f"The first rule that fires decides. {legend}",
     ]
+    is_cut = any(rule.brief_premise != rule.premise for rule in rules)
+    return lines + ["A long list of levels is whole in --format csv or json."] * is_cut

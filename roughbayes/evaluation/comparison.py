@@ -12,7 +12,7 @@ from roughbayes.evaluation.cases import Cases
 from roughbayes.evaluation.metrics import Forecast
 from roughbayes.evaluation.splits import Split
 from roughbayes.evaluation.trials import Fold, try_ours
-from roughbayes.fitting import default_rules
+from roughbayes.rules.mining import default_rules
 from roughbayes.spec import Settings
 
 MOST_SLOW_ROWS = 4000

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from itertools import chain
 
 from roughbayes.columns.column import Column
-from roughbayes.columns.spelling import CLOCK
-from roughbayes.system.attribute import range_text
+from roughbayes.columns.spelling import CLOCK, ZONED
+
+Span = tuple[float, float]
+"""The least and the greatest value of a class."""
 
 _NAMES = {
     2: ("Low", "High"),
@@ -26,7 +28,29 @@ def default_labels(column: Column, cuts: Sequence[float]) -> tuple[str, ...]:
     n_classes = len(cuts) + 1
     if column.kind == "numeric" and n_classes in _NAMES:
         return _NAMES[n_classes]
-    return tuple(range_text(column, cuts, number, number) for number in range(n_classes))
+    return range_labels(column, cuts)
+
+
+def range_labels(
+    column: Column, cuts: Sequence[float], spans: Sequence[Span] = ()
+) -> tuple[str, ...]:
+    return tuple(range_text(column, cuts, at, at, spans) for at in range(len(cuts) + 1))
+
+
+def range_text(
+    column: Column, cuts: Sequence[float], first: int, last: int, spans: Sequence[Span] = ()
+) -> str:
+    """A run of classes in the column's units. With `spans`, `2 to < 3` is `2`, and so on."""
+    low = column.show(cuts[first - 1]) if first > 0 else None
+    high = column.show(cuts[last]) if last < len(cuts) else None
+    zone = f" {ZONED}" * (column.unit == ZONED)
+    if spans and spans[first][0] == spans[last][1]:
+        return column.show(spans[first][0])
+    if low is None:
+        return "any value" if high is None else f"< {high}{zone}"
+    if high is None:
+        return f"≥ {low}{zone}"
+    return f"{low} to {column.show(spans[last][1])}" if spans else f"{low} to < {high}{zone}"
 
 
 def short_cut(column: Column, low: float, high: float) -> float:

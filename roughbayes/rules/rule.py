@@ -7,11 +7,15 @@ from typing import Literal
 import numpy as np
 
 from roughbayes.arrays import Ints, Mask
+from roughbayes.rules.spread import Spread
 from roughbayes.system.attribute import Attribute
 from roughbayes.system.system import Scheme
 
-RuleKind = Literal["plain", "flag", "certain", "possible", "at least", "at most"]
-"""A flag's class is commoner than usual where it fires, but not the commonest that it decides."""
+RuleKind = Literal["plain", "flag", "certain", "possible", "at least", "at most", "mean"]
+"""A flag's class is commoner than usual where it fires, but not the commonest that it decides.
+A `mean` rule concludes a number."""
+
+_LEVELS_ON_SCREEN = 8
 
 
 def in_levels(codes: Ints, levels: tuple[int, ...]) -> Mask:
@@ -47,6 +51,11 @@ class Condition:
     def matches(self, codes: Ints) -> Mask:
         return in_levels(codes[self.position], self.levels)
 
+    @property
+    def brief(self) -> str:
+        """For a screen: a long list of levels is cut, and ends in how many more there are."""
+        return self.attribute.describe(self.levels, _LEVELS_ON_SCREEN)
+
     def __str__(self) -> str:
         return self.attribute.describe(self.levels)
 
@@ -64,11 +73,20 @@ class Rule:
 
     conditions: tuple[Condition, ...]
     outcome: tuple[int, ...]
-    """The decision classes that it concludes: one, or a run for `at least` and `at most`."""
+    """The decision classes that it concludes: one, or a run for `at least` and `at most`.
+    For a number, the class in which its mean lies."""
     decision: Attribute = field(compare=False, repr=False)
     kind: RuleKind = "plain"
     counts: tuple[float, ...] = ()
     """Rows of the whole table that it covers, by decision class. `RuleSet.counted` fills it in."""
+    spread: Spread | None = None
+    """For a number: its mean and range over the same rows."""
+    repeats: float = 1.0
+    """How many rows tell as much as one new row would, where rows repeat a subject."""
+    is_pinned: bool = False
+    """Whether the user wrote it. Its conclusion then stands, whatever the table says."""
+    claim: float | None = None
+    """The number that a pinned rule concludes."""
 
     def matches(self, codes: Ints) -> Mask:
         return all_match(self.conditions, codes)
@@ -90,14 +108,24 @@ class Rule:
         """The confidence that is 95% credible: a Beta quantile, from Jeffreys' prior."""
         from scipy.special import betaincinv
 
-        return float(betaincinv(self.correct + 0.5, self.covered - self.correct + 0.5, 0.05))
+        right, wrong = self.correct / self.repeats, (self.covered - self.correct) / self.repeats
+        return float(betaincinv(right + 0.5, wrong + 0.5, 0.05))
 
     @property
     def premise(self) -> str:
         return " AND ".join(map(str, self.conditions)) or "always"
 
     @property
+    def brief_premise(self) -> str:
+        return " AND ".join(condition.brief for condition in self.conditions) or "always"
+
+    @property
     def conclusion(self) -> str:
+        column = self.decision.column
+        if self.claim is not None:
+            return f"{column.name} is {column.show(self.claim)}"
+        if self.spread is not None:
+            return self.spread.describe(column)
         if self.kind in ("at least", "at most"):
             end = self.outcome[0 if self.kind == "at least" else -1]
             text = f"{self.decision.name} is {self.kind} {self.decision.labels[end]}"

@@ -1,35 +1,24 @@
 """Rules in order, as a table and as a predictor."""
 
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from roughbayes.arrays import Floats, Ints
+from roughbayes.errors import TableError
+from roughbayes.rules.counting import RuleCounts
 from roughbayes.rules.rule import Rule
+from roughbayes.rules.spread import Spread
+from roughbayes.rules.view import rules_html
 from roughbayes.system.rows import Rows, label_rows, map_rows, probability_frame
-from roughbayes.system.system import OrderedSystem, Scheme
+from roughbayes.system.system import Scheme
 
 _WORTH_SAYING = 0.05
-
-
-def count_rules(rules: Sequence[Rule], system: OrderedSystem) -> Floats:
-    """Shape (2, rules + 1, classes): the rows that each rule covers, and those that it decides.
-
-    The extra last rule is "otherwise": it covers every row. These counts add across chunks.
-    """
-    counts = np.zeros((2, len(rules) + 1, system.n_decisions))
-    first = np.full(len(system), len(rules))
-    for number in reversed(range(len(rules))):
-        rows = np.flatnonzero(rules[number].matches(system.codes))
-        weights = None if system.weights is None else system.weights[rows]
-        counts[0, number] = np.bincount(system.decisions[rows], weights, system.n_decisions)
-        first[rows] = number
-    counts[1] = system.count(first, len(rules) + 1)
-    counts[0, -1] = counts[1].sum(axis=0)
-    return counts
 
 
 def _probabilities(covered: Floats, decided: Floats) -> Floats:
@@ -41,7 +30,7 @@ def _probabilities(covered: Floats, decided: Floats) -> Floats:
 
 def _settled(rule: Rule, likeliest: int, shares: Floats) -> Rule:
     """A plain rule must name the likeliest class of the rows that it decides, or else be a flag."""
-    if rule.kind not in ("plain", "flag"):
+    if rule.kind not in ("plain", "flag") or rule.is_pinned:
         return rule
     if likeliest not in rule.outcome and rule.confidence > shares[list(rule.outcome)].sum():
         return replace(rule, kind="flag")
@@ -50,23 +39,53 @@ def _settled(rule: Rule, likeliest: int, shares: Floats) -> Rule:
 
 @dataclass(frozen=True, eq=False)
 class RuleSet:
-    """The first rule that fires decides. If none does, the commonest class of such rows wins."""
+    """Rules in order. The first that fires decides, and "otherwise" takes the rows that are left.
+
+    It is a sequence of `Rule`. `print` gives a sentence for each, and `to_frame` their figures.
+
+    >>> import roughbayes as rb
+    >>> table = pd.DataFrame({"sky": ["grey", "blue"] * 20, "rain": ["yes", "no"] * 20})
+    >>> rules = rb.fit(table, "rain").rules
+    >>> print(rules)
+    IF sky is grey THEN rain is yes
+    OTHERWISE rain is no
+    >>> rules.predict({"sky": "grey"}).item()
+    'yes'
+    """
 
     scheme: Scheme
     rules: tuple[Rule, ...]
     decided: Floats
     """Shape (rules + 1, classes): training rows by the first rule that fired; last, by none."""
+    spreads: tuple[Spread, ...] = ()
+    """For a number: its mean and range over the same rows, or over all if there were none."""
 
     @classmethod
-    def counted(cls, scheme: Scheme, rules: Sequence[Rule], counts: Floats) -> "RuleSet":
+    def counted(cls, scheme: Scheme, rules: Sequence[Rule], counts: RuleCounts) -> "RuleSet":
         """From what `count_rules` gave for the whole table."""
-        likeliest = _probabilities(counts[0], counts[1]).argmax(axis=1).tolist()
-        shares = counts[0, -1] / counts[0, -1].sum()
-        counted = (
-            _settled(replace(rule, counts=tuple(covered)), choice, shares)
-            for rule, covered, choice in zip(rules, counts[0].tolist(), likeliest, strict=False)
+        covered = counts.covered
+        rules = [replace(rule, counts=tuple(covered[at].tolist())) for at, rule in enumerate(rules)]
+        if scheme.is_number:
+            return cls._with_means(scheme, rules, counts)
+        likeliest = _probabilities(covered, counts.decided).argmax(axis=1).tolist()
+        shares = covered[-1] / covered[-1].sum()
+        settled = (_settled(rule, likeliest[at], shares) for at, rule in enumerate(rules))
+        return cls(scheme, tuple(settled), counts.decided)
+
+    @classmethod
+    def _with_means(cls, scheme: Scheme, rules: Sequence[Rule], counts: RuleCounts) -> "RuleSet":
+        decision = scheme.decision
+        *alone, overall = (sums.spread(decision.column) for sums in counts.covered_sums)
+        assert overall is not None
+        in_turn = (
+            sums.spread(decision.column) or own or overall
+            for sums, own in zip(counts.decided_sums, (*alone, overall), strict=True)
         )
-        return cls(scheme, tuple(counted), counts[1])
+        described = (
+            replace(rule, spread=own, outcome=(bisect_right(decision.cuts, (own or overall).mean),))
+            for rule, own in zip(rules, alone, strict=True)
+        )
+        return cls(scheme, tuple(described), counts.decided, tuple(in_turn))
 
     def __len__(self) -> int:
         return len(self.rules)
@@ -78,21 +97,36 @@ class RuleSet:
         return self.rules[number]
 
     def __str__(self) -> str:
-        lines = [
-            f"IF {rule.premise} THEN {then}"
-            for rule, then in zip(self, self.conclusions, strict=True)
-        ]
-        otherwise = self.scheme.decision.describe([self.default])
-        return "\n".join([*lines, f"OTHERWISE {otherwise}"])
+        return "\n".join(self._sentences)
+
+    @cached_property
+    def _sentences(self) -> tuple[str, ...]:
+        pairs = zip(self, self.conclusions, strict=True)
+        lines = (f"IF {rule.premise} THEN {then}" for rule, then in pairs)
+        return *lines, f"OTHERWISE {self.otherwise}"
+
+    @property
+    def otherwise(self) -> str:
+        """The conclusion for the rows on which no rule fires."""
+        if self.scheme.is_number:
+            return self.spreads[-1].describe(self.scheme.decision.column)
+        return self.scheme.decision.describe([self.default])
 
     @cached_property
     def conclusions(self) -> tuple[str, ...]:
-        """Each rule's conclusion; a flag's also names the class that its rows are given."""
-        labels = self.scheme.decision.labels
+        """Each rule's conclusion, and what it predicts in its turn if that is something else."""
         return tuple(
-            rule.conclusion + f", but predict {labels[choice]}" * (rule.kind == "flag")
-            for rule, choice in zip(self.rules, self.choices, strict=False)
+            rule.conclusion + (f", but predict {instead}" if instead else "")
+            for number, rule in enumerate(self.rules)
+            for instead in [self._instead(number, rule)]
         )
+
+    def _instead(self, number: int, rule: Rule) -> str:
+        decision = self.scheme.decision
+        if rule.spread is not None and rule.claim is None:
+            shown = self.spreads[number].shown_mean(decision.column)
+            return shown * (shown != rule.spread.shown_mean(decision.column))
+        return decision.labels[self.choices[number]] * (rule.kind == "flag")
 
     @cached_property
     def turns(self) -> tuple[str, ...]:
@@ -126,20 +160,63 @@ class RuleSet:
         share = self.totals[list(rule.outcome)].sum() / self.totals.sum()
         return float(rule.confidence / share) if share else 0.0
 
-    def to_frame(self) -> pd.DataFrame:
-        """`rows` to `lift` are for each rule alone; `decides` and `right` are for its turn."""
-        columns = ["if", "then", "kind", "rows", "confidence", "lower_bound"]
-        records = [
-            (r.premise, then, r.kind, round(r.covered), r.confidence, r.lower_bound)
-            for r, then in zip(self.rules, self.conclusions, strict=True)
-        ]
-        frame = pd.DataFrame(records, pd.RangeIndex(1, len(self) + 1, name="rule"), columns)
-        decided = self.decided[:-1].round().astype(int)
-        return frame.assign(
-            lift=[self.lift(rule) for rule in self.rules],
-            decides=decided.sum(axis=1),
-            right=decided[np.arange(len(self)), self.choices[:-1]],
+    def is_contradicted(self, rule: Rule) -> bool:
+        """Whether a rule is pinned, and the rows that it covers speak against its conclusion."""
+        if not rule.is_pinned or not rule.covered:
+            return False
+        if rule.spread is not None and rule.claim is not None:
+            return abs(rule.claim - rule.spread.mean) > rule.spread.deviation
+        return self.lift(rule) <= 1 if rule.kind == "flag" else rule.correct < max(rule.counts)
+
+    @cached_property
+    def kinds(self) -> tuple[str, ...]:
+        """Each rule's kind; for the user's own, `pinned` or `pinned, contradicted`."""
+        return tuple(
+            "pinned" + ", contradicted" * self.is_contradicted(rule)
+            if rule.is_pinned
+            else rule.kind
+            for rule in self.rules
         )
+
+    @cached_property
+    def overall(self) -> Spread:
+        """For a number: its mean and range over the table."""
+        rows = self.decided.sum(axis=1) / self.decided.sum()
+        means, deviations, lows, highs = np.array(list(map(astuple, self.spreads))).T
+        deviation = np.sqrt(rows @ (deviations**2 + (means - rows @ means) ** 2))
+        return Spread(*map(float, (rows @ means, deviation, lows.min(), highs.max())))
+
+    @property
+    def explained(self) -> float:
+        """For a number: the share of its variance in the training rows that the rules explain."""
+        means, deviations, _, _ = np.array(list(map(astuple, self.spreads))).T
+        errors = deviations**2 + (means - self._numbers) ** 2
+        return float(
+            1 - np.average(errors, weights=self.decided.sum(axis=1)) / self.overall.deviation**2
+        )
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each rule. Its figures are for the rule alone, up to `decides`."""
+        decided = self.decided[:-1].round().astype(int)
+        columns: dict[str, Any] = {
+            "if": [rule.premise for rule in self],
+            "then": self.conclusions,
+            "kind": self.kinds,
+            "rows": [round(rule.covered) for rule in self],
+        }
+        if self.scheme.is_number:
+            for name in ("mean", "low", "high"):
+                columns[name] = [getattr(rule.spread, name, np.nan) for rule in self]
+            columns |= {"decides": decided.sum(axis=1), "predicts": self._numbers[:-1]}
+        else:
+            columns |= {
+                "confidence": [rule.confidence for rule in self],
+                "lower_bound": [rule.lower_bound for rule in self],
+                "lift": [self.lift(rule) for rule in self],
+                "decides": decided.sum(axis=1),
+                "right": decided[np.arange(len(self)), self.choices[:-1]],
+            }
+        return pd.DataFrame(columns, pd.RangeIndex(1, len(self) + 1, name="rule"))
 
     def first_firing(self, codes: Ints) -> Ints:
         """For each row, the position of the rule that decides it; `len(self)` if none fires."""
@@ -154,6 +231,12 @@ class RuleSet:
         return _probabilities(covered, self.decided)
 
     @cached_property
+    def _numbers(self) -> Floats:
+        """The number that each rule predicts, and last the default."""
+        pairs = zip([*(rule.claim for rule in self.rules), None], self.spreads, strict=True)
+        return np.array([spread.mean if claim is None else claim for claim, spread in pairs])
+
+    @cached_property
     def choices(self) -> Ints:
         """The class that each rule predicts, and last the default."""
         anything = range(len(self.totals))
@@ -162,14 +245,40 @@ class RuleSet:
         return np.array([max(outcome, key=shares.__getitem__) for outcome, shares in pairs])
 
     def predict(self, rows: Rows) -> pd.Series:
-        first, index = map_rows(self.scheme, rows, self.first_firing)
+        """What the rules alone conclude for each row: a class, or a number."""
+        return self._predictions(*map_rows(self.scheme, rows, self.first_firing))
+
+    def _predictions(self, first: Ints, index: pd.Index) -> pd.Series:
+        if self.scheme.is_number:
+            return pd.Series(self._numbers[first], index, name=self.scheme.decision.name)
         return label_rows(self.scheme, self.choices[first], index)
 
     def predict_proba(self, rows: Rows) -> pd.DataFrame:
+        """The class shares of the training rows that the same rule decided."""
+        if self.scheme.is_number:
+            name = self.scheme.decision.name
+            raise TableError(f"{name!r} is a number, so it has no probabilities. Use predict.")
         first, index = map_rows(self.scheme, rows, self.first_firing)
         return probability_frame(self.scheme, self._shares[first], index)
 
-    def _repr_html_(self) -> str:
-        from roughbayes.report import notebook_view
+    def predict_table(self, rows: Rows) -> pd.DataFrame:
+        """Each row's `prediction`, and the rule that gave it, as `rule` and `rule_text`.
 
-        return notebook_view(self)
+        `rule` counts from 1, and is blank where none fires. A class comes with its `probability`
+        and the target's. A number comes with the `low` and `high` of the rule's training rows.
+        """
+        first, index = map_rows(self.scheme, rows, self.first_firing)
+        columns: dict[str, Any] = {"prediction": self._predictions(first, index).array}
+        if self.scheme.is_number:
+            ends = np.array([(spread.low, spread.high) for spread in self.spreads])
+            columns |= {"low": ends[first, 0], "high": ends[first, 1]}
+        else:
+            columns["probability"] = self._shares[first, self.choices[first]]
+            if (target := self.scheme.target) is not None:
+                columns[f"p_{self.scheme.decision.labels[target]}"] = self._shares[first, target]
+        columns["rule"] = pd.arrays.IntegerArray(first + 1, first == len(self))
+        columns["rule_text"] = pd.array(self._sentences, "str").take(first)
+        return pd.DataFrame(columns, index)
+
+    def _repr_html_(self) -> str:
+        return rules_html(self)

@@ -10,7 +10,7 @@ import numpy as np
 from roughbayes.arrays import Array, Floats, Ints
 from roughbayes.choices import Preference
 from roughbayes.columns.column import Column, Label
-from roughbayes.columns.spelling import ZONED
+from roughbayes.grouping.naming import USUAL_NAMES, Span, range_text
 
 BLANK_LABEL = "blank"
 _MOST_CUTS_TO_COMPARE = 48  # past this, a binary search beats a comparison with each cut
@@ -30,11 +30,16 @@ class Attribute:
     preference: Preference = "gain"
     is_pooled: bool = False
     """Whether the last class takes the rare levels, and so every level that is not listed."""
+    spans: tuple[Span, ...] = ()
+    """Whole numbers, or few values: the least and greatest value that each class can hold."""
+    is_complete: bool = False
+    """Whether training showed that a column of levels has no blank."""
 
     def __post_init__(self) -> None:
         if self.column.is_measured:
             rising = all(low < high for low, high in pairwise(self.cuts))
             sound = rising and len(self.labels) == len(self.cuts) + 1
+            sound = sound and len(self.spans) in (0, len(self.labels))
         else:
             each_level = len(self.members) == len(self.column.levels)
             pool = [len(self.labels) - 1] * self.is_pooled
@@ -115,16 +120,35 @@ class Attribute:
 
     def bounds(self, first: int, last: int) -> str:
         """A run of a measured column's classes in its own units, such as `3 to < 5`."""
-        return range_text(self.column, self.cuts, first, last)
+        return range_text(self.column, self.cuts, first, last, self.spans)
 
-    def describe(self, levels: Sequence[int]) -> str:
-        """`name is …` for some codes in rising order, with the real range of a measured column."""
+    def describe(self, levels: Sequence[int], most: int | None = None) -> str:
+        """`name is …` for some codes in rising order, with the real range of a measured column.
+
+        A list of more than `most` levels is cut short.
+        """
         classes = [level for level in levels if level < self.n_classes]
         parts = [self.level_names[level] for level in levels]
         is_run = bool(classes) and classes[-1] - classes[0] == len(classes) - 1
         if self.is_ordered and is_run:
             parts[: len(classes)] = [self._describe_run(classes[0], classes[-1])]
-        return f"{self.name} is {' or '.join(parts)}"
+        verb = " is"
+        if others := self._shorter_complement(levels):
+            verb, parts = " is not", others
+        elif self.spans and parts[0].startswith(("<", "≥")):
+            verb = ""
+        if most is not None and len(parts) > most:
+            parts[most - 1 :] = [f"{len(parts) - most + 1:,} more"]
+        return f"{self.name}{verb} {' or '.join(parts)}"
+
+    def _shorter_complement(self, levels: Sequence[int]) -> list[str]:
+        """The other levels, if they are fewer and shorter, and "not these" means the same rows."""
+        if self.is_ordered or not self.is_complete or 2 * len(levels) <= self.n_classes:
+            return []
+        others = [self.labels[code] for code in sorted({*range(self.n_classes)} - {*levels})]
+        leaves_pool_out = self.is_pooled and self.n_classes - 1 not in levels
+        is_shorter = len(f"not {others}") < len(str([self.labels[code] for code in levels]))
+        return others if is_shorter and not leaves_pool_out else []
 
     def _describe_run(self, first: int, last: int) -> str:
         names = self.labels[first]
@@ -134,16 +158,15 @@ class Attribute:
             return names
         bounds = self.bounds(first, last)
         is_named = self.labels[first] != self.bounds(first, first)
-        return f"{names} ({bounds})" if is_named else bounds
+        return f"{names} ({bounds})" if is_named and not self._is_plain(first, last) else bounds
 
-
-def range_text(column: Column, cuts: Sequence[float], first: int, last: int) -> str:
-    low = column.show(cuts[first - 1]) if first > 0 else None
-    high = column.show(cuts[last]) if last < len(cuts) else None
-    zone = f" {ZONED}" * (column.unit == ZONED)
-    if low is None:
-        return "any value" if high is None else f"< {high}{zone}"
-    return f"≥ {low}{zone}" if high is None else f"{low} to < {high}{zone}"
+    def _is_plain(self, first: int, last: int) -> bool:
+        """Whether a run is one value, or all but the least: an adjective would add nothing."""
+        if not self.spans or not USUAL_NAMES.issuperset(self.labels):
+            return False
+        if (first, last) == (1, self.n_classes - 1):
+            first = last = 0
+        return self.spans[first][0] == self.spans[last][1]
 
 
 def _is_number(text: str) -> bool:

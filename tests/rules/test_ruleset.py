@@ -4,8 +4,9 @@ import pytest
 from scipy.stats import beta
 
 import roughbayes as rb
+from roughbayes.rules.counting import count_rules
 from roughbayes.rules.rule import Condition, Rule, in_levels
-from roughbayes.rules.ruleset import RuleSet, count_rules
+from roughbayes.rules.ruleset import RuleSet
 
 ROWS = (
     [(True, True, "a")] * 4
