@@ -115,6 +115,10 @@ class Settings(_Section):
     """The class of interest. Of two classes, the rarer by default."""
     weights: str | None = None
     """The column that holds what each row counts for."""
+    group: Literal[False] | str | None = None
+    """The column that names each row's subject. It is found if not given; false means none."""
+    time: Literal[False] | str | None = None
+    """The column that says when each row happened. It is found if not given; false means none."""
     ignore: tuple[str, ...] = ()
     interactions: bool = True
     rules: RuleMethod | None = None

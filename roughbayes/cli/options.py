@@ -15,6 +15,11 @@ Decorator = Callable[[Command], Command]
 Options = dict[str, dict[str, Any]]
 """Flags → the keywords of `click.option`."""
 
+
+def _column_or_false(_: click.Context, flag: click.Parameter, name: str | None) -> Any:
+    return False if name is not None and name.lower() == "false" else name
+
+
 _READING: Options = {
     "--separator": {"metavar": "CHAR", "help": "What separates cells, such as ';' or tab."},
     "--decimal": {"type": click.Choice([".", ","]), "help": "The decimal mark."},
@@ -34,6 +39,11 @@ _CLASSES: Options = {
     "--id": {"metavar": "COLUMN", "help": "The column that names the rows."},
     "--ignore": {"multiple": True, "metavar": "COLUMN", "help": "Leave a column out. Repeatable."},
     "--weights": {"metavar": "COLUMN", "help": "The column that holds each row's weight."},
+    "--group": {
+        "metavar": "COLUMN",
+        "callback": _column_or_false,
+        "help": "The column that names each row's subject, or false for none. [default: found]",
+    },
     "--alpha": {"type": float, "help": "Group numbers into exactly their α-classes, 0 to 1."},
     "--grouping": {
         "type": click.Choice(get_args(Grouping)),
@@ -48,6 +58,11 @@ _MODEL: Options = {
         "help": "Predict a class, or a number. [default: auto]",
     },
     "--target": {"metavar": "CLASS", "help": "The class of interest. [default: the rarer of two]"},
+    "--time": {
+        "metavar": "COLUMN",
+        "callback": _column_or_false,
+        "help": "The column that dates each row, or false for none. [default: found]",
+    },
     "--interactions/--no-interactions interactions": {
         "default": None,
         "help": "Whether attributes may also act together. [default: they may]",

@@ -34,6 +34,7 @@ from roughbayes.system.blanks import blanks_inform
 from roughbayes.system.diffusion import diffuse
 from roughbayes.system.roles import check_monotone, find_target, is_number
 from roughbayes.system.sample import SAMPLE_ROWS, Values, draw_sample, read_values
+from roughbayes.system.subjects import Repetition, find_repetition
 from roughbayes.system.system import OrderedSystem, Scheme
 
 MOST_ALPHA_VALUES = 200_000
@@ -106,6 +107,9 @@ def learn_classes(
     schema = infer_schema(source, settings, has_decision=has_decision)
     check_monotone(schema, settings)
     sample, rates = draw_sample(source, schema, most_rows)
+    repetition = find_repetition(schema, sample, settings) if has_decision else Repetition()
+    subjects = repetition.subjects(schema, sample)
+    schema, sample = repetition.set_aside(schema, sample)
     columns = (*schema.columns, schema.decision)
     specs = {column.name: _column_spec(settings, column) for column in columns}
     alpha_values = _values_for_alpha(source, schema, specs)
@@ -155,9 +159,10 @@ def learn_classes(
     members = np.array(decision.members or range(decision.n_classes))
     scale = np.bincount(members, np.broadcast_to(1 / rates, members.shape)) / np.bincount(members)
     notices = (*schema.notices, *_notices(system, schema, list(alpha_values)))
+    notices += (repetition.notice(bool(settings.group)),) if repetition else ()
     kept = replace(scheme, attributes=tuple(map(without_pooled_levels, scheme.attributes)))
     coded = None if virtual is None else replace(code_values(scheme, virtual), scheme=kept)
-    system = replace(system, scheme=kept, values=tuple(sample.columns))
+    system = replace(system, scheme=kept, values=tuple(sample.columns), subjects=subjects)
     return replace(system, class_scale=scale, virtual=coded, notices=notices)
 
 

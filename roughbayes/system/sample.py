@@ -1,7 +1,7 @@
 """A bounded sample that depends on what the rows hold, not on their order or chunking."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
@@ -11,12 +11,13 @@ from roughbayes.arrays import Array, Floats, Ints
 from roughbayes.columns.column import NO_DECISION, Column, Schema, quoted, row_name
 from roughbayes.errors import TableError
 from roughbayes.reading.source import WEIGHT, Source
+from roughbayes.system.keys import NO_KEY, hash_rows, keys_of_cells
 
 SAMPLE_ROWS = 100_000
 _MOST_CELLS = 4_000_000
 _FEWEST_ROWS = 4000
 _BUCKETS = 2**16
-_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+_MOST_KEYS = 64  # of the equal rows of a table that is sampled
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,10 +27,13 @@ class Values:
     columns: list[Array]
     decision: Array
     weights: Floats | None
+    keys: dict[str, Ints] = field(default_factory=dict)
+    """For the columns that are set aside, since one of them may name the rows' subjects."""
 
     def take(self, rows: Array) -> "Values":
         weights = None if self.weights is None else self.weights[rows]
-        return Values([values[rows] for values in self.columns], self.decision[rows], weights)
+        keys = {name: own[rows] for name, own in self.keys.items()}
+        return Values([own[rows] for own in self.columns], self.decision[rows], weights, keys)
 
     def __add__(self, other: "Values") -> "Values":
         columns = [np.concatenate(pair) for pair in zip(self.columns, other.columns, strict=True)]
@@ -76,7 +80,8 @@ def draw_sample(
     """
     rates = _rates(schema, most_rows)
     reach = np.ones(_BUCKETS)
-    found = source.fold(partial(_find, schema, rates, None), _merge)
+    merge = partial(_merge, rates.min() < 1)
+    found = source.fold(partial(_find, schema, rates, None), merge)
 
     # Equal rows hash alike, so they came in or stayed out together. Where that shows, look
     # again with a reach that covers a row's copies, and then take a fair share of them.
@@ -86,15 +91,17 @@ def draw_sample(
     if rates.min() < 1 and crowded.any():
         usual_copies = np.median(found.copies) if len(found.copies) else 1
         reach = np.maximum(np.where(crowded, excess, 1), 2 * usual_copies)
-        found = source.fold(partial(_find, schema, rates, reach), _merge)
+        found = source.fold(partial(_find, schema, rates, reach), merge)
 
     rate = _rate_of(found.values, rates)
     chance = np.minimum(rate * np.minimum(found.copies, reach[_bucket(found.hashes)]), 1)
     draw = _uniform(found.hashes) / chance
     taken = np.where(draw < 1, np.ceil(found.copies * rate / chance - draw), 0).astype(np.intp)
     rows = np.repeat(np.arange(len(taken)), taken)
-    order = np.argsort(_hash([found.hashes[rows], np.arange(len(rows))]))
-    return found.values.take(rows[order]), rates
+    order = np.argsort(hash_rows([found.hashes[rows], np.arange(len(rows))]))
+    keys = _keys_of_rows(found, rows)[:, order]
+    named = dict(zip(sorted(schema.set_aside), keys, strict=True))
+    return replace(found.values.take(rows[order]), keys=named), rates
 
 
 def _rates(schema: Schema, most_rows: int) -> Floats:
@@ -116,38 +123,54 @@ class _Found:
     hashes: Ints
     copies: Floats
     buckets: Ints
+    keys: Ints
+    """Of every row found, in order: its hash, and then its key in each column that is set aside."""
 
 
 def _find(schema: Schema, rates: Floats, reach: Floats | None, chunk: pd.DataFrame) -> _Found:
-    values, _ = read_values(schema.columns, schema.decision, chunk, schema.weights)
+    values, chunk = read_values(schema.columns, schema.decision, chunk, schema.weights)
     weights = [] if values.weights is None else [values.weights]
     by_name = sorted(range(len(schema.columns)), key=lambda at: schema.columns[at].name)
-    hashes = _hash([values.decision, *(values.columns[at] for at in by_name), *weights])
+    hashes = hash_rows([values.decision, *(values.columns[at] for at in by_name), *weights])
     buckets = _bucket(hashes)
     limit = _rate_of(values, rates) * (1 if reach is None else reach[buckets])
     rows = np.flatnonzero(_uniform(hashes) < limit)
     distinct, first, copies = np.unique(hashes[rows], return_index=True, return_counts=True)
     in_buckets = np.bincount(buckets, minlength=_BUCKETS)
-    return _Found(values.take(rows[first]), distinct, copies.astype(float), in_buckets)
+    keys = [keys_of_cells(chunk[name].iloc[rows]) for name in sorted(schema.set_aside)]
+    kept = _in_order(np.array([hashes[rows], *keys]), rates.min() < 1)
+    return _Found(values.take(rows[first]), distinct, copies.astype(float), in_buckets, kept)
 
 
-def _merge(a: _Found, b: _Found) -> _Found:
+def _merge(is_sampled: bool, a: _Found, b: _Found) -> _Found:
     hashes, first, same = np.unique(
         np.append(a.hashes, b.hashes), return_index=True, return_inverse=True
     )
     copies = np.bincount(same, np.append(a.copies, b.copies)).astype(float)
-    return _Found((a.values + b.values).take(first), hashes, copies, a.buckets + b.buckets)
+    keys = _in_order(np.hstack([a.keys, b.keys]), is_sampled)
+    return _Found((a.values + b.values).take(first), hashes, copies, a.buckets + b.buckets, keys)
 
 
-def _hash(columns: Sequence[Array]) -> Ints:
-    hashes = np.full(len(columns[0]), _MULTIPLIER)
-    shifted = np.empty_like(hashes)
-    for values in (*columns, None, None):
-        if values is not None:
-            hashes ^= values.view(np.uint64) if values.itemsize == 8 else values.astype(np.uint64)
-        hashes *= _MULTIPLIER
-        hashes ^= np.right_shift(hashes, 32, out=shifted)  # products carry only upwards
-    return hashes
+def _in_order(keys: Ints, is_sampled: bool) -> Ints:
+    """By the row's hash, and equal rows by their keys, of which a long table keeps the first."""
+    if len(keys) == 1:
+        return keys[:, :0]
+    keys = keys[:, np.argsort(keys[0])]
+    if (keys[0, 1:] != keys[0, :-1]).all():
+        return keys
+    keys = keys[:, np.lexsort(keys[::-1])]
+    place = np.arange(keys.shape[1]) - keys[0].searchsorted(keys[0])
+    return keys[:, place < _MOST_KEYS] if is_sampled else keys
+
+
+def _keys_of_rows(found: _Found, rows: Ints) -> Ints:
+    """Each time that a distinct row is taken, it has the keys of another of its equals."""
+    if len(found.keys) == 1:
+        return np.empty((0, len(rows)), np.uint64)
+    hashes = found.hashes[rows]
+    places = found.keys[0].searchsorted(hashes) + np.arange(len(rows)) - rows.searchsorted(rows)
+    is_kept = places < found.keys[0].searchsorted(hashes, "right")
+    return np.where(is_kept, found.keys[1:].take(places, axis=1, mode="clip"), NO_KEY)
 
 
 def _uniform(hashes: Ints) -> Floats:

@@ -1,0 +1,74 @@
+"""Finding the column that says when each row happened."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from roughbayes.arrays import Array, Floats
+from roughbayes.columns.column import Column
+
+_YEAR = 365.25 * 86_400
+_LONGEST_RECORD = 30  # years; dates of birth and of building spread wider
+_FEWEST_MOMENTS = 3
+# Whole numbers that are a calendar: their range, and how much of it is a year.
+_CALENDARS = (
+    (1950, 2100, 1),
+    (195001, 210012, 100),
+    (19500101, 21001231, 10_000),
+    (9e8, 2.2e9, _YEAR),
+    (9e11, 2.2e12, 1000 * _YEAR),
+)
+
+
+def length_of_year(column: Column) -> float | None:
+    """A year in the column's units, if it holds dates, or numbers such as 2024 or 20240131."""
+    if column.kind == "date":
+        return _YEAR
+    if column.kind != "numeric" or column.unit or column.low % 1 or column.high % 1:
+        return None
+    return next(
+        (year for low, high, year in _CALENDARS if low <= column.low < column.high <= high), None
+    )
+
+
+def find_time(columns: Sequence[Column], values: Sequence[Array]) -> int | None:
+    """The position of the column that dates the rows, if one does.
+
+    Of several, a date goes before a number; then comes the one that most rows have, and the latest.
+
+    >>> years = Column("año", "numeric", low=2020, high=2024)
+    >>> find_time([years], [np.arange(2020.0, 2025).repeat(10)])
+    0
+    """
+    found = []
+    for at, (column, own) in enumerate(zip(columns, values, strict=True)):
+        if (year := length_of_year(column)) is None:
+            continue
+        known = own[np.isfinite(own)]
+        if 2 * len(known) > len(own) and _is_a_record(known, year, column.kind == "date"):
+            rank = (column.kind == "date", round(len(known) / len(own), 1), -year, known.mean())
+            found.append((rank, at))
+    return max(found)[1] if found else None
+
+
+def _is_a_record(known: Floats, year: float, is_date: bool) -> bool:
+    if not is_date and not _are_on_the_calendar(known, year):
+        return False
+    moments, sizes = np.unique(known, return_counts=True)
+    if len(moments) < _FEWEST_MOMENTS - is_date:
+        return False
+    early, late = moments[sizes.cumsum().searchsorted(np.array([0.01, 0.99]) * len(known))]
+    if late - early <= _LONGEST_RECORD * year:
+        return True
+    # A longer record is a series or a panel: about as many rows each time, at even steps.
+    return _are_even(np.diff(moments)) and _are_even(sizes)
+
+
+def _are_on_the_calendar(known: Floats, year: float) -> bool:
+    months = known // (year / 100) % 100 if year in (100, 10_000) else np.ones(1)
+    return not (known % 1).any() and bool(months.min() >= 1 and months.max() <= 12)
+
+
+def _are_even(amounts: Array) -> bool:
+    usual = np.median(amounts)
+    return bool(np.mean(np.abs(amounts - usual) <= 0.1 * usual) >= 0.75)

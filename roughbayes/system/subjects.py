@@ -1,0 +1,261 @@
+"""Finding the rows that count as one: those of a subject, such as a patient, and copies.
+
+A shop and a patient both have many levels, and both may say much about the decision. But the next
+rows will be of the same shops and of other patients. What marks a subject is that its rows are few
+and resemble one another, or that they all have the same decision.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from roughbayes.arrays import Array, Ints
+from roughbayes.columns.column import Column, Schema
+from roughbayes.errors import SpecError, TableError, suggest
+from roughbayes.notices import Notice
+from roughbayes.spec import Settings
+from roughbayes.system.copies import find_copies
+from roughbayes.system.keys import NO_KEY, keys_of_values
+from roughbayes.system.likeness import Pairs
+from roughbayes.system.sample import Values
+
+NAMES_SUBJECTS = "it names the rows' subjects"
+
+_FEWEST_NAMED = 8  # levels, in a column that is known to hold identifiers
+_FEWEST_CODED = 20
+_FEWEST_WORDS = 50  # fewer words, such as makes of car or towns, are likely all that there are
+_FEW_ROWS, _SOME_ROWS, _MANY_ROWS = 12, 20, 60
+_LARGEST_SHARE = 0.2  # a larger level is a placeholder, such as "unknown"
+_FIXED = 0.9
+_TRAIT = 0.2  # the strength of a correlation of a half
+_MOST_COMPARED = 60
+
+
+@dataclass(frozen=True)
+class Repetition:
+    """What makes several rows one subject."""
+
+    columns: tuple[str, ...] = ()
+    """The column that names the subjects, and then any that name them again."""
+    has_copies: bool = False
+
+    @classmethod
+    def told_by(cls, notices: tuple[str, ...]) -> "Repetition":
+        """What a fit found, from its notices."""
+        found = (n for n in notices if isinstance(n, Notice) and n.kind == "subjects")
+        return next((cls(n.columns, n.facts["has_copies"]) for n in found), cls())
+
+    def __bool__(self) -> bool:
+        return bool(self.columns) or self.has_copies
+
+    def subjects(self, schema: Schema, values: Values) -> Ints | None:
+        """Each row's subject, numbered from 0 as they come. A row with a blank is one by itself."""
+        ties = [_copies(values)] if self.has_copies else []
+        if self.columns:
+            keys = _keys(self.columns[0], schema, values)
+            ties.append(np.where(keys == NO_KEY, np.arange(len(keys), dtype=keys.dtype), keys))
+        numbered = [pd.factorize(tie)[0] for tie in ties if tie is not None]
+        if len(numbered) == 2:
+            return _joined(*numbered)
+        return numbered[0] if numbered else None
+
+    def set_aside(self, schema: Schema, values: Values) -> tuple[Schema, Values]:
+        """The schema and the rows with no attribute that comes from a subject's column."""
+        kept = [at for at, one in enumerate(schema.columns) if one.source not in self.columns]
+        if len(kept) == len(schema.columns):
+            return schema, values
+        if not kept:
+            raise TableError(f"No column is left to learn from: {self.columns[0]!r} is the group.")
+        reasons = dict.fromkeys(self.columns, NAMES_SUBJECTS) | schema.set_aside
+        columns = tuple(schema.columns[at] for at in kept)
+        values = replace(values, columns=[values.columns[at] for at in kept])
+        return replace(schema, columns=columns, set_aside=reasons), values
+
+    def notice(self, is_stated: bool) -> Notice:
+        text = "Rows are copied far more often than chance would have it, so copies count once."
+        if self.columns:
+            copies = ", as do copies of a row" * self.has_copies
+            text = (
+                f"Column {self.columns[0]!r} {'names' if is_stated else 'seems to name'} a "
+                f"subject, so it is no attribute, and each subject's rows count once{copies}."
+            )
+        advice = "" if is_stated else " If they are separate cases, set group = false."
+        return Notice(text + advice, "subjects", self.columns, has_copies=self.has_copies)
+
+
+def find_repetition(schema: Schema, sample: Values, settings: Settings) -> Repetition:
+    """The subject column that the settings state or the sample shows, and whether it has copies."""
+    if settings.time:
+        check_stated("time", settings.time, schema)
+    if settings.group is False:
+        return Repetition()
+    copies = _copies(sample)
+    if settings.group is not None:
+        check_stated("group", settings.group, schema)
+        return Repetition((settings.group,), copies is not None)
+    rows = np.arange(len(sample.decision))
+    if copies is not None:
+        rows = np.sort(np.unique(copies, return_index=True)[1])
+    rate = len(sample.decision) / schema.n_rows
+    candidates = list(_candidates(schema, sample, rows, settings))
+    found = [one for one in candidates if _names_subjects(one, schema, sample, rate)]
+    names = [one for one in candidates if _names_copies(one, len(rows), copies)]
+    if found:
+        best = max(found, key=lambda one: _rank(one, sample))
+        again = (one for one in found if one.is_label and one.n_levels >= _FIXED * best.n_levels)
+        names = [best, *again]
+    return Repetition(tuple(dict.fromkeys(one.name for one in names)), copies is not None)
+
+
+def check_stated(key: str, name: str, schema: Schema) -> None:
+    """That the `group` or `time` of the settings is a column, and not the decision."""
+    if name == schema.decision.name:
+        raise SpecError(f"The decision {name!r} cannot be the {key}.")
+    names = [*(column.source for column in schema.columns), *schema.set_aside]
+    if name not in names:
+        raise TableError(f"There is no column {name!r} to be the {key}. {suggest(name, names)}")
+
+
+@dataclass(frozen=True, eq=False)
+class _Candidate:
+    name: str
+    column: Column | None
+    """None if it is set aside already."""
+    pairs: Pairs
+    is_identifier: bool = False
+
+    @property
+    def n_levels(self) -> int:
+        return len(self.pairs.sizes)
+
+    @property
+    def is_number(self) -> bool:
+        return self.column is not None and self.column.is_measured
+
+    @property
+    def is_label(self) -> bool:
+        """Whether it cannot be a measure: it is text, or whole numbers with few gaps."""
+        if self.column is None or not self.is_number:
+            return True
+        return self.column.high - self.column.low < 2 * self.n_levels
+
+    @property
+    def is_worded(self) -> bool:
+        levels = self.column.levels[:_FEWEST_WORDS] if self.column else ()
+        return 5 * sum(not any(map(str.isdigit, str(level))) for level in levels) > len(levels)
+
+
+def _candidates(
+    schema: Schema, sample: Values, rows: Ints, settings: Settings
+) -> Iterator[_Candidate]:
+    for name, keys in sample.keys.items():
+        is_identifier = name not in settings.ignore and name not in settings.columns
+        if name != settings.time and (pairs := _pairs(keys, rows[keys[rows] != NO_KEY])):
+            yield _Candidate(name, None, pairs, is_identifier)
+    if len(schema.columns) < 2:
+        return
+    for column, values in zip(schema.columns, sample.columns, strict=True):
+        if column.name in (*settings.columns, settings.time) or column.source != column.name:
+            continue
+        if column.kind == "nominal" and len(column.levels) >= _FEWEST_CODED:
+            known = rows[values[rows] >= 0]
+        elif column.kind == "numeric" and _may_be_codes(column, values):
+            known = rows[np.isfinite(values[rows])]
+            values = np.nan_to_num(values - column.low, posinf=0, neginf=0)
+        else:
+            continue
+        narrow = values.astype(np.min_scalar_type(int(values.max())))  # these sort much faster
+        if pairs := _pairs(narrow, known):
+            yield _Candidate(column.name, column, pairs)
+
+
+def _may_be_codes(column: Column, values: Array) -> bool:
+    """Whole numbers, spread evenly over their range. Ages and heights start above 1 and end low."""
+    span = column.high - column.low
+    if column.low < 0 or not _FEWEST_CODED - 1 <= span < 2**63 or column.unit:
+        return False
+    if column.low > 1 and column.high <= 250 and column.low not in (100, 101):
+        return False
+    some = values[:200][np.isfinite(values[:200])]
+    if not len(some) or (some % 1).any():
+        return False
+    # In 200 even draws, no quarter of the range is all but empty. Measures thin out at an end.
+    quarters = np.bincount(((some - column.low) / (span + 1) * 4).astype(int), minlength=4)
+    return bool(quarters.min() >= len(some) / 10) or column.low >= 10_000
+
+
+def _pairs(keys: Array, rows: Ints) -> Pairs | None:
+    if len(rows) < max(len(keys) / 100, _FEWEST_NAMED):
+        return None
+    pairs = Pairs.of(keys, rows)
+    if pairs.sizes.max() > _LARGEST_SHARE * len(rows):
+        levels, sizes = np.unique(keys[rows], return_counts=True)
+        rows = rows[keys[rows] != levels[sizes.argmax()]]
+        if len(levels) <= _FEWEST_CODED or 2 * len(rows) < sizes.sum():
+            return None
+        pairs = Pairs.of(keys, rows)
+    return pairs if len(pairs.sizes) >= _FEWEST_NAMED else None
+
+
+def _names_subjects(one: _Candidate, schema: Schema, sample: Values, rate: float) -> bool:
+    pairs, sizes = one.pairs, one.pairs.sizes
+    n_rows = 1 + (sizes @ (sizes - 1)) / sizes.sum() / rate  # of a typical row's level
+    if n_rows < 1.2 or (one.n_levels < _FEWEST_CODED and not one.is_identifier):
+        return False
+    decision = pairs.likeness(sample.decision)
+    is_fixed = decision.z >= 4 and min(decision.strength, decision.equal) >= _FIXED
+    if not (one.is_identifier or is_fixed):
+        is_plain = one.is_worded and one.n_levels < _FEWEST_WORDS
+        if decision.z < 3 or n_rows > _MANY_ROWS or is_plain:
+            return False
+    by_name = sorted(zip(schema.columns, sample.columns, strict=True), key=lambda own: own[0].name)
+    others = [values for column, values in by_name if column is not one.column][:_MOST_COMPARED]
+    likenesses = [pairs.likeness(values) for values in others]
+    traits = [at for at, own in enumerate(likenesses) if own.z >= 4 and own.strength >= _TRAIT]
+    if one.is_identifier:
+        return decision.z >= 2.5 or bool(traits)
+    if one.is_number:
+        n_abrupt = sum(pairs.is_abrupt(others[at]) for at in traits)
+        if not pairs.is_abrupt(sample.decision) and n_abrupt < max(len(traits) / 2, 1):
+            return False
+    n_varying = sum(likenesses[at].equal < 0.5 for at in traits)
+    is_planned = rate == 1 and sizes.var() < sizes.mean() / 2  # as visits are, and sales are not
+    return (
+        is_fixed
+        or (n_rows <= _FEW_ROWS and (bool(traits) or is_planned or one.is_number))
+        or (n_rows <= _SOME_ROWS and len(traits) >= 2)
+        or (n_varying >= 2 and 2 * len(traits) >= len(others))
+    )
+
+
+def _names_copies(one: _Candidate, n_distinct: int, copies: Ints | None) -> bool:
+    """Whether an attribute has a label for each distinct row, as when a table is given twice."""
+    is_attribute = one.column is not None
+    return copies is not None and is_attribute and one.is_label and one.n_levels == n_distinct
+
+
+def _rank(one: _Candidate, sample: Values) -> tuple[float, bool, bool, int]:
+    strength = one.pairs.likeness(sample.decision).strength + _TRAIT * one.is_label
+    return round(strength, 1), one.column is None, not one.is_number, one.n_levels
+
+
+def _copies(values: Values) -> Ints | None:
+    return find_copies([values.decision, *values.columns])
+
+
+def _keys(name: str, schema: Schema, values: Values) -> Ints:
+    if name in values.keys:
+        return values.keys[name]
+    at = [column.source for column in schema.columns].index(name)
+    return keys_of_values(schema.columns[at], values.columns[at])
+
+
+def _joined(first: Ints, second: Ints) -> Ints:
+    """Rows are of one subject if either numbering ties them, directly or through other rows."""
+    from scipy.sparse import coo_array, csgraph
+
+    size = 2 * len(first)
+    links = coo_array((np.ones(len(first)), (first, second + len(first))), (size, size))
+    return pd.factorize(csgraph.connected_components(links, directed=False)[1][first])[0]
