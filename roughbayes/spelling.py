@@ -1,0 +1,244 @@
+"""How people spell numbers, dates, times and blanks: all that a cell's text can mean."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from decimal import Decimal
+from functools import lru_cache
+from typing import Literal, NamedTuple, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+Measure: TypeAlias = Literal["numeric", "date", "clock"]
+
+EMPTY = ("", "?")
+"""Blank in any column."""
+NO_VALUE = frozenset(
+    {"na", "n/a", "n.a.", "nan", "nat", "<na>", "null", "none", "nil", "missing", "\\n"}
+    | {"-", "--", "–", "—", ".", "..", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!"}
+    | {"#null!", "n.a", "n.d.", "n/d", "(na)", ":", "...", "…", "---", "*", "**", "***", *EMPTY}
+)
+"""Blank among numbers or dates, in any letter case; levels among text."""
+
+CLOCK = "h:mm"
+"""The unit of times of day and of durations, which are held as seconds."""
+ZONED = "UTC"
+"""The unit of dates that came with a time zone."""
+MONTHS = "mmm-yy"
+"""The unit of dates such as Apr-28, which is how spreadsheets write April 2028."""
+
+UNIT = (
+    r"[%‰$€£¥₹]|USD|EUR|GBP|CHF|°[CF]?|[kcmμn]?m[23]?|[kKmμ]?g|m?[lL]|lbs?|oz|in|ft|mi|km/h|mph"
+    r"|ms|s|secs?|mins?|h|hrs?|yrs?|(?:hour|day|week|month|year)s|kWh?|[kM]?Hz|[kKMGT]B|mmHg|bpm|ppm"
+)
+_CURRENCY = r"[$€£¥₹]|USD|EUR|GBP|CHF"
+_SAME_UNITS = {"USD": "$", "EUR": "€", "GBP": "£", "lbs": "lb", "L": "l", "mL": "ml", "mins": "min"}
+_SAME_UNITS |= {"sec": "s", "secs": "s", "hr": "h", "hrs": "h", "hours": "h"}
+_SAME_UNITS |= {"Kg": "kg", "yr": "years", "yrs": "years"}
+_NUMBER = re.compile(
+    rf"(?P<bound>[<>]=?|[≤≥])? ?(?P<sign>[-+−])?(?P<open>\()?(?:(?P<before>{_CURRENCY}) ?)?"
+    rf"(?P<inner>[-−(])?(?P<digits>[.,]?\d[\d.,'’ ]{{0,400}}?)(?P<exponent>[eE][-+]?\d{{1,4}})?"
+    rf"(?P<end>[-−+)])? ?(?P<after>{UNIT})?(?P<close>\))?",
+    re.ASCII,
+)
+_NO_MONEY = re.compile(rf"({_CURRENCY}) *[-–—]|[-–—] *({_CURRENCY})")
+_CODE = re.compile(r"0\d+|\d{16,}")  # as a number it would lose its zeros, or its last digits
+_POINT = re.compile(r"(\d*|[1-9]\d{0,2}([,'’ ]\d{3})+|[1-9]\d?(,\d\d)+,\d{3})(\.\d*)?")
+_COMMA = re.compile(r"(\d*|[1-9]\d{0,2}([.'’ ]\d{3})+)(,\d*)?")
+_FROM_POINT = str.maketrans("", "", ",'’ ")
+_FROM_COMMA = str.maketrans(",", ".", ".'’ ")
+_INFINITY = re.compile(r"[-+]?inf(inity)?", re.IGNORECASE | re.ASCII)
+
+_TIME = re.compile(
+    r"(?:T|,? )(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))? ?([ap]m)? ?"
+    r"(Z|UTC|GMT|([-+])(\d\d):?(\d\d)?)?$",
+    re.IGNORECASE | re.ASCII,
+)
+_CLOCK = re.compile(
+    r"(?:(-?\d{1,9}) days?,? \+?)?(-)?(\d{1,9}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))? ?([ap]m)?",
+    re.IGNORECASE | re.ASCII,
+)
+_WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? ")
+_DAY_PART = re.compile(r"(\d+)(?:st|nd|rd|th)?|([a-z]+)")
+_DAY, _MONTH = r"\d\d?(st|nd|rd|th)?", r"[a-z]{3,9}"
+# The shape of a day → pandas' format for its parts, and another if the day may come first.
+_DAY_FORMATS = {
+    re.compile(shape, re.ASCII): formats
+    for shape, *formats in [
+        (r"\d{4}([-/.])\d\d?\1\d\d?", "%Y %m %d"),
+        (r"\d\d?([-/.])\d\d?\1\d{4}", "%m %d %Y", "%d %m %Y"),
+        (r"\d\d?/\d\d?/\d\d|\d\d([-.])\d\d\1\d\d", "%m %d %y", "%d %m %y"),  # not 1.2.10
+        (r"(19|20)\d\d-\d\d", "%Y %m"),
+        (r"\d\d/(19|20)\d\d", "%m %Y"),
+        (rf"{_DAY}\.?[- /]?{_MONTH}\.?,?[- /]?\d{{4}}", "%d %b %Y"),
+        (rf"{_DAY}\.?[- /]?{_MONTH}\.?,?[- /]?\d\d", "%d %b %y"),
+        (rf"\d{{4}}[- /]{_MONTH}[- /]\d\d?", "%Y %b %d"),
+        (rf"{_MONTH}\.? {_DAY},? \d{{4}}", "%b %d %Y"),
+        (rf"{_MONTH}\.? {_DAY},? \d\d", "%b %d %y"),
+        (rf"{_MONTH}[- ]\d{{4}}", "%b %Y"),
+        (rf"{_MONTH}(-| ?['’])\d\d", "%b %y"),
+    ]
+}
+MONTH_NAMES = (
+    *("January", "February", "March", "April", "May", "June", "July", "August"),
+    *("September", "October", "November", "December"),
+)
+# As numbers, since pandas would look for the names in the language of the locale.
+_MONTH_NUMBERS = {
+    name[:length].lower(): str(number)
+    for number, name in enumerate(MONTH_NAMES, 1)
+    for length in (3, 4, 9)
+}
+
+
+class Reading(NamedTuple):
+    """What a cell can mean. It is ambiguous when it has two values and they differ."""
+
+    kind: Measure
+    usual: float | None
+    """With a decimal point, or with the month first. Dates are seconds since 1970."""
+    other: float | None
+    """With a decimal comma, or with the day first."""
+    unit: str = ""
+    signs: tuple[str, ...] = ()
+    """What else tells of its column. A number may be `marked` by a point or a `comma`, be a `code`
+    such as 007, or a `bound` such as <5. A date may be a `season` such as 2007-08."""
+    year: int | None = None
+    """A year of two digits. The values put it in 1969 to 2068."""
+
+
+@lru_cache(2**12)
+def read_cell(text: str) -> Reading | None:
+    """What one cell can mean, or None if it is no number, date or time.
+
+    >>> read_cell("$(1,250.00)")[:4]
+    ('numeric', -1250.0, None, '$')
+    >>> read_cell("1.250")[:3]
+    ('numeric', 1.25, 1250.0)
+    """
+    return read_cells([text])[0]
+
+
+def read_cells(texts: Iterable[str]) -> list[Reading | None]:
+    """`read_cell` for each text. Their dates go to pandas together."""
+    readings: list[Reading | None] = []
+    moments = {}
+    for text in texts:
+        text = unicodedata.normalize("NFKC", text).strip(" \t\r\n\0") if len(text) < 420 else ""
+        reading = _read_number(text) or _read_clock(text)
+        if reading is None and len(text) > 5:
+            moments[len(readings)] = text, _TIME.search(text)
+        readings.append(reading)
+    days = {
+        place: text[: time.start()] if time else text for place, (text, time) in moments.items()
+    }
+    found = _read_days(set(days.values()))
+    for place, (_, time) in moments.items():
+        day = found.get(days[place])
+        readings[place] = _at_time(day, time) if day and time else day
+    return readings
+
+
+def _read_number(text: str) -> Reading | None:
+    if (match := _NUMBER.fullmatch(text)) is None:
+        if zero := _NO_MONEY.fullmatch(text):  # as an accounting format writes 0
+            return Reading("numeric", 0.0, 0.0, _same_unit(zero[1] or zero[2]))
+        return Reading("numeric", float(text), float(text)) if _INFINITY.fullmatch(text) else None
+    bound, sign, opening, before, inner, digits, exponent, end, after, closing = match.groups("")
+    around = sign + opening + inner + end + closing
+    if around not in ("", "+", "-", "−", "()"):
+        return None
+    if end == "+":
+        bound = "≥"
+    digits, shift = digits.rstrip(), exponent or "e-2" * (after == "%")  # 35% is 0.35
+    minus = "-" * (around not in ("", "+"))
+    point = comma = None
+    if _POINT.fullmatch(digits):
+        point = _within(bound, minus + digits.translate(_FROM_POINT) + shift)
+    if _COMMA.fullmatch(digits):
+        comma = _within(bound, minus + digits.translate(_FROM_COMMA) + shift)
+    if point is None and comma is None:
+        return None
+    if point is not None and comma is not None and point != comma:
+        if exponent:  # nobody groups thousands before an exponent
+            point, comma = (point, None) if "." in digits else (None, comma)
+        elif before in ("$", "£") and "," in digits:
+            comma = None
+    signs = ("marked", "comma") if "," in digits else ("marked",) if "." in digits else ()
+    signs += ("bound",) if bound else ("code",) if _CODE.fullmatch(text) else ()
+    return Reading("numeric", point, comma, _same_unit(before + after), signs)
+
+
+def _within(bound: str, number: str) -> float:
+    """The nearest number of as many decimals that meets the bound: 0.4 for <0.5, 31 for >30."""
+    if bound not in ("<", ">"):
+        return float(number)
+    exact = Decimal(number)
+    return float(exact + Decimal((bound == "<", (1,), int(exact.as_tuple().exponent))))
+
+
+def _same_unit(unit: str) -> str:
+    return _SAME_UNITS.get(unit, unit)
+
+
+def _read_clock(text: str) -> Reading | None:
+    if (match := _CLOCK.fullmatch(text)) is None:
+        return None
+    days, sign, hour, minute, second, half = match.groups("0")
+    seconds = _since_midnight(hour, minute, second, half) * (-1 if sign == "-" else 1)
+    return Reading("clock", seconds + int(days) * 86_400, seconds + int(days) * 86_400)
+
+
+def _since_midnight(hour: str, minute: str, second: str, half: str) -> float:
+    hours = int(hour) if half == "0" else int(hour) % 12 + 12 * (half.lower() == "pm")
+    return hours * 3600 + int(minute) * 60 + float(second.replace(",", "."))
+
+
+def clock_text(seconds: float) -> str:
+    minutes, rest = divmod(round(abs(seconds), 6), 60)
+    end = f":{rest:09.6f}".rstrip("0").rstrip(".") if rest else ""
+    return f"{'-' * (seconds < 0)}{minutes // 60:02.0f}:{minutes % 60:02.0f}{end}"
+
+
+def _read_days(texts: Iterable[str]) -> Mapping[str, Reading]:
+    """The readings of those texts that are days or months."""
+    by_shape: dict[re.Pattern[str], dict[str, list[str]]] = defaultdict(dict)
+    for text in texts:
+        plain = _WEEKDAY.sub("", text.lower())
+        if plain[-1:].isdigit() and (shape := next(_shapes(plain), None)):
+            parts = _DAY_PART.findall(plain)
+            by_shape[shape][text] = [n or _MONTH_NUMBERS.get(word, word) for n, word in parts]
+    found = {}
+    for shape, days in by_shape.items():
+        formats = _DAY_FORMATS[shape]
+        spaced = [" ".join(parts) for parts in days.values()]
+        ways = [_seconds(spaced, own.replace("%b", "%m")) for own in formats]
+        unit = MONTHS if formats[0] == "%b %y" else ""
+        for (text, parts), usual, other in zip(days.items(), ways[0], ways[-1], strict=True):
+            is_season = formats[0] == "%Y %m" and (int(parts[0]) + 1) % 100 == int(parts[1])
+            year = int(parts[-1]) if formats[0].endswith("%y") else None
+            if usual is not None or other is not None:
+                found[text] = Reading("date", usual, other, unit, ("season",) * is_season, year)
+    return found
+
+
+def _shapes(text: str) -> Iterator[re.Pattern[str]]:
+    return (shape for shape in _DAY_FORMATS if shape.fullmatch(text))
+
+
+def _seconds(days: list[str], form: str) -> list[float | None]:
+    moments = pd.to_datetime(days, format=form, errors="coerce").to_numpy("datetime64[s]")
+    seconds = (moments - np.datetime64(0, "s")) / np.timedelta64(1, "s")
+    return [None if own != own else own for own in seconds.tolist()]
+
+
+def _at_time(day: Reading, time: re.Match[str]) -> Reading | None:
+    hour, minute, second, half, zoned, sign, zone_hour, zone_minute = time.groups("0")
+    if int(hour) > 24 or int(minute) > 59:
+        return None
+    zone = (int(zone_hour) * 60 + int(zone_minute)) * (-60 if sign == "-" else 60)
+    clock = _since_midnight(hour, minute, second, half) - zone
+    usual, other = (None if own is None else round(own + clock, 6) for own in day[1:3])
+    return Reading("date", usual, other, ZONED * (zoned != "0"), (), day.year)
