@@ -1,13 +1,55 @@
-"""Checking column names, and listing them in messages."""
+"""Naming columns, matching their names, and listing them in messages."""
 
 import re
+import unicodedata
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 
-from roughbayes.errors import LimitError, TableError
+from roughbayes.errors import LimitError, TableError, suggest
 
 MAX_COLUMNS = 50_000
+
+_UNNAMED = re.compile(r"column \d+")
+
+
+def column_names(header: Sequence[str]) -> list[str]:
+    """A distinct name for each cell of a header.
+
+    >>> column_names(["net  kg ", "", "Other", "Other"])
+    ['net kg', 'column 2', 'Other', 'Other (2)']
+    """
+    check_width(len(header))
+    wanted = [
+        " ".join(unicodedata.normalize("NFC", cell).split()) or f"column {number}"
+        for number, cell in enumerate(header, 1)
+    ]
+    names, taken, n_seen = [], set(wanted), Counter[str]()
+    for name in wanted:
+        n_seen[name] += 1
+        while n_seen[name] > 1 and f"{name} ({n_seen[name]})" in taken:
+            n_seen[name] += 1
+        names.append(name if n_seen[name] == 1 else f"{name} ({n_seen[name]})")
+    return names
+
+
+def changed_headings(names: Iterable[str], header: Iterable[str]) -> dict[str, str]:
+    """Name → its header cell, for the names that differ from theirs only in spacing or accents."""
+    pairs = zip(names, header, strict=False)
+    return {name: cell for name, cell in pairs if cell != name and column_names([cell]) == [name]}
+
+
+def is_unnamed(name: str) -> bool:
+    return bool(_UNNAMED.fullmatch(name))
+
+
+def pick_name(lack: str, wanted: str | int, names: Sequence[str]) -> str:
+    """One of `names`, given by name or by its number from 1. `lack` begins the error."""
+    if isinstance(wanted, str) and wanted in names:
+        return wanted
+    if str(wanted).isdecimal() and 1 <= int(wanted) <= len(names):
+        return names[int(wanted) - 1]
+    raise TableError(f"{lack} {wanted!r}. {suggest(wanted, names)}")
 
 
 def check_names(names: Collection[str]) -> None:

@@ -1,0 +1,109 @@
+"""JSON Lines, in blocks; and a JSON document that holds one table."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import chain, islice
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.json
+from pydantic_core import from_json
+
+from roughbayes.errors import TableError
+from roughbayes.reading.names import check_width, column_names
+from roughbayes.reading.pieces import (
+    Hints,
+    Piece,
+    TableFile,
+    check_cells,
+    column_of,
+    frame_of,
+    in_memory,
+)
+from roughbayes.reading.text import Text
+
+JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*(\{|\]\s*$))')
+
+_LINES_START = re.compile(r"\s*\{[^\n]*\}\s*\n\s*\{")
+_SAMPLE_BYTES = 2**16
+_STEP_ROWS = 500  # turned into columns while they are still in the processor's cache
+
+
+def open_json(text: Text) -> TableFile:
+    hints = Hints("json", encoding=text.encoding)
+    if _LINES_START.match(text.head()):
+        return TableFile(text.parts(partial(_parse_lines, text)), hints, text.size // 2)
+    columns = _columns(text, _rows_in(text, _parsed(text, text.whole(), 0, 0)))
+    return TableFile(in_memory(_piece(columns)), hints)
+
+
+def _parse_lines(text: Text, block: bytes, offset: int, _is_last: bool) -> Piece:
+    """Arrow reads a block whose rows have the keys and types of its first rows."""
+    first = _columns(text, _lines(text, block[: block.rfind(b"\n", 0, _SAMPLE_BYTES) + 1], offset))
+    if first and all(isinstance(cells, pa.Array) for cells in first.values()):
+        check_cells(text.stored.name, block.count(b"\n"), len(first))
+        types = {
+            key: pa.string() if pa.types.is_null(cells.type) else cells.type
+            for key, cells in first.items()
+        }
+        try:
+            table = pyarrow.json.read_json(
+                pa.py_buffer(block),
+                pyarrow.json.ReadOptions(use_threads=False),
+                pyarrow.json.ParseOptions(pa.schema(types), unexpected_field_behavior="error"),
+            )
+            table.validate(full=not block.isascii())
+        except pa.ArrowException:
+            pass
+        else:
+            return _piece(dict(zip(types, table.combine_chunks().columns, strict=True)))
+    return _piece(_columns(text, _lines(text, block, offset)))
+
+
+def _lines(text: Text, block: bytes, offset: int) -> Iterator[Any]:
+    for number, line in enumerate(text.decode(block, offset).split("\n")):
+        if line.strip():
+            yield _parsed(text, line, offset, number)
+
+
+def _parsed(text: Text, json: str, offset: int, lines_on: int) -> Any:
+    try:
+        return from_json(json)
+    except ValueError as error:
+        reason, _, place = str(error).partition(" at line ")
+        where = text.where(offset, lines_on + int(place.partition(" ")[0] or 1) - 1)
+        raise TableError(f"{where}, is not JSON: {reason}.") from None
+
+
+def _rows_in(text: Text, document: Any) -> Iterable[Any]:
+    """An array of rows; one inside an object, as web services send it; or a single row."""
+    if isinstance(document, list):
+        return document
+    arrays = [own for own in document.values() if isinstance(own, list) and own]
+    if tables := [array for array in arrays if isinstance(array[0], dict)]:
+        return max(tables, key=len)
+    if document and all(isinstance(own, list | dict) for own in document.values()):
+        raise TableError(f"{text.stored.name} must hold an object for each row, not each column.")
+    return [document]
+
+
+def _columns(text: Text, rows: Iterable[Any]) -> dict[str, Any]:
+    cells: dict[str, list[Any]] = {}
+    rows, n_rows = iter(rows), 0
+    while step := list(islice(rows, _STEP_ROWS)):
+        if set(map(type, step)) != {dict}:
+            raise TableError(f"In {text.stored.name}, each row must be a JSON object.")
+        keys = dict.fromkeys(chain(cells, *step))
+        check_width(len(keys))
+        check_cells(text.stored.name, n_rows + len(step), len(keys))
+        for key in keys:
+            if key not in cells:
+                cells[key] = [None] * n_rows
+            cells[key] += [row.get(key) for row in step]
+        n_rows += len(step)
+    return {key: column_of(own) for key, own in cells.items()}
+
+
+def _piece(columns: dict[str, Any]) -> Piece:
+    return Piece(frame_of(dict(zip(column_names(list(columns)), columns.values(), strict=True))))

@@ -1,0 +1,271 @@
+"""A table in one or more files, with its cells as written. Nothing here gives a cell a type."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import partial, reduce
+from itertools import accumulate
+from operator import add
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from roughbayes.errors import TableError
+from roughbayes.files import FilePath
+from roughbayes.notices import Notice
+from roughbayes.reading.cluster import on_workers
+from roughbayes.reading.folders import find_files
+from roughbayes.reading.formats import open_file
+from roughbayes.reading.names import check_width, is_unnamed, listed
+from roughbayes.reading.pieces import Flags, Job, Part, Piece, check_cells, frame_of
+from roughbayes.reading.source import WEIGHT, ahead, split_rows
+
+T = TypeVar("T")
+
+HELD_BYTES = 2**29
+"""A table of up to about this size is held in memory. A larger one is parsed in each pass."""
+
+Progress: TypeAlias = Callable[[int, int | None], None]
+"""Takes the rows done in this pass, and the rows in all, which the first pass does not know."""
+
+_BLANK_PARTITION = "__HIVE_DEFAULT_PARTITION__"
+
+
+def open_raw(
+    path: FilePath, *, on_cluster: bool = False, progress: Progress | None = None, **flags: Any
+) -> "RawTable":
+    """A file, a folder, a glob or `-` (standard input), with its cells as written.
+
+    `flags` are the fields of `Flags`. With `on_cluster`, the workers of the current Dask client
+    parse the files, so they must see them at the same paths.
+
+    >>> table = open_raw("examples/penguins.csv")
+    >>> table.n_rows, table.load().loc[0, "bill_length_mm"]
+    (344, '39.1')
+    """
+    return RawTable(path, Flags(**flags), on_cluster, progress)
+
+
+class RawTable:
+    """A Source. Opening it takes one pass, which counts the rows and meets any fault in them.
+
+    Its chunks are indexed by the rows' running numbers, and all have the same columns and types.
+    """
+
+    def __init__(
+        self, path: FilePath, flags: Flags, on_cluster: bool, progress: Progress | None
+    ) -> None:
+        self.on_cluster, self._progress = on_cluster, progress or (lambda done, total: None)
+        files = [(stored, open_file(stored, flags)) for stored in find_files(path)]
+        self.hints = files[0][1].hints
+        self._files = [stored.name for stored, file in files for _ in file.parts]
+        self._parts: list[Part] = [
+            partial(_with_partition, stored.partition, part)
+            for stored, file in files
+            for part in file.parts
+        ]
+        # Predicting takes few passes, so holding the rows gains little.
+        most = HELD_BYTES // 4 if flags.like else HELD_BYTES
+        self.is_held = not on_cluster and sum(file.size for _, file in files) <= most
+        self._held: list[tuple[int, Piece]] = []
+
+        surveys = self._survey()
+        whole = reduce(add, surveys)
+        *self._starts, self.n_rows = accumulate((own.n_rows for own in surveys), initial=0)
+        self._types = _common_types(whole)
+        self.columns = [name for name in self._types if name != WEIGHT]
+        if self.hints.format == "json":
+            check_width(len(self.columns))
+            check_cells(self._files[0], self.n_rows * self.is_held, len(self.columns))
+        else:
+            self._check_same_columns(surveys)
+        ends = zip(self._starts, surveys, strict=True)
+        self.total_rows = [start + own.n_rows - 1 for start, own in ends if own.ends_in_totals]
+        """The last rows of files to predict that look like totals."""
+        notices = [*(notice for _, file in files for notice in file.notices), *whole.notices]
+        if n_empty := whole.n_empty_rows:
+            text = f"Skipped {n_empty:,} empty row{'s' * (n_empty > 1)}."
+            notices.append(Notice(text, "empty_rows", rows=n_empty))
+        self.notices = tuple(dict.fromkeys(notices))
+
+    def chunks(self) -> Iterator[pd.DataFrame]:
+        """The rows in order. There is always a chunk, even if it is empty."""
+        n_done = 0
+        for _, piece in self._held or self._pieces():
+            if len(piece.rows) or not self.n_rows:
+                yield from split_rows(_conformed(piece.rows, self._types, n_done))
+                self._progress(n_done := n_done + len(piece.rows), self.n_rows)
+            if not self.n_rows:
+                return
+
+    def map(self, work: Callable[[pd.DataFrame], T]) -> Iterator[T]:
+        """`work` on each chunk, in order, on this machine's cores and in flat memory."""
+        return ahead(work, self.chunks())
+
+    def map_parts(
+        self, work: Callable[[int, Iterator[pd.DataFrame]], T], merge: Callable[[T, T], T]
+    ) -> T:
+        """On the cluster: `work` on each part's number and chunks, merged in order."""
+        ends = [*self._starts[1:], self.n_rows]
+        numbers = [n for n, end in enumerate(ends) if end > self._starts[n]] or [0]
+        tasks = [
+            partial(_work_on_part, work, place, self._parts[n], self._types, self._starts[n])
+            for place, n in enumerate(numbers)
+        ]
+        return on_workers(tasks, merge)
+
+    def fold(self, summarize: Callable[[pd.DataFrame], T], merge: Callable[[T, T], T]) -> T:
+        if self.on_cluster:
+            return self.map_parts(lambda _, chunks: reduce(merge, map(summarize, chunks)), merge)
+        return reduce(merge, self.map(summarize))
+
+    def load(self) -> pd.DataFrame:
+        """The whole table as one frame."""
+        first, *others = self.chunks()
+        return pd.concat([first, *others], ignore_index=True) if others else first
+
+    def release(self) -> None:
+        """Let go of the rows in memory. A later pass parses the files again."""
+        self._held, self.is_held = [], False
+
+    def where(self, row: int) -> str:
+        """For a message: the row with this running number, counted from 1 in its own file."""
+        file = self._files[bisect_right(self._starts, row) - 1]
+        return f"row {row - self._starts[self._files.index(file)] + 1} of {file}"
+
+    def _pieces(self) -> Iterator[tuple[int, Piece]]:
+        """Each with the number of its part."""
+        jobs = ((number, job) for number, part in enumerate(self._parts) for job in part())
+        return ahead(lambda task: (task[0], task[1]()), jobs)
+
+    def _survey(self) -> list["_Survey"]:
+        """A survey of each part."""
+        if self.on_cluster:
+            return on_workers([partial(_survey_part, part) for part in self._parts], add)
+        surveys, n_rows = [_Survey()] * len(self._parts), 0
+        for number, piece in self._pieces():
+            surveys[number] += _Survey.of(piece)
+            if self.is_held:
+                self._held.append((number, piece))
+            self._progress(n_rows := n_rows + len(piece.rows), None)
+        return surveys
+
+    def _check_same_columns(self, surveys: Sequence["_Survey"]) -> None:
+        columns = set(self.columns)
+        found = [(file, s) for file, s in zip(self._files, surveys, strict=True) if s.n_rows]
+        for file, survey in found[1:]:
+            if odd := sorted((survey.types.keys() ^ found[0][1].types.keys()) & columns):
+                raise TableError(f"Only one of {found[0][0]} and {file} has {listed(odd)}.")
+
+
+@dataclass(frozen=True)
+class _Survey:
+    """What some pieces hold. Surveys add."""
+
+    n_rows: int = 0
+    n_empty_rows: int = 0
+    types: dict[str, frozenset[Any]] = field(default_factory=dict)
+    """For each column, its types in the pieces, each with whether it has a filled cell there."""
+    notices: tuple[Notice, ...] = ()
+    ends_in_totals: bool = False
+
+    @classmethod
+    def of(cls, piece: Piece) -> "_Survey":
+        types = {
+            name: frozenset([(cells.dtype, _is_filled(cells))])
+            for name, cells in piece.rows.items()
+        }
+        return cls(len(piece.rows), piece.n_empty_rows, types, piece.notices, piece.ends_in_totals)
+
+    def __add__(self, later: "_Survey") -> "_Survey":
+        return _Survey(
+            self.n_rows + later.n_rows,
+            self.n_empty_rows + later.n_empty_rows,
+            self.types | {n: self.types.get(n, own) | own for n, own in later.types.items()},
+            self.notices + later.notices,
+            later.ends_in_totals,
+        )
+
+
+def _is_filled(cells: pd.Series) -> bool:
+    return cells.dtype == object or pa.array(cells.array).null_count < len(cells)
+
+
+def _survey_part(part: Part) -> list[_Survey]:
+    return [reduce(add, (_Survey.of(job()) for job in part()))]
+
+
+def _common_types(survey: _Survey) -> dict[str, Any]:
+    """The type that holds each column in every piece. An empty column with no name is dropped."""
+    common = {}
+    for name, found in survey.types.items():
+        filled = {dtype for dtype, is_filled in found if is_filled}
+        if filled or not is_unnamed(name):
+            common[name] = _widest(filled or {dtype for dtype, _ in found})
+    return common
+
+
+def _widest(dtypes: set[Any]) -> Any:
+    if len(dtypes) == 1:
+        return next(iter(dtypes))
+    if all(isinstance(dtype, pd.ArrowDtype) for dtype in dtypes):
+        schemas = [pa.schema({"cells": dtype.pyarrow_dtype}) for dtype in dtypes]
+        with suppress(pa.ArrowException):
+            return pd.ArrowDtype(pa.unify_schemas(schemas, promote_options="permissive").types[0])
+    return np.dtype(object)
+
+
+def _conformed(rows: pd.DataFrame, types: dict[str, Any], start: int) -> pd.DataFrame:
+    """With the whole table's columns and types, and its running numbers."""
+    if list(rows.dtypes.items()) != list(types.items()):
+        rows = frame_of({name: _cast(rows, name, dtype) for name, dtype in types.items()})
+    rows = rows.copy(deep=False)
+    rows.index = pd.RangeIndex(start, start + len(rows))
+    return rows
+
+
+def _cast(rows: pd.DataFrame, name: str, dtype: Any) -> Any:
+    is_filled = name in rows and _is_filled(rows[name])
+    if not isinstance(dtype, pd.ArrowDtype):
+        return rows[name].to_numpy(object, na_value=None) if is_filled else np.full(len(rows), None)
+    if is_filled:
+        return pa.array(rows[name].array).cast(dtype.pyarrow_dtype, safe=False)
+    return pa.repeat(1.0, len(rows)) if name == WEIGHT else pa.nulls(len(rows), dtype.pyarrow_dtype)
+
+
+def _work_on_part(
+    work: Callable[[int, Iterator[pd.DataFrame]], T],
+    number: int,
+    part: Part,
+    types: dict[str, Any],
+    start: int,
+) -> T:
+    def chunks(start: int) -> Iterator[pd.DataFrame]:
+        for job in part():
+            rows = _conformed(job().rows, types, start)
+            start += len(rows)
+            yield from split_rows(rows)
+
+    return work(number, chunks(start))
+
+
+def _with_partition(partition: Iterable[tuple[str, str]], part: Part) -> Iterator[Job]:
+    """With a column of text for each `name=value` folder, unless the file has it already."""
+
+    def run(job: Job) -> Piece:
+        piece = job()
+        cells = {
+            name: pd.Series(
+                None if value in ("", _BLANK_PARTITION) else value,
+                piece.rows.index,
+                pd.ArrowDtype(pa.string()),
+            )
+            for name, value in partition
+            if name not in piece.rows
+        }
+        return replace(piece, rows=piece.rows.assign(**cells)) if cells else piece
+
+    return (partial(run, job) for job in part())

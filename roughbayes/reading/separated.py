@@ -1,0 +1,212 @@
+"""CSV, TSV and columns aligned by spaces, in blocks of whole rows that are parsed apart."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice, pairwise
+
+import pyarrow as pa
+import pyarrow.csv
+
+from roughbayes.errors import TableError
+from roughbayes.reading.header import FIRST_ROWS, Header, find_header, n_rows_needed
+from roughbayes.reading.margins import LAST_ROWS, footer_notices, footer_start, tidy
+from roughbayes.reading.names import is_unnamed
+from roughbayes.reading.pieces import Flags, Hints, Piece, TableFile, frame_of
+from roughbayes.reading.text import Text, count_line_ends
+
+_CACHED_BYTES = 2**20  # Arrow parses twice as fast in steps that fit the processor's cache
+_SAMPLE_BYTES = 2**15
+_SEPARATORS = ",;\t|\x01"
+_SEPARATOR_LINE = re.compile(
+    r'"?sep=([^\w"\r\n\0\x80-\U0010ffff])"?[,;\t]*(?:\r\n|\r|\n)', re.IGNORECASE | re.ASCII
+)
+_DRAWN_LINE = re.compile(r"```\w*|[+|: ]*[-=]{3}[-=+|: ]*")
+"""A code fence, or a line that Markdown or a database's console draws."""
+_UNDERLINES = re.compile(r"^-+( +-+)+ *\r?$", re.MULTILINE)
+_WORD = re.compile(r'(?:"[^"]*"|\S)+')
+
+
+def open_delimited(text: Text, flags: Flags) -> TableFile:
+    head = text.head()
+    if "\0" in head[:100].partition("\n")[0]:
+        raise TableError(
+            f"{text.stored.name} is not a table, or else needs --encoding (such as utf-16-le)."
+        )
+    declared = _SEPARATOR_LINE.match(head)
+    lines = _Lines.of(text, head, flags.separator or (declared[1] if declared else None))
+    first = list(islice(lines.rows(head, 0, is_strict=False), n_rows_needed(flags)))
+    rows = [[] if declared and not at else row for at, (row, _) in enumerate(first)]
+    header = find_header(text.stored.name, rows, flags)
+    if header.start > len(first):
+        raise TableError(f"{text.stored.name} has too few rows for --skip-rows, or too wide ones.")
+    start = len(head[: first[header.start - 1][1]].encode()) if header.start else 0
+    parts = lines.text.parts(_Body(lines, header, flags.like is not None).parse, start)
+    hints = Hints(
+        "delimited", lines.separator, text.encoding, bool(header.cells), headings=header.headings
+    )
+    return TableFile(parts, hints, text.size, tuple(header.notices))
+
+
+def _find_separator(sample: str) -> str:
+    """One of the marks in the sample. Space is among them if the lines have equally many words."""
+    candidates = [mark for mark in _SEPARATORS if mark in sample]
+    lines = [_WORD.findall(line) for line in sample.splitlines() if line.strip()]
+    [(n_words, n_lines)] = Counter(map(len, lines)).most_common(1) or [(0, 0)]
+    if " " in sample and n_words > 1 and n_lines >= 0.9 * (len(lines) - 1) and len(lines[0]) > 1:
+        candidates.append(" ")
+        sample = "\n".join(map(" ".join, lines)) if "   " in sample else sample
+    if len(candidates) < 2:
+        return "".join(candidates) or ","
+    import clevercsv
+
+    dialect = clevercsv.Detector().detect(sample, delimiters=candidates)
+    return (dialect and dialect.delimiter) or candidates[0]
+
+
+@dataclass(frozen=True)
+class _Lines:
+    """How the lines of a file divide into cells."""
+
+    text: Text
+    separator: str
+    has_spaced_quotes: bool = False
+    """Whether quotes come after a space, which Arrow would take as text."""
+    starts: tuple[int, ...] = ()
+    """Where the columns start, if a database's console has underlined them."""
+
+    @classmethod
+    def of(cls, text: Text, head: str, separator: str | None) -> "_Lines":
+        sample = "".join(head[:_SAMPLE_BYTES].splitlines(True)[:FIRST_ROWS]).replace("\0", "")
+        if separator in (None, " ") and (underlines := _UNDERLINES.search(sample, 1, 4000)):
+            return cls(text, " ", starts=tuple(m.start() for m in re.finditer("-+", underlines[0])))
+        separator = separator or _find_separator(sample)
+        unquoted = re.sub(f'(^|{re.escape(separator)})"[^"]*(?:""[^"]*)*"', r"\1", head, flags=re.M)
+        return cls(replace(text, separator=separator), separator, f'{separator} "' in unquoted)
+
+    def rows(
+        self, block: str, offset: int, *, is_strict: bool = True
+    ) -> Iterator[tuple[list[str], int]]:
+        """Each row, with the place in the block where it ends. A drawn line is an empty row."""
+        file, end = io.StringIO(block, newline=""), 0
+        rows: Iterator[list[str]]
+        if self.starts:
+            spans = list(pairwise([*self.starts, None]))
+            rows = (_sliced(line.rstrip(), spans) for line in file)
+        else:
+            is_aligned = self.separator == " "
+            rows = csv.reader(
+                (line.strip(" \t\r\n").replace("\t", " ") for line in file) if is_aligned else file,
+                delimiter=self.separator,
+                skipinitialspace=self.has_spaced_quotes or is_aligned,
+                strict=is_strict,
+            )
+        try:
+            for row in rows:
+                start, end = end, file.tell()
+                is_drawn = block[start] in "`+|:-= " and _DRAWN_LINE.fullmatch(
+                    block[start:end].rstrip()
+                )
+                yield [] if is_drawn else row, end
+        except csv.Error as error:
+            raise TableError(
+                f"{self.where(block, offset, end)}: a quote is not closed, or a cell is too long "
+                f"({error})."
+            ) from None
+
+    def where(self, block: str, offset: int, at: int) -> str:
+        return self.text.where(offset, count_line_ends(block[:at].encode()))
+
+
+def _sliced(line: str, spans: list[tuple[int | None, int | None]]) -> list[str]:
+    """A line that runs across the gaps between the columns is a note, and stays in one piece."""
+    if any(start and line[start - 1 : start].strip() for start, _ in spans):
+        return [line]
+    return [line[start:end].strip() for start, end in spans] if line else []
+
+
+@dataclass(frozen=True)
+class _Body:
+    """The rows under the header."""
+
+    lines: _Lines
+    header: Header
+    to_predict: bool
+
+    def parse(self, block: bytes, offset: int, is_last: bool) -> Piece:
+        block, notes = self._cut_footer(block, offset) if is_last else (block, [])
+        table, n_lines = self._regular(block), count_line_ends(block.removesuffix(b"\n")) + 1
+        n_empty = 0
+        # Arrow lets a quote that is not closed swallow rows unseen, so each line must be one row.
+        if table is None or len(table) != n_lines or self.lines.text.open_quote(block, len(block)):
+            table, n_empty = self._irregular(block, offset)
+        rows = frame_of(dict(zip(self.header.names, table.columns, strict=True)))
+        piece = tidy(rows, self.header, is_last=is_last, to_predict=self.to_predict)
+        notices = (*piece.notices, *footer_notices(notes))
+        return replace(piece, n_empty_rows=piece.n_empty_rows + n_empty, notices=notices)
+
+    def _cut_footer(self, block: bytes, offset: int) -> tuple[bytes, list[list[str]]]:
+        """The block without the notes below the table, and those notes."""
+        start = self.lines.text.last_row_end(block[:-_SAMPLE_BYTES])
+        tail = self.lines.text.decode(block[start:], offset + start)
+        last = [([], 0), *self.lines.rows(tail, offset + start, is_strict=False)][-LAST_ROWS:]
+        rows = [row for row, _ in last[1:]]
+        first_note = footer_start(rows, len(self.header.names))
+        if first_note == len(rows):
+            return block, []
+        n_kept = max((at for at in range(first_note + 1) if last[at][0]), default=0)
+        return block[: start + len(tail[: last[n_kept][1]].encode())], rows[first_note:]
+
+    def _regular(self, block: bytes) -> pa.Table | None:
+        """None unless each row has a cell for each column."""
+        if self.lines.has_spaced_quotes or self.lines.starts:
+            return None
+        names = self.header.names
+        try:
+            table = pyarrow.csv.read_csv(
+                pa.py_buffer(block),
+                pyarrow.csv.ReadOptions(
+                    column_names=names, use_threads=False, block_size=_CACHED_BYTES
+                ),
+                pyarrow.csv.ParseOptions(
+                    delimiter=self.lines.separator,
+                    ignore_empty_lines=len(names) > 1,
+                    newlines_in_values=b'"' in block,
+                ),
+                pyarrow.csv.ConvertOptions(
+                    check_utf8=not block.isascii(),
+                    column_types=dict.fromkeys(names, pa.string()),
+                    null_values=[""],
+                    strings_can_be_null=True,
+                ),
+            )
+        except pa.ArrowInvalid:
+            return None
+        return table.combine_chunks()
+
+    def _irregular(self, block: bytes, offset: int) -> tuple[pa.Table, int]:
+        """The rows, and the number of empty lines. A row that does not fit is an error."""
+        text, names = self.lines.text.decode(block, offset), self.header.names
+        width = len(names)
+        needed = max((n for n, name in enumerate(names, 1) if not is_unnamed(name)), default=width)
+        rows, start, n_empty = [], 0, 0
+        for row, end in self.lines.rows(text, offset):
+            if len(row) == width:
+                rows.append(row)
+            elif width > 1 and not "".join(row).strip():
+                n_empty += not text[start:end].strip()
+            elif (row and len(row) < needed) or "".join(row[width:]).strip():
+                raise TableError(
+                    f"{self.lines.where(text, offset, start)}: the row has {len(row)} "
+                    f"cell{'s' * (len(row) > 1)}, but the header has {width}. "
+                    "If it is sound, check --separator, --header-row and --skip-rows."
+                )
+            else:
+                rows.append((row + [""] * width)[:width])
+            start = end
+        columns = zip(*rows, strict=True) if rows else [()] * width
+        arrays = [pa.array([cell or None for cell in cells], pa.string()) for cells in columns]
+        return pa.table(arrays, names), n_empty

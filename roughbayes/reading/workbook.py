@@ -1,0 +1,140 @@
+"""Workbooks: xlsx, xlsm, xlsb, xls and ods."""
+
+import io
+import posixpath
+import re
+import zipfile
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from typing import Any
+from xml.etree import ElementTree
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from roughbayes.errors import LimitError, TableError
+from roughbayes.notices import Notice
+from roughbayes.reading import pieces
+from roughbayes.reading.header import find_header, n_rows_needed
+from roughbayes.reading.margins import LAST_ROWS, footer_notices, footer_start, tidy
+from roughbayes.reading.names import pick_name
+from roughbayes.reading.pieces import Flags, Hints, TableFile, column_of, frame_of, in_memory
+from roughbayes.reading.unpacking import Stored, blaming
+
+MAX_WORKBOOK_BYTES = 2**30
+
+_FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})(\d{1,12})"[^>]*(?<!/)>(?!</)')
+
+
+def is_workbook(members: Collection[str]) -> bool:
+    """Whether a zip archive with these files is one."""
+    return "[Content_Types].xml" in members or "mimetype" in members
+
+
+def open_workbook(stored: Stored, flags: Flags) -> TableFile:
+    with blaming(f"{stored.name} as a workbook"):
+        rows, merged, notices = _read_sheet(stored, flags.sheet)
+    header = find_header(stored.name, _spelt(rows[: n_rows_needed(flags)]), flags)
+    for (top, column), (bottom, _) in merged:
+        if top >= header.start and column < len(header.names):
+            for row in rows[top + 1 : bottom + 1]:  # a cell merged down holds for each of its rows
+                row[column] = rows[top][column]
+
+    rows = rows[header.start :]
+    last = _spelt(rows[-LAST_ROWS:])
+    n_kept = footer_start(last, sum(map(any, zip(header.cells or last[0], *last, strict=True))))
+    rows = rows[: len(rows) - len(last) + n_kept]
+    columns = zip(*rows, strict=True) if rows else [()] * len(header.names)
+    frame = frame_of(dict(zip(header.names, map(_column, columns), strict=True)))
+    piece = tidy(frame, header, is_last=True, to_predict=flags.like is not None)
+    piece = replace(piece, notices=(*piece.notices, *footer_notices(last[n_kept:])))
+    hints = Hints("workbook", has_header=bool(header.cells), headings=header.headings)
+    return TableFile(in_memory(piece), hints, notices=(*notices, *header.notices))
+
+
+def _read_sheet(
+    stored: Stored, wanted: str | int | None
+) -> tuple[list[list[Any]], list[Any], list[Notice]]:
+    """The rows and merged ranges of the sheet that is wanted, or of the largest visible one."""
+    import python_calamine as calamine
+
+    data = stored.read()
+    is_zip = data.startswith(b"PK")
+    if is_zip:
+        _check_unpacked_size(stored.name, data, lambda member: "/worksheets/" not in member)
+    with calamine.load_workbook(io.BytesIO(data)) as book:
+        sheets = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
+        names = [s.name for s in sheets if s.visible == calamine.SheetVisibleEnum.Visible]
+        if wanted is not None:
+            names = [pick_name(f"{stored.name} has no sheet", wanted, [s.name for s in sheets])]
+        if not names:
+            raise TableError(f"{stored.name} has no sheet with cells.")
+        if is_zip:
+            _check_sheets(stored.name, data, names)
+        can_merge = b"opendocument" not in data[:100]
+        loaded = (book.get_sheet_by_name(name, load_merged_cells=can_merge) for name in names)
+        sheet = max(loaded, key=lambda s: s.height * s.width)
+        rows = sheet.to_python(skip_empty_area=False, empty_as_none=True)
+    text = f"Read the largest of {len(names)} sheets, {sheet.name!r}. Pick another with --sheet."
+    notices = [Notice(text, "sheet", sheet=sheet.name)] * (len(names) > 1)
+    return rows, sheet.merged_cell_ranges if can_merge else [], notices
+
+
+def _check_unpacked_size(file: str, data: bytes, is_read: Callable[[str], bool]) -> None:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        size = sum(member.file_size for member in archive.infolist() if is_read(member.filename))
+    if size > MAX_WORKBOOK_BYTES:
+        raise LimitError(
+            f"{file} unpacks to over the limit, {MAX_WORKBOOK_BYTES >> 30} GiB. Save it as CSV."
+        )
+
+
+def _check_sheets(file: str, data: bytes, names: Collection[str]) -> None:
+    """A sheet is held as a full grid, so one cell in a far corner could fill the memory."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        members = _members_of(archive, names)
+        _check_unpacked_size(file, data, members.__contains__)
+        for xml in map(archive.read, members):
+            height = max(map(int, re.findall(rb'row r="(\d{1,12})', xml)), default=0)
+            width = _width(re.findall(rb' r="([A-Z]{2,3})\d', xml) or [b"Z"])
+            if height * width > pieces.MAX_CELLS:  # but rows and cells may only have a style
+                cells = _FILLED_CELL.findall(xml) or [(b"A", b"1")]
+                height = max(int(row) for _, row in cells)
+                pieces.check_cells(file, height, _width([letters for letters, _ in cells]))
+
+
+def _members_of(archive: zipfile.ZipFile, names: Collection[str]) -> list[str]:
+    """The files that hold these sheets. Only xlsx says which they are in XML."""
+    if "xl/workbook.xml" not in archive.namelist():
+        return [member for member in archive.namelist() if "/worksheets/" in member]
+    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    targets = {link.get("Id"): link.get("Target", "") for link in links}
+    sheets = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
+    ids = (v for s in sheets if s.get("name") in names for k, v in s.items() if k.endswith("}id"))
+    paths = {posixpath.join("xl", targets[own]).lstrip("/").lower() for own in ids}
+    return [member for member in archive.namelist() if member.lower() in paths]
+
+
+def _width(letters: Collection[bytes]) -> int:
+    last = max(set(letters), key=lambda own: (len(own), own))
+    return sum(26**power * (letter - 64) for power, letter in enumerate(last[::-1]))
+
+
+def _spelt(rows: list[list[Any]]) -> list[list[str]]:
+    return [["" if cell is None else str(_whole(cell)) for cell in row] for row in rows]
+
+
+def _whole(cell: Any) -> Any:
+    """A workbook holds 12 as 12.0."""
+    return int(cell) if type(cell) is float and cell.is_integer() and abs(cell) < 2**53 else cell
+
+
+def _column(cells: tuple[Any, ...]) -> Any:
+    cells = tuple(None if cell == "" else cell for cell in cells) if "" in cells else cells
+    column = column_of(cells)
+    if not isinstance(column, pa.Array):
+        return column_of(list(map(_whole, cells)))
+    if pa.types.is_floating(column.type):
+        is_whole = pc.and_(pc.equal(pc.floor(column), column), pc.less(pc.abs(column), 2.0**53))
+        return column.cast(pa.int64()) if pc.all(is_whole).as_py() else column
+    return column
