@@ -170,6 +170,13 @@ format_option: Decorator = click.option(
     help="How to write the result. [default: table]",
 )
 
+output_option: Decorator = click.option(
+    "-o",
+    "--output",
+    metavar="FILE",
+    help="Write to a .csv, .tsv, .xlsx, .parquet, .json, .jsonl, .md or .txt file.",
+)
+
 
 def parse_pairs(_: click.Context, flag: click.Parameter, pairs: Sequence[str]) -> dict[str, str]:
     """The callback of a repeated NAME=VALUE flag."""

@@ -5,8 +5,14 @@ from typing import Any
 import click
 
 from roughbayes.cli.data import Data
-from roughbayes.cli.options import format_option, parse_numbers, parse_pairs, reads_data
-from roughbayes.cli.printing import csv_if_piped, form_of_file, print_chunks, write_chunks
+from roughbayes.cli.options import (
+    format_option,
+    output_option,
+    parse_numbers,
+    parse_pairs,
+    reads_data,
+)
+from roughbayes.cli.printing import check_output, csv_if_piped, output_table
 from roughbayes.cli.terminal import notify
 
 
@@ -30,12 +36,7 @@ from roughbayes.cli.terminal import notify
     callback=parse_numbers,
     help="Defer where that costs less than the risk of a wrong prediction.",
 )
-@click.option(
-    "-o",
-    "--output",
-    metavar="FILE",
-    help="Write to a .csv, .tsv, .parquet, .json, .jsonl, .md or .txt file.",
-)
+@output_option
 @format_option
 @reads_data
 def predict(
@@ -66,9 +67,9 @@ def predict(
         check_outputs([output], [model_path])
     else:
         data.check_outputs(output, model=model_path)
-    if form is None:
-        is_long = data is not None and not explain
-        form = form_of_file(output) if output else csv_if_piped() if is_long else "table"
+    check_output(output, form)
+    if form is None and output is None:
+        form = csv_if_piped() if data is not None and not explain else "table"
 
     answers = Answers(load(model_path), data, values)
     notify(answers.notices)
@@ -76,9 +77,5 @@ def predict(
         print_explanations(answers)
         return
     chunks = answers.reasons() if explain else answers.predictions(probabilities, **deferring)
-    if output is None:
-        print_chunks(chunks, form, answers.formats)
-    else:
-        write_chunks(chunks, output, form, answers.formats)
-        notify([f"Wrote {output}."])
+    output_table(chunks, output, form, answers.formats)
     notify(answers.summary())

@@ -5,21 +5,22 @@ import re
 import shutil
 import sys
 from collections.abc import Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from roughbayes.cli.layout import aligned
 from roughbayes.cli.progress import bar
-from roughbayes.cli.terminal import printable, say
+from roughbayes.cli.terminal import notify, printable, say
 from roughbayes.errors import OutputError
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from roughbayes.writing import Frames
+
 Formats = Mapping[str, str]
 """Column → a format such as `.1%`, for the forms that people read. CSV and JSON stay exact."""
 
-_FORM_OF_SUFFIX = {f".{form}": form for form in ("csv", "tsv", "parquet", "json", "jsonl")}
-_FORM_OF_SUFFIX |= {".md": "markdown", ".txt": "table", "": "csv"}
+_FOR_PEOPLE = {".md": "markdown", ".txt": "table"}
 _MARKDOWN = re.compile(r"[\\`*\[\]|~$]|<(?![ =])|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
 
 
@@ -28,9 +29,7 @@ def print_table(frame: "pd.DataFrame", form: str | None, formats: Formats | None
     print_chunks([frame], form, formats)
 
 
-def print_chunks(
-    chunks: Iterable["pd.DataFrame"], form: str | None, formats: Formats | None = None
-) -> None:
+def print_chunks(chunks: "Frames", form: str | None, formats: Formats | None = None) -> None:
     """Frames with the same columns, as one table."""
     form = form or "table"
     width = shutil.get_terminal_size().columns if sys.stdout.isatty() else None
@@ -51,23 +50,45 @@ def print_pieces(pieces: Iterable[bytes | memoryview], *, is_data: bool = True) 
         out.flush()
 
 
-def form_of_file(path: str) -> str:
-    suffix = os.path.splitext(path)[1].lower()
-    if suffix not in _FORM_OF_SUFFIX:
-        known = ", ".join(filter(None, _FORM_OF_SUFFIX))
-        raise OutputError(f"Cannot write {path}: its name must end in one of {known}.")
-    return _FORM_OF_SUFFIX[suffix]
+def check_output(
+    output: str | None, form: str | None, n_rows: int = 0, n_columns: int = 0
+) -> str | None:
+    """The form of the result. Call it before the work, to refuse a file that could not hold it."""
+    from roughbayes.writing import FORM_OF_SUFFIX, form_of_file
+    from roughbayes.writing.sheet import check_sheet
+
+    if output is None:
+        return form
+    named = FORM_OF_SUFFIX.get(os.path.splitext(output)[1].lower())
+    if form and named in ("xlsx", "parquet"):
+        raise OutputError(f"Cannot write {output} as {form}. Leave out --format.")
+    form = form or form_of_file(output, FORM_OF_SUFFIX | _FOR_PEOPLE)
+    if form == "xlsx":
+        check_sheet(n_rows, n_columns)
+    return form
 
 
-def write_chunks(chunks: Iterable["pd.DataFrame"], path: str, form: str, formats: Formats) -> None:
-    from roughbayes.cli.records import write_parquet
+def output_table(
+    table: "Frames",
+    output: str | None,
+    form: str | None,
+    formats: Formats | None = None,
+    **details: Any,
+) -> None:
+    """Print a table, or write it to the file of `-o`. `details` go to `write_table`."""
     from roughbayes.files import replacing
+    from roughbayes.writing import write_table
 
-    with replacing(path) as draft, draft.open("wb") as file:
-        if form == "parquet":
-            write_parquet(chunks, file)
-        else:
-            file.writelines(render(chunks, form, formats))
+    form = check_output(output, form)
+    if output is None:
+        print_chunks(table, form, formats)
+        return
+    if form in _FOR_PEOPLE.values():
+        with replacing(output) as draft, draft.open("wb") as file:
+            file.writelines(render(table, form, formats))
+    else:
+        write_table(table, output, form, **details)
+    notify([f"Wrote {output}."])
 
 
 def print_heading(text: str, form: str | None) -> None:
@@ -81,20 +102,19 @@ def csv_if_piped() -> str:
 
 
 def render(
-    chunks: Iterable["pd.DataFrame"],
+    chunks: "Frames",
     form: str,
     formats: Formats | None = None,
     width: int | None = None,
     encoding: str = "utf-8",
 ) -> Iterator[bytes | memoryview]:
     """The table as pieces of UTF-8. Aligned text is wrapped to `width`, and never cut."""
-    from roughbayes.cli.records import csv_pieces, json_pieces
+    from roughbayes.writing import each_frame
+    from roughbayes.writing.lines import text_pieces
 
-    frames = (c.reset_index(allow_duplicates=True) if any(c.index.names) else c for c in chunks)
-    if form in ("csv", "tsv"):
-        return csv_pieces(frames, "," if form == "csv" else "\t")
-    if form in ("json", "jsonl"):
-        return json_pieces(frames, as_lines=form == "jsonl")
+    frames = each_frame(chunks)
+    if form not in _FOR_PEOPLE.values():
+        return text_pieces(frames, form)
     if form == "markdown":
         lines = _markdown(frames, formats or {})
     else:

@@ -12,7 +12,6 @@ from hypothesis import strategies as st
 
 from roughbayes.cli.layout import Spill
 from roughbayes.cli.printing import render
-from roughbayes.cli.records import json_pieces
 
 HOSTILE = ["<script>", "=1+1", "[yes]", "a|b", "O'Neil", "\x1b[31mred", 'say "hi", twice\nover']
 
@@ -128,5 +127,5 @@ def test_json_prints_nothing_before_an_error_and_an_empty_array_for_no_rows():
         yield
 
     with pytest.raises(ValueError, match="refused"):
-        next(json_pieces(refused(), as_lines=False))
-    assert json.loads(b"".join(json_pieces([pd.DataFrame({"a": []})], as_lines=False))) == []
+        next(render(refused(), "json"))
+    assert json.loads(b"".join(render([pd.DataFrame({"a": []})], "json"))) == []

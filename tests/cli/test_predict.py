@@ -106,7 +106,7 @@ def test_a_header_alone_gives_a_header(run, penguin_model):
         (["other.csv"], "island", 1),
         (["absent.csv"], "absent.csv", 1),
         (["--defer-below", "2"], "2", 1),
-        (["-o", "out.xlsx"], ".csv", 1),
+        (["-o", "out.docx"], ".csv", 1),
     ],
     ids=str,
 )
