@@ -21,14 +21,10 @@ def cell_ends(values: Floats, relation: BuiltIn, alpha: float) -> Floats:
 def alpha_splits(values: Floats, relation: BuiltIn, alpha: float) -> Ints:
     """The positions in sorted, distinct values at which a new α-class begins.
 
-    No n × n matrix is built: a grid cell is one node, joined to the next cell when their facing
-    ends are α-similar. Values further apart than those ends are less similar still.
+    No n × n matrix is built: values further apart than two neighbours are less similar still, so
+    the connected components are the runs of α-similar neighbours.
     """
-    later_starts = _cell_starts(values, relation, alpha)[1:]
-    facing = relation.distance(values[later_starts - 1], values[later_starts])
-    joined = np.flatnonzero(is_similar(facing, alpha)).tolist()
-    classes = _components(len(later_starts) + 1, ((cell, cell + 1) for cell in joined))
-    return later_starts[np.diff(classes) != 0]
+    return np.flatnonzero(~is_similar(relation.distance(values[:-1], values[1:]), alpha)) + 1
 
 
 def alpha_classes(distances: Floats, alpha: float) -> Ints:

@@ -1,11 +1,16 @@
 """What a grouping looks at: a column's distinct values, and the decisions at each."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from roughbayes.arrays import Floats, Ints
 from roughbayes.columns.column import Column
+from roughbayes.columns.spelling import CLOCK
+
+_FEW_VALUES = 12
+_SHORT_DIGITS = 7
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +37,23 @@ class Distribution:
             row[1:] = np.cumsum(classes == decision, dtype=np.int32)[ends]
         return cls(column, ordered[ends], below)
 
-    @property
+    @cached_property
     def rows_below(self) -> Ints:
         """Rows before each position, and last all of them."""
         return self.below.sum(axis=0)
+
+    @cached_property
+    def is_whole(self) -> bool:
+        """Whether the column holds nothing but whole numbers."""
+        return self._is_plain and bool((self.values == np.floor(self.values)).all())
+
+    @cached_property
+    def has_few(self) -> bool:
+        """Whether the column holds only these few short numbers."""
+        is_few = self._is_plain and len(self.values) <= _FEW_VALUES
+        return is_few and all(float(f"{v:.{_SHORT_DIGITS}g}") == v for v in self.values.tolist())
+
+    @property
+    def _is_plain(self) -> bool:
+        is_number = self.column.kind == "numeric" and self.column.unit != CLOCK
+        return is_number and len(self.values) > 0 and abs(self.values[[0, -1]]).max() < 2**52

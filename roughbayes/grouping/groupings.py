@@ -1,6 +1,8 @@
 """From a column's values to its cuts, by the grouping that the spec names."""
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,36 +11,75 @@ from roughbayes.arrays import Ints
 from roughbayes.columns.column import Column
 from roughbayes.errors import SpecError
 from roughbayes.grouping.alpha import alpha_classes, alpha_splits
-from roughbayes.grouping.auto import alpha_of, auto_splits
+from roughbayes.grouping.auto import USUAL_CLASSES, alpha_of, auto_cuts
 from roughbayes.grouping.binning import frequency_splits, kmeans_splits, width_cuts
 from roughbayes.grouping.distribution import Distribution
 from roughbayes.grouping.linkage import link_values
 from roughbayes.grouping.mdl import mdl_splits
-from roughbayes.grouping.naming import short_cut
+from roughbayes.grouping.naming import Span, default_labels, range_labels, short_cut
 from roughbayes.grouping.proximity import built_in, distance_matrix, is_users_own
 from roughbayes.spec import ColumnSpec
-
-DEFAULT_CLASSES = 5
 
 Grouper = Callable[[Distribution, ColumnSpec], Sequence[float]]
 """Gives rising cuts. It is called only for a column with two distinct values or more."""
 
 
+class Classes(NamedTuple):
+    """A measured column's classes, as `Attribute` holds them."""
+
+    labels: tuple[str, ...]
+    cuts: tuple[float, ...]
+    spans: tuple[Span, ...]
+
+
+def find_classes(
+    data: Distribution, spec: ColumnSpec, *, is_decision: bool = False, fixed: Sequence[float] = ()
+) -> Classes:
+    """The cuts, with the `fixed` ones among them, and the names that the classes have by default."""
+    column = data.column
+    grouping = "auto" if is_decision and spec.grouping == "mdl" else spec.grouping or "auto"
+    if spec.cuts is not None or len(data.values) < 2:
+        found: Sequence[float] = given_cuts(column, spec)
+    else:
+        found = (
+            auto_cuts(data, spec, fixed) if grouping == "auto" else GROUPERS[grouping](data, spec)
+        )
+        if data.has_few and grouping == "auto":
+            found = [cut if cut in fixed else _next_value(data, cut) for cut in found]
+    cuts = tuple(sorted({*found, *fixed}))
+    spans = _spans(data, cuts)
+    shows_values = spans and data.has_few and not is_decision
+    labels = range_labels(column, cuts, spans) if shows_values else default_labels(column, cuts)
+    return Classes(labels, cuts, spans)
+
+
+def _next_value(data: Distribution, cut: float) -> float:
+    return float(data.values[data.values.searchsorted(cut)])
+
+
+def _spans(data: Distribution, cuts: Sequence[float]) -> tuple[Span, ...]:
+    """What each class can hold, where that says more than its cuts: few values, or whole ones."""
+    column, values = data.column, data.values
+    edges = [0, *values.searchsorted(cuts).tolist(), len(values)]
+    if data.has_few and len(set(edges)) == len(edges):
+        return tuple((float(values[a]), float(values[b - 1])) for a, b in pairwise(edges))
+    if data.is_whole and all(cut % 1 == 0 and column.low < cut <= column.high for cut in cuts):
+        return tuple((a, b - 1) for a, b in pairwise([column.low, *cuts, column.high + 1]))
+    return ()
+
+
 def cuts_at(data: Distribution, splits: Sequence[int] | Ints) -> list[float]:
     """A short cut in the gap before each of some positions."""
-    return [short_cut(data.column, *data.values[at - 1 : at + 1].tolist()) for at in splits]
+    cuts = [short_cut(data.column, *data.values[at - 1 : at + 1].tolist()) for at in splits]
+    return np.ceil(cuts).tolist() if data.is_whole else cuts
 
 
 def given_cuts(column: Column, spec: ColumnSpec) -> list[float]:
     return column.read(pd.Series(spec.cuts, name=column.name)).tolist() if spec.cuts else []
 
 
-def _auto(data: Distribution, spec: ColumnSpec) -> list[float]:
-    return cuts_at(data, auto_splits(data, spec))
-
-
 def _mdl(data: Distribution, spec: ColumnSpec) -> list[float]:
-    return cuts_at(data, mdl_splits(data.below, [(0, len(data.values))]))
+    return cuts_at(data, mdl_splits(data.below))
 
 
 def _alpha(data: Distribution, spec: ColumnSpec) -> list[float]:
@@ -65,19 +106,19 @@ def _cuts_between(data: Distribution, classes: Ints) -> list[float]:
 
 
 def _frequency(data: Distribution, spec: ColumnSpec) -> list[float]:
-    return cuts_at(data, frequency_splits(data, spec.classes or DEFAULT_CLASSES))
+    return cuts_at(data, frequency_splits(data, spec.classes or USUAL_CLASSES))
 
 
 def _width(data: Distribution, spec: ColumnSpec) -> list[float]:
-    return width_cuts(data, spec.classes or DEFAULT_CLASSES)
+    return width_cuts(data, spec.classes or USUAL_CLASSES)
 
 
 def _kmeans(data: Distribution, spec: ColumnSpec) -> list[float]:
-    return cuts_at(data, kmeans_splits(data, spec.classes or DEFAULT_CLASSES))
+    return cuts_at(data, kmeans_splits(data, spec.classes or USUAL_CLASSES))
 
 
 GROUPERS: dict[str, Grouper] = {
-    "auto": _auto,
+    "auto": auto_cuts,
     "alpha": _alpha,
     "mdl": _mdl,
     "complete": _linkage,

@@ -13,10 +13,9 @@ from roughbayes.columns.column import BLANK, NO_DECISION, Column, Schema
 from roughbayes.columns.schema import infer_schema
 from roughbayes.errors import LimitError, SpecError, TableError
 from roughbayes.grouping.alpha import cell_ends
-from roughbayes.grouping.auto import alpha_of, auto_splits
+from roughbayes.grouping.auto import alpha_of
 from roughbayes.grouping.distribution import Distribution
-from roughbayes.grouping.groupings import GROUPERS, cuts_at, given_cuts
-from roughbayes.grouping.naming import default_labels
+from roughbayes.grouping.groupings import find_classes
 from roughbayes.grouping.pooling import (
     POOLED,
     class_of_each_level,
@@ -39,8 +38,6 @@ from roughbayes.system.system import OrderedSystem, Scheme
 
 MOST_ALPHA_VALUES = 200_000
 MOST_GROUPED_DECISIONS = 1000
-_USUAL_DECISION_CLASSES = 5
-_FLAG_NAMES = ("0", "1")
 _COLLAPSED_SHARE = 0.95
 
 
@@ -139,7 +136,8 @@ def learn_classes(
         blank = np.isnan(values) if column.is_measured else values == BLANK
         informs = blanks_inform(blank, decisions, decision.n_classes)
         attribute = classify(column, widened.columns[position], widened_decisions)
-        return replace(attribute, blank_is_level=informs)
+        is_complete = sum(schema.level_counts.get(column.name, ())) == schema.n_rows
+        return replace(attribute, blank_is_level=informs, is_complete=is_complete)
 
     positions = range(len(schema.columns))
     is_long = len(decisions) > 10_000  # threads only slow the short steps of a small table
@@ -181,16 +179,9 @@ def _column_spec(settings: Settings, column: Column) -> ColumnSpec:
 
 def _measured(data: Distribution, spec: ColumnSpec, decision: Column) -> Attribute:
     column = data.column
-    cuts: Sequence[float]
-    if spec.cuts is not None or len(data.values) < 2:
-        cuts = given_cuts(column, spec)
-    elif column is decision and spec.grouping in ("auto", "mdl"):
-        cuts = cuts_at(data, auto_splits(data, spec, _USUAL_DECISION_CLASSES))
-    else:
-        cuts = GROUPERS[spec.grouping or "auto"](data, spec)
-    is_flag = len(cuts) == 1 and np.array_equal(data.values, [0, 1]) and column is not decision
-    labels = _labels(column, spec, _FLAG_NAMES if is_flag else default_labels(column, cuts))
-    return Attribute(column, labels, tuple(cuts), preference=spec.preference)
+    names, cuts, spans = find_classes(data, spec, is_decision=column is decision)
+    labels = _labels(column, spec, names)
+    return Attribute(column, labels, cuts, preference=spec.preference, spans=spans)
 
 
 def _levelled(column: Column, spec: ColumnSpec, counts: Sequence[int], may_pool: bool) -> Attribute:

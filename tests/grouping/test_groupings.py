@@ -68,7 +68,7 @@ def test_linkage_equals_scipys(method, proximity, seed):
 @pytest.mark.parametrize("method", LINKAGES)
 def test_the_boundary_counts_and_linkage_does_not_chain(method):
     assert cuts_of([0.7, 1.3], method, alpha=0.85) == []
-    assert cuts_of(range(1, 101), "alpha", alpha=0.85) == [1.5]
+    assert cuts_of(range(1, 101), "alpha", alpha=0.85) == [2]
     assert len(cuts_of(range(1, 101), method, alpha=0.85)) > 3
 
 

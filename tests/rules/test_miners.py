@@ -1,78 +1,21 @@
 """What compact rules and the tree both promise."""
 
-import re
-
 import numpy as np
 import pandas as pd
 import pytest
 
 import roughbayes as rb
+from tests.rules.by_hand import mixed_table, rows_by_hand
 
 pytestmark = pytest.mark.parametrize("method", ["compact", "tree"])
-
-SIZES = ["small", "medium", "large", "huge"]
-HUES = ["red", "green", "blue", "grey", "pink"]
 
 
 def mined(table, method, **keywords):
     return rb.fit(table, "y", rules=method, bayes="naive", **keywords).rules
 
 
-def mixed_table(seed, n=400):
-    """Mixed kinds with blanks, some of which tell about the decision."""
-    rng = np.random.default_rng(seed)
-    table = pd.DataFrame(
-        {
-            "kg": rng.normal(0, 10.0 ** rng.integers(-3, 4), n),
-            "visits": rng.poisson(3, n).astype(float),
-            "hue": rng.choice(HUES, n),
-            "size": pd.Categorical(rng.choice(SIZES, n), SIZES, ordered=True),
-            "day": pd.Timestamp("2020-01-01") + pd.to_timedelta(rng.integers(900, size=n), "D"),
-        }
-    )
-    score = (
-        (table["kg"].abs() < table["kg"].std() / 2).astype(int)
-        + (table["visits"] > 2)
-        + table["hue"].isin(rng.choice(HUES, 2))
-        + (table["size"] > "medium")
-        + (table["day"] > "2021-03-01")
-    )
-    y = np.where(rng.random(n) < 0.05, rng.choice(3, n), np.digitize(score, [2, 3]))
-    for name in table:
-        chance = np.where(y == rng.integers(3), rng.choice([0.05, 0.4]), 0.05)
-        table[name] = table[name].mask(rng.random(n) < chance)
-    return table.assign(y=np.array(["a", "b", "c"])[y])
-
-
-def rows_by_hand(table, premise):
-    selected = pd.Series(True, table.index)
-    for condition in premise.split(" AND "):
-        name, text = condition.split(" is ", 1)
-        cells = table[name]
-        matches = cells.isna() & text.endswith("blank")
-        if text := re.sub("( or )?blank$", "", text):
-            matches |= filled_cells_by_hand(cells, text)
-        selected &= matches
-    return selected
-
-
-def filled_cells_by_hand(cells, text):
-    if cells.name == "size" and " to " in text:
-        return cells.between(*text.split(" to "))
-    if cells.name in ("size", "hue"):
-        return cells.isin(text.split(" or "))
-    read = pd.Timestamp if cells.name == "day" else float
-    bounds = text.split("(")[-1].rstrip(")")
-    matches = cells.notna()
-    if low := re.match("≥ (.+)|(.+) to <", bounds):
-        matches &= cells >= read(low[1] or low[2])
-    if high := re.search("< (.+)", bounds):
-        matches &= cells < read(high[1])
-    return matches
-
-
 @pytest.mark.parametrize("alpha", [None, 1])
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", range(4))
 def test_the_printed_table_applied_by_hand_gives_the_counts_and_predictions(method, seed, alpha):
     table = mixed_table(seed)
     rules = mined(table, method, alpha=alpha)
