@@ -1,0 +1,111 @@
+"""The default predictor: curves and grids, for classes and for numbers."""
+
+import zlib
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from roughbayes.arrays import Floats, Ints
+from roughbayes.bayes.bands import stakes_of, weigh_bands
+from roughbayes.bayes.knots import rule_attributes
+from roughbayes.bayes.lesson import Lesson
+from roughbayes.bayes.losses import Loss, Squared, class_loss
+from roughbayes.bayes.rounds import learn
+from roughbayes.bayes.screening import telling_attributes
+from roughbayes.bayes.tabling import make_fitted
+from roughbayes.errors import SpecError
+from roughbayes.scoring.tables import Fitted
+from roughbayes.spec import Settings
+from roughbayes.system.system import OrderedSystem
+from roughbayes.system.worth import effective_rows, is_tally
+
+_MOST_SCORES = 1_000_000  # rows × classes
+_FEWEST_ROWS = 5000
+_MOST_CASES = 100_000
+
+
+@dataclass(frozen=True, eq=False)
+class WeightedFit:
+    fitted: Fitted
+    rows: Ints
+    """Which of the system's rows it learned from: all, unless there were very many scores."""
+    left_out: Floats
+    """Their scores, as (classes, rows) or (1, rows), each found without that row or its subject."""
+
+
+def fit_weighted(
+    system: OrderedSystem, settings: Settings, prior: Floats | None = None, *, bands: bool = True
+) -> WeightedFit:
+    """Fit the tables of scores. A system that keeps no values is fitted on its classes alone.
+
+    `prior` takes the place of the classes' counted shares. Without `bands`, a partly known row
+    gets the weights of a whole one.
+    """
+    rows, weights = _rows_and_weights(system)
+    some = system if np.array_equal(rows, np.arange(len(system))) else system.take(rows)
+    scheme, loss = system.scheme, _loss(some, weights)
+    signs = _signs(system, settings)
+    lesson = Lesson(rule_attributes(some), loss, some.subjects, signs, scheme.target or 0)
+    fitted, left_out = fit_lesson(lesson, settings.interactions, bands)
+    if scheme.is_number:
+        least = 0.0 if scheme.decision.column.low >= 0 else None
+        return WeightedFit(replace(fitted, least=least), rows, left_out.clip(least))
+    # A rare class may have been sampled more densely, which only shifts its scores.
+    start = fitted.bands[-1].start
+    if prior is None:
+        prior = np.exp(start) * (1 if system.class_scale is None else system.class_scale)
+    shift = np.log(prior / prior.sum()) - start
+    shifted = tuple(replace(band, start=band.start + shift) for band in fitted.bands)
+    return WeightedFit(replace(fitted, bands=shifted), rows, left_out + shift[:, None])
+
+
+def fit_lesson(
+    lesson: Lesson, interactions: bool = True, bands: bool = False
+) -> tuple[Fitted, Floats]:
+    """The fitted tables, and the rows' left-out scores, both in the decision's own units."""
+    ruled, loss = lesson.attributes, lesson.loss
+    # Ties go by position, so the attributes are put in an order that depends on their content.
+    order = sorted(range(len(ruled)), key=lambda at: zlib.crc32(ruled[at].places[:5000].tobytes()))
+    positions = [order[at] for at in telling_attributes(lesson.of(order))]
+    learned = learn(lesson.of(positions), interactions)
+    stakes = stakes_of(learned)
+    weighings = weigh_bands(learned, stakes, bands)
+    fitted = make_fitted(ruled, positions, learned, stakes, weighings)
+    return fitted, loss.by_class(learned.left_out) + loss.centre
+
+
+def _rows_and_weights(system: OrderedSystem) -> tuple[Ints, Floats]:
+    """The rows to learn from, with weights that add up to the evidence that they hold."""
+    rows = np.arange(len(system))
+    weights = np.ones(len(system)) if system.weights is None else system.weights
+    if is_tally(system):  # so that one case is left out at a time, and not all its like
+        copies = np.ceil(weights * min(_MOST_CASES / weights.sum(), 1)).astype(np.intp)
+        rows = np.random.default_rng(0).permutation(np.repeat(rows, copies))
+        weights = weights / np.maximum(copies, 1)
+    weights = weights[rows] * (min(effective_rows(system), len(rows)) / weights[rows].sum())
+    n_scores = 1 if system.scheme.is_number else system.n_decisions
+    kept = np.flatnonzero(weights)[: max(_MOST_SCORES // n_scores, _FEWEST_ROWS)]
+    return rows[kept], weights[kept]
+
+
+def _loss(system: OrderedSystem, weights: Floats) -> Loss:
+    if system.scheme.is_number and system.numbers is not None:
+        return Squared(system.numbers, weights)
+    return class_loss(system.decisions, system.n_decisions, weights)
+
+
+def _signs(system: OrderedSystem, settings: Settings) -> dict[int, int]:
+    scheme = system.scheme
+    asked = {name: own.monotone for name, own in settings.columns.items() if own.monotone}
+    if asked and not scheme.is_number and scheme.target is None:
+        raise SpecError(
+            f"monotone speaks of the target's probability, and the decision "
+            f"{scheme.decision.name!r} has {system.n_decisions} classes. Name one with target."
+        )
+    # Two classes have one score, which is the second's.
+    up = -1 if system.n_decisions == 2 and scheme.target == 0 else 1
+    return {
+        at: up if asked[name] == "up" else -up
+        for at, name in enumerate(scheme.names)
+        if name in asked
+    }
