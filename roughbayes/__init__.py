@@ -10,10 +10,10 @@ if TYPE_CHECKING:
     from roughbayes.evaluation import evaluate as evaluate
     from roughbayes.fitting import fit as fit
     from roughbayes.model import Model as Model
+    from roughbayes.model import load as load
     from roughbayes.reading.opening import open_table as open_table
     from roughbayes.reading.opening import read_table as read_table
     from roughbayes.report import write_report as write_report
-    from roughbayes.storage import load as load
     from roughbayes.system.ordering import ordered_system as ordered_system
 
 # Imported on first use, so that `roughbayes --help` does not wait for pandas.
@@ -21,7 +21,7 @@ _HOMES = {
     "Model": "model",
     "evaluate": "evaluation",
     "fit": "fitting",
-    "load": "storage",
+    "load": "model",
     "open_table": "reading.opening",
     "ordered_system": "system.ordering",
     "read_table": "reading.opening",

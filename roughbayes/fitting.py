@@ -1,32 +1,28 @@
-"""`fit`: choose cuts, rules and terms on a bounded sample, then count them on every row."""
+"""`fit`: learn classes, rules and the predictor on a bounded sample, and count on every row."""
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from functools import cache, partial
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from threadpoolctl import ThreadpoolController
 
 from roughbayes.arrays import Floats
-from roughbayes.bayes.cells import count_terms
-from roughbayes.bayes.features import Features
-from roughbayes.bayes.network import choose_arcs
-from roughbayes.bayes.scorer import Band, Scorer
-from roughbayes.bayes.selection import choose_terms
-from roughbayes.bayes.terms import Term
-from roughbayes.bayes.weighting import weigh
-from roughbayes.errors import SpecError, suggest
+from roughbayes.bayes.naive import class_prior
+from roughbayes.bayes.network import Arc, choose_arcs, count_arc, fit_network
+from roughbayes.bayes.weighted import fit_weighted
 from roughbayes.model import Model
 from roughbayes.reading.frames import as_source
 from roughbayes.rules.counting import count_rules
 from roughbayes.rules.mining import mine_rules, rule_method, rule_notices
 from roughbayes.rules.rule import Rule
 from roughbayes.rules.ruleset import RuleSet
-from roughbayes.spec import Settings, Spec, load_settings
+from roughbayes.scoring.decisions import Policy
+from roughbayes.scoring.scorer import Scorer, count_attributes
+from roughbayes.spec import Spec, load_settings
 from roughbayes.system.ordering import code_chunk, learn_classes
-from roughbayes.system.system import Scheme
+from roughbayes.system.system import OrderedSystem, Scheme
 
 
 def fit(table: Any, decision: str | None = None, *, spec: Spec = None, **keywords: Any) -> Model:
@@ -35,39 +31,26 @@ def fit(table: Any, decision: str | None = None, *, spec: Spec = None, **keyword
     source = as_source(table, settings.codes)
     sample = learn_classes(source, settings)
     scheme, notices = sample.scheme, list(sample.notices)
+    Policy.of(scheme, settings)  # refuses a cut-off that cannot hold, before the work
 
     rules = mine_rules(source, sample, settings)
-    is_weighted = settings.bayes == "weighted"
-
-    terms = [Term.on_levels("attribute", scheme, at) for at in range(len(scheme.attributes))]
-    if is_weighted:
-        features = Features(sample, settings.m)
-        with _one_thread():
-            choice = choose_terms(sample, features, rules)
-        terms = list(dict.fromkeys(terms + choice.terms))
-    elif settings.bayes == "augmented":
-        terms += choose_arcs(sample)
-
-    rule_counts, *counts = source.fold(partial(_count, scheme, rules, terms), _add)
+    arcs = choose_arcs(sample) if settings.bayes == "augmented" else []
+    rule_counts, *counts = source.fold(partial(_count, scheme, rules, arcs), _add)
     rule_set = RuleSet.counted(scheme, rules, rule_counts)
     notices += rule_notices(rule_set, sample, settings)
-    filled_in = {"decision": scheme.decision.name, "rules": rule_method(sample, settings)}
-    settings = settings.model_copy(update=filled_in)
-    scorer = Scorer(
-        scheme,
-        tuple(terms),
-        tuple(counts),
-        rule_set.totals,
-        _prior(scheme, rule_set.totals, settings),
-        settings.m,
-        importance=(1,) * len(scheme.attributes),
-        bands=(Band(0, (1.0,) * len(terms), (0.0,) * sample.n_decisions),),
-        virtual=None if sample.virtual is None else tuple(count_terms(terms, sample.virtual)),
-    )
-    if is_weighted:
+
+    prior, n_attributes = class_prior(scheme, rule_set.totals, settings), len(scheme.attributes)
+    if settings.bayes == "weighted":
         with _one_thread():
-            scorer = weigh(scorer, choice, features)
-    return Model(settings, rule_set, scorer, tuple(notices))
+            own_prior = None if settings.prior == "counted" else prior
+            fitted = fit_weighted(sample, settings, prior=own_prior).fitted
+    else:
+        seen = counts if sample.virtual is None else _add(counts, _tally(sample.virtual, arcs))
+        by_arc = dict(zip(arcs, seen[n_attributes:], strict=True))
+        fitted = fit_network(scheme, seen[:n_attributes], by_arc, prior, settings.m)
+    scorer = Scorer.of(fitted, sample, counts[:n_attributes], rule_set.totals)
+    filled_in = {"decision": scheme.decision.name, "rules": rule_method(sample, settings)}
+    return Model(settings.model_copy(update=filled_in), rule_set, scorer, tuple(notices))
 
 
 def _one_thread() -> AbstractContextManager[Any]:
@@ -81,25 +64,15 @@ def _thread_pools() -> ThreadpoolController:
 
 
 def _count(
-    scheme: Scheme, rules: Sequence[Rule], terms: Sequence[Term], chunk: pd.DataFrame
+    scheme: Scheme, rules: Sequence[Rule], arcs: Sequence[Arc], chunk: pd.DataFrame
 ) -> list[Any]:
     system = code_chunk(scheme, chunk)
-    return [count_rules(rules, system), *count_terms(terms, system)]
+    return [count_rules(rules, system), *_tally(system, arcs)]
+
+
+def _tally(system: OrderedSystem, arcs: Sequence[Arc]) -> list[Floats]:
+    return [*count_attributes(system), *(count_arc(system, arc) for arc in arcs)]
 
 
 def _add(a: list[Any], b: list[Any]) -> list[Any]:
     return [x + y for x, y in zip(a, b, strict=True)]
-
-
-def _prior(scheme: Scheme, totals: Floats, settings: Settings) -> Floats:
-    labels = scheme.decision.labels
-    if isinstance(settings.prior, str):
-        shares = totals + 1 if settings.prior == "counted" else np.ones(len(totals))
-        return shares / shares.sum()
-    for name in settings.prior:
-        if name not in labels:
-            raise SpecError(f"prior: there is no decision class {name!r}. {suggest(name, labels)}")
-    if missing := [name for name in labels if name not in settings.prior]:
-        raise SpecError(f"prior: give every decision class a share; {missing[0]!r} has none.")
-    shares = np.array([settings.prior[name] for name in labels])
-    return shares / shares.sum()

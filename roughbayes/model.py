@@ -1,43 +1,38 @@
-"""A fitted model: classes, rules and evidence, and what can be asked of them."""
+"""A fitted model: classes, rules and tables of scores, and what can be asked of them."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from roughbayes.arrays import Floats, Ints
-from roughbayes.bayes.explanation import Explanation, explain_row
-from roughbayes.bayes.scorer import Scorer, leaders, softmax, winners
-from roughbayes.errors import TableError
+from roughbayes.arrays import Array, Mask
 from roughbayes.files import FilePath
 from roughbayes.reading.frames import is_dask_frame
-from roughbayes.rules.ruleset import RuleSet
 from roughbayes.rules.view import model_html
-from roughbayes.spec import Settings
-from roughbayes.system.rows import (
-    Rows,
-    absence_note,
-    as_rows,
-    encode_rows,
-    flag_rows,
-    label_rows,
-    probability_frame,
-)
+from roughbayes.scoring.decisions import Policy, require_classes
+from roughbayes.scoring.explanation import Explanation, explain_row
+from roughbayes.scoring.placing import Placed
+from roughbayes.scoring.predictions import prediction_table
+from roughbayes.storage import read_contents, write_contents
+from roughbayes.storage.contents import Contents
+from roughbayes.system.rows import Rows, RowValues, label_rows, probability_frame
 from roughbayes.system.system import Scheme
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Model:
-    """What `fit` and `load` return. It holds cuts, counts and weights, and no rows."""
+class Model(Contents):
+    """What `fit` and `load` return. It holds classes, rules and tables of scores, and no rows.
 
-    settings: Settings
-    """As given, with `decision` and `rules` filled in."""
-    rules: RuleSet
-    scorer: Scorer
-    notices: tuple[str, ...] = ()
+    Wherever a method takes `rows`, they may be any table that `fit` takes, or a dict for one row.
+    A cell may be a raw value or a class name, and whatever is left out is unknown.
+
+    >>> import roughbayes as rb
+    >>> model = rb.fit("examples/penguins.csv", "species")
+    >>> model.predict({"flipper_length_mm": 222, "island": "Biscoe"}).item()
+    'Gentoo'
+    """
 
     @property
     def scheme(self) -> Scheme:
@@ -50,20 +45,41 @@ class Model:
     @property
     def arcs(self) -> list[tuple[str, str]]:
         """The (parent, child) arcs of an `augmented` model; none for the others."""
-        names, network = self.scheme.names, self.scorer.network
+        names, network = self.scheme.names, self.scorer.fitted.network
         return [(names[parent], names[child]) for parent, child in network.arcs] if network else []
 
+    @cached_property
+    def policy(self) -> Policy:
+        """Which class is predicted from the probabilities, by `threshold` or `miss_cost`."""
+        return Policy.of(self.scheme, self.settings)
+
+    @property
+    def importance(self) -> pd.Series:
+        """Each attribute's share of how far the model moves the rows' scores, the largest first."""
+        names = pd.Index(self.scheme.names, name="attribute")
+        shares = pd.Series(self.scorer.influence, names, name="importance")
+        return shares.sort_values(ascending=False, kind="stable")
+
     def predict(self, rows: Rows) -> pd.Series:
-        """The likeliest decision for each row, in the user's own labels. A dict is one row."""
+        """Each row's number; or its class, in the user's own labels, as `policy` chooses it."""
         if is_dask_frame(rows):
             return _on_partitions(self.predict, rows)
-        return label_rows(self.scheme, *self.scorer.map_rows(rows, self.scorer.decide))
+        found, index = self.scorer.map_rows(rows, self.predict_at)
+        if self.scheme.is_number:
+            return pd.Series(found, index, name=self.scheme.decision.name, copy=False)
+        return label_rows(self.scheme, found, index)
+
+    def predict_at(self, placed: Placed) -> Array:
+        """For rows that the scorer has placed: their numbers, or the codes of their classes."""
+        scores = self.scorer.scores_at(placed)
+        return scores[0] if self.scheme.is_number else self.policy.decide(scores)
 
     def predict_proba(self, rows: Rows) -> pd.DataFrame:
         """A column of probabilities for each decision class."""
+        require_classes(self.scheme, "probabilities")
         if is_dask_frame(rows):
             return _on_partitions(self.predict_proba, rows)
-        probabilities, index = self.scorer.map_rows(rows, self.scorer.probabilities)
+        probabilities, index = self.scorer.map_rows(rows, self.scorer.probabilities_at)
         return probability_frame(self.scheme, probabilities.T, index)
 
     def predict_table(
@@ -72,51 +88,26 @@ class Model:
         *,
         defer_below: float | None = None,
         costs: tuple[float, float] | None = None,
+        note_absent: bool = True,
     ) -> pd.DataFrame:
-        """`prediction`, its `probability`, and a `note` of what calls for caution.
+        """`prediction`, its `probability`, the target's as `p_` and its name, and a `note`.
+
+        For a number: `prediction`, the `low` and `high` of its 90% interval, and the `note`.
+        The note says what calls for caution and, if `note_absent`, which columns the rows lack.
 
         A row is deferred if its probability is under `defer_below`, or if deferring is cheaper by
         `costs` (of a wrong answer, of deferring). Its prediction is blank and its note `deferred`.
         """
-        from roughbayes.rough import deferred
-
+        options = {"defer_below": defer_below, "costs": costs, "note_absent": note_absent}
         if is_dask_frame(rows):
-            predict = partial(self.predict_table, defer_below=defer_below, costs=costs)
-            return _on_partitions(predict, rows)
-        frame = as_rows(self.scheme, rows)
-        answers, index = self.scorer.map_rows(frame, self._scores_and_emptiness)
-        scores, is_empty = answers[:-1], answers[-1].astype(bool)
-        chosen = winners(scores)
-        notes = np.full(len(frame), absence_note(self.scheme, frame), object)
-        tied = leaders(scores).sum(axis=0) > 1
-        probabilities = softmax(scores)
-        unsure = deferred(probabilities.T, defer_below, costs)
-        predictions = label_rows(self.scheme, chosen, index).array
-        if defer_below is not None or costs is not None:
-            predictions = pd.array(predictions.to_numpy())  # nullable, so integers stay integers
-            predictions[unsure] = None
-        cautions = [("deferred", unsure), ("tie", tied), ("nothing known", is_empty)]
-        for text, flagged in [*cautions, *flag_rows(self.scheme, frame)]:
-            notes[flagged] = [f"{note}; {text}" if note else text for note in notes[flagged]]
-        columns = {
-            "prediction": predictions,
-            "probability": probabilities[chosen, np.arange(len(frame))],
-            "note": pd.array(notes, "str") if notes.size else notes,
-        }
-        return pd.DataFrame(columns, index)
-
-    def _scores_and_emptiness(self, codes: Ints) -> Floats:
-        is_empty = (codes == self.scheme.unknown_codes).all(axis=0)
-        return np.vstack([self.scorer.scores(codes), is_empty])
+            return _on_partitions(partial(self.predict_table, **options), rows)
+        return prediction_table(
+            self.scorer, self.policy, self._flags, rows, defer_below, costs, note_absent
+        )
 
     def explain(self, row: Rows) -> Explanation:
-        """The terms that add up to one row's probability, the rules that fire, what is unknown."""
-        frame = as_rows(self.scheme, row)
-        if len(frame) != 1:
-            raise TableError(f"explain takes one row, and was given {len(frame):,}.")
-        flags = tuple(text for text, _ in flag_rows(self.scheme, frame))
-        codes = encode_rows(self.scorer.gaps.scheme, frame)
-        return explain_row(self.scorer, self.rules, codes, flags)
+        """The terms that add up to one row's prediction, the rules that fire, what is unknown."""
+        return explain_row(self.scorer, self.rules, self.policy, self._flags, row)
 
     def unseen(
         self,
@@ -134,15 +125,21 @@ class Model:
 
     def save(self, path: FilePath) -> None:
         """Write the model file, atomically."""
-        from roughbayes.storage import save
-
-        save(self, path)
+        write_contents(self, path)
 
     def to_sql(self, table: str = "data", dialect: str = "sqlite") -> str:
-        """One SELECT over `table` that adds `prediction` and `probability`."""
+        """One SELECT over `table` that adds the columns of `predict_table`, but for the note.
+
+        `table` may be `schema.table`; a part with a dot of its own goes in double quotes.
+        `dialect` is `sqlite`, `duckdb` or `postgres`.
+        """
         from roughbayes.export.sql import to_sql
 
-        return to_sql(self, table, dialect)
+        return to_sql(self.scorer, self.policy, table, dialect)
+
+    def _flags(self, read: RowValues) -> Iterator[tuple[str, Mask]]:
+        """Each caution that holds for some of the rows."""
+        yield from read.flags()
 
     def __repr__(self) -> str:
         return (
@@ -153,6 +150,15 @@ class Model:
     def _repr_html_(self) -> str:
         shares = dict(zip(self.scheme.names, self.scorer.influence, strict=True))
         return model_html(self.rules, shares, self.notices)
+
+
+def load(path: FilePath) -> Model:
+    """Read the model file at `path`, of this version or an earlier one. No code in it is run.
+
+    >>> load("tests/data/format2/model.json").scheme.decision.name
+    'y'
+    """
+    return Model(**vars(read_contents(path)))
 
 
 def _on_partitions(predict: Callable[[pd.DataFrame], Any], rows: Any) -> Any:

@@ -113,6 +113,10 @@ class Settings(_Section):
     task: Task = "auto"
     target: Level | None = None
     """The class of interest. Of two classes, the rarer by default."""
+    threshold: Annotated[Share, Field(gt=0, lt=1)] | None = None
+    """The target is predicted from this probability up."""
+    miss_cost: dict[Level, Positive] = {}
+    """Decision class → what it costs to miss one of its rows. The others cost 1."""
     weights: str | None = None
     """The column that holds what each row counts for."""
     group: Literal[False] | str | None = None

@@ -1,16 +1,14 @@
 import hashlib
 import json
 import random
-from dataclasses import fields
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import roughbayes as rb
-from roughbayes import storage
-from roughbayes.bayes.scorer import Scorer
 from roughbayes.errors import LimitError, ModelFileError
+from roughbayes.storage import envelope
 
 
 @pytest.fixture
@@ -40,9 +38,11 @@ def rewrite(path, document):
     "settings",
     [
         {},
+        {"decision": "body_mass_g"},
+        {"target": "Chinstrap", "miss_cost": {"Chinstrap": 4}},
         {"bayes": "naive", "rules": "lem2", "m": 0.1, "prior": "uniform"},
         {"bayes": "augmented", "rules": "none", "alpha": 0.99},
-        {"rules": "dominance", "decision": "body_mass_g", "epsilon": 0.1},
+        {"rules": "dominance", "decision": "body_mass_g", "task": "classify"},
         {"rules": "tree", "virtual_rows": 10, "columns": {"year": {"cuts": [2008]}}},
     ],
     ids=str,
@@ -53,15 +53,11 @@ def test_save_and_load_change_nothing(penguins, path, settings):
     assert loaded.scheme == model.scheme
     assert (loaded.settings, loaded.notices) == (model.settings, model.notices)
     assert loaded.rules.rules == model.rules.rules
-    assert loaded.predict_proba(penguins).equals(model.predict_proba(penguins))
-    assert loaded.rules.predict_proba(penguins).equals(model.rules.predict_proba(penguins))
+    assert loaded.predict_table(penguins).equals(model.predict_table(penguins))
+    assert loaded.rules.predict_table(penguins).equals(model.rules.predict_table(penguins))
     first = path.read_bytes()
     loaded.save(path)
     assert path.read_bytes() == first
-
-
-def test_every_field_of_the_scorer_is_stored():
-    assert set(storage._StoredScorer.model_fields) == {field.name for field in fields(Scorer)}
 
 
 @pytest.mark.parametrize(
@@ -109,7 +105,7 @@ def test_spacing_line_ends_and_a_byte_order_mark_do_no_harm(saved):
         (lambda text: "", "cut short"),
         (lambda text: "[" * 100_000, "not a model file"),
         (lambda text: "[1]", "not a model file"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "version 2.*Upgrade"),
+        (lambda text: text.replace('"version": 2', '"version": 3'), "version 3.*Upgrade"),
         (lambda text: text.replace("Gentoo", "Emperor"), "edited"),
     ],
 )
@@ -121,22 +117,22 @@ def test_a_bad_file_gets_a_line_that_names_the_cause(saved, damage, cause):
 
 def test_the_size_limit_holds_both_ways(saved, monkeypatch):
     model = rb.load(saved)
-    monkeypatch.setattr(storage, "MOST_MODEL_BYTES", 100)
+    monkeypatch.setattr(envelope, "MOST_MODEL_BYTES", 100)
     with pytest.raises(LimitError):
         rb.load(saved)
     with pytest.raises(LimitError):
         model.save(saved)
 
 
-def test_any_changed_byte_is_refused_or_harmless(saved):
+def test_any_changed_byte_is_refused_or_harmless(saved, penguins):
     whole, rng = saved.read_bytes(), random.Random(0)
-    expected = rb.load(saved).scorer.bands
+    expected = rb.load(saved).predict_proba(penguins)
     refused = 0
     for _ in range(200):
         at = rng.randrange(len(whole))
         saved.write_bytes(whole[:at] + rng.randbytes(rng.randrange(2)) + whole[at + 1 :])
         try:
-            assert rb.load(saved).scorer.bands == expected
+            assert rb.load(saved).predict_proba(penguins).equals(expected)
         except ModelFileError:
             refused += 1
     assert refused > 180
@@ -184,3 +180,17 @@ def test_a_saved_file_of_version_1_still_gives_its_predictions(root, penguins):
     found = model.predict_table(penguins)
     assert found["prediction"].tolist() == expected["prediction"].tolist()
     np.testing.assert_allclose(found["probability"], expected["probability"], rtol=1e-9)
+
+
+@pytest.mark.parametrize("name", ["weighted", "naive", "augmented", "virtual", "grouped"])
+def test_format_1_gives_the_same_probabilities_and_rules(root, path, name):
+    """Version 0.1 wrote both the models and what it made of some rows."""
+    folder = root / "tests/data/format1"
+    expected = json.loads((folder / f"{name}.expected.json").read_text("utf-8"))
+    migrated = rb.load(folder / f"{name}.json")
+    for model in (migrated, reloaded(migrated, path)):
+        assert str(model.rules).splitlines() == expected["rules"]
+        assert [list(rule.counts) for rule in model.rules] == expected["rule_counts"]
+        for method, key in ((model, "probabilities"), (model.rules, "by_rules")):
+            found = [method.predict_proba(row).to_numpy()[0] for row in expected["rows"]]
+            np.testing.assert_allclose(found, expected[key], atol=1e-10)

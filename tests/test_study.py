@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import roughbayes as rb
-from roughbayes.bayes.evidence import level_likelihood
+from roughbayes.bayes.naive import level_likelihood
 from roughbayes.columns.column import Column
 from roughbayes.grouping.proximity import distance_matrix
 

@@ -1,26 +1,27 @@
 """The tree-augmented network (Friedman, Geiger and Goldszmidt, 1997): arcs between attributes."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import combinations
+from typing import TypeAlias
 
 import numpy as np
 
-from roughbayes.arrays import Floats, Ints
-from roughbayes.bayes.evidence import arc_likelihood, level_likelihood
-from roughbayes.bayes.terms import Term
-from roughbayes.system.system import OrderedSystem
+from roughbayes.arrays import Floats
+from roughbayes.bayes.naive import fit_naive, level_likelihood
+from roughbayes.scoring.summing import Network
+from roughbayes.scoring.tables import Fitted, Table
+from roughbayes.system.system import OrderedSystem, Scheme
+
+Arc: TypeAlias = tuple[int, int]
+"""The positions of a parent and its child."""
 
 _MOST_ARC_COUNTS = 2_000_000
-_MESSAGE_CELLS = 2_000_000
 _PAIR_ROWS = 1_000_000_000
 
 
-def choose_arcs(system: OrderedSystem) -> list[Term]:
-    """The maximum spanning tree of conditional mutual information, as (parent, child) terms.
-
-    Parents come before their children.
-    """
+def choose_arcs(system: OrderedSystem) -> list[Arc]:
+    """The maximum spanning tree of conditional mutual information. Parents come first."""
     import networkx
 
     n_attributes = len(system.attributes)
@@ -29,14 +30,53 @@ def choose_arcs(system: OrderedSystem) -> list[Term]:
     for pair in combinations(range(n_attributes), 2):
         shape = [system.attributes[at].n_levels for at in pair]
         if 1 not in shape and shape[0] * shape[1] * system.n_decisions <= _MOST_ARC_COUNTS:
-            cells = system.codes[pair[0]].astype(np.intp) * (shape[1] + 1) + system.codes[pair[1]]
-            counts = system.count(cells, (shape[0] + 1) * (shape[1] + 1))
-            known = counts.reshape(shape[0] + 1, shape[1] + 1, -1)[:-1, :-1]
-            graph.add_edge(*pair, weight=round(_conditional_information(known) / len(system), 12))
+            information = _conditional_information(count_arc(system, pair))
+            graph.add_edge(*pair, weight=round(information / len(system), 12))
     tree = networkx.maximum_spanning_tree(graph)
     roots = sorted(map(min, networkx.connected_components(tree)))
-    arcs = (arc for root in roots for arc in networkx.bfs_edges(tree, root))
-    return [Term.on_levels("arc", system.scheme, *arc) for arc in arcs]
+    return [arc for root in roots for arc in networkx.bfs_edges(tree, root)]
+
+
+def count_arc(system: OrderedSystem, arc: Arc) -> Floats:
+    """The rows that know both ends, as (parent's levels, child's levels, classes)."""
+    n_above, n_below = (system.attributes[at].unknown + 1 for at in arc)
+    cells = system.codes[arc[0]].astype(np.intp) * n_below + system.codes[arc[1]]
+    return system.count(cells, n_above * n_below).reshape(n_above, n_below, -1)[:-1, :-1]
+
+
+def fit_network(
+    scheme: Scheme,
+    counts: Sequence[Floats],
+    arcs: Mapping[Arc, Floats],
+    prior: Floats,
+    m: float | None,
+) -> Fitted:
+    """Naive Bayes, and for each arc a table of log P(child | parent, class) / P(child | class).
+
+    `counts` are as for `fit_naive`, and `arcs` has what `count_arc` gives.
+    """
+    naive = fit_naive(scheme, counts, prior, m)
+    if not arcs:
+        return naive
+    likelihoods = tuple(level_likelihood(own, m) for own in counts)
+    tables, conditionals = list(naive.tables), []
+    for (parent, child), own in arcs.items():
+        alone = likelihoods[child]
+        strength = m or len(alone)  # with which it is shrunk to P(child | class)
+        conditionals.append((own + strength * alone) / (own.sum(axis=1, keepdims=True) + strength))
+        axes = naive.rulers[parent].codes, naive.rulers[child].codes
+        tables.append(Table((parent, child), axes, with_unknown(np.log(conditionals[-1] / alone))))
+    return replace(
+        naive,
+        tables=tuple(tables),
+        bands=(replace(naive.bands[0], weights=np.ones(len(tables))),),
+        network=Network(likelihoods, tuple(arcs), tuple(conditionals)),
+    )
+
+
+def with_unknown(grid: Floats) -> Floats:
+    """A grid whose last axis is the classes, as (cells, classes), with zeros for unknown values."""
+    return np.pad(grid, [(0, 1)] * (grid.ndim - 1) + [(0, 0)]).reshape(-1, grid.shape[-1])
 
 
 def _conditional_information(counts: Floats) -> float:
@@ -46,72 +86,3 @@ def _conditional_information(counts: Floats) -> float:
     return float(
         counts[seen] @ np.log((counts * counts.sum(axis=(0, 1)))[seen] / independent[seen])
     )
-
-
-@dataclass(frozen=True, eq=False)
-class Network:
-    likelihoods: tuple[Floats, ...]
-    """For each attribute, P(level | class) as (level, class)."""
-    arcs: dict[tuple[int, int], Floats]
-    """(parent, child) → P(child | parent, class) as (parent, child, class). Parents come first."""
-
-    @classmethod
-    def of(
-        cls, terms: Sequence[Term], counts: Sequence[Floats], m: float | None
-    ) -> "Network | None":
-        if not any(term.kind == "arc" for term in terms):
-            return None
-        counted = list(zip(terms, counts, strict=True))
-        alone = tuple(level_likelihood(own, m) for term, own in counted if term.kind == "attribute")
-        arcs = {
-            (parent, child): arc_likelihood(own.reshape(*term.shape, -1), alone[child], m)
-            for term, own in counted
-            if term.kind == "arc"
-            for parent, child in [term.positions]
-        }
-        return cls(alone, arcs)
-
-    def arc_evidence(self, term: Term) -> Floats:
-        """log P(child | parent, class) / P(child | class), as (cells, classes)."""
-        parent, child = term.positions
-        return np.log(self.arcs[parent, child] / self.likelihoods[child]).reshape(term.n_cells, -1)
-
-    def summed_out(self, codes: Ints) -> Floats:
-        """Shape (rows, classes): what summing over unknown attributes adds to the other terms."""
-        unknown = np.array([[len(likelihood)] for likelihood in self.likelihoods])
-        partial = np.flatnonzero((codes == unknown).any(axis=0))
-        extra = np.zeros((codes.shape[1], self.likelihoods[0].shape[1]))
-        step = max(_MESSAGE_CELLS // sum(likelihood.size for likelihood in self.likelihoods), 1)
-        for start in range(0, len(partial), step):
-            rows = partial[start : start + step]
-            extra[rows] = self._log_expected_ratio(codes[:, rows])
-        return extra
-
-    def _log_expected_ratio(self, codes: Ints) -> Floats:
-        """log P(known | class), less what the attribute terms and the known arcs already say."""
-        # Each belief is (class, row, level): the evidence below an attribute, at each level.
-        informed = []
-        beliefs, total = [], np.zeros((codes.shape[1], self.likelihoods[0].shape[1]))
-        for own, likelihood in zip(codes, self.likelihoods, strict=True):
-            known = own < len(likelihood)
-            informed.append(known.any())
-            own = own if informed[-1] else own[:1]
-            possible = (own[:, None] == np.arange(len(likelihood))) | (own == len(likelihood))[
-                :, None
-            ]
-            beliefs.append(possible[None].astype(float))
-            total[known] -= np.log(likelihood[own[known[: len(own)]]])
-        for (parent, child), table in reversed(self.arcs.items()):
-            if not informed[child]:
-                continue  # nothing at or below it is known in any row, so it sums to 1
-            informed[parent] = True
-            belief = beliefs[parent] * (beliefs[child] @ table.transpose(2, 1, 0))
-            peak = belief.max(axis=2, keepdims=True)
-            beliefs[parent] = belief / peak
-            both = (codes[parent] < table.shape[0]) & (codes[child] < table.shape[1])
-            ratio = table / self.likelihoods[child]
-            total += np.log(peak[..., 0].T)
-            total[both] -= np.log(ratio[codes[parent, both], codes[child, both]])
-        for root in set(range(len(beliefs))).difference(child for _, child in self.arcs):
-            total += np.log((beliefs[root] * self.likelihoods[root].T[:, None]).sum(axis=2)).T
-        return total

@@ -7,13 +7,13 @@ from typing import Any
 
 import pandas as pd
 
-from roughbayes.bayes.explanation import Explanation
 from roughbayes.cli.data import Data
 from roughbayes.cli.terminal import notify, say
 from roughbayes.model import Model
 from roughbayes.reading.cluster import on_workers
 from roughbayes.reading.names import listed
 from roughbayes.reading.source import ahead
+from roughbayes.scoring.explanation import Explanation
 from roughbayes.system.rows import absence_note, as_rows
 
 _LEGEND = (

@@ -27,7 +27,7 @@ def export(model_path: str, dialect: str, table: str, output: str | None) -> Non
     The query selects every column of the table, and adds `prediction` and `probability`.
     """
     from roughbayes.files import check_outputs, write_text
-    from roughbayes.storage import load
+    from roughbayes.model import load
 
     check_outputs([output], [model_path])
     query = load(model_path).to_sql(table, dialect).rstrip("\n") + "\n"

@@ -57,7 +57,7 @@ def predict(
     """
     from roughbayes.cli.answers import Answers, print_explanations
     from roughbayes.files import check_outputs
-    from roughbayes.storage import load
+    from roughbayes.model import load
 
     if explain and (probabilities or any(value is not None for value in deferring.values())):
         raise click.UsageError(

@@ -77,12 +77,12 @@ class RoughBayesClassifier(_Classifier):
 
     def predict(self, X: Any) -> Array:
         rows = self._rows(X)
-        codes, _ = self.model_.scorer.map_rows(rows, self.model_.scorer.decide)
+        codes, _ = self.model_.scorer.map_rows(rows, self.model_.predict_at)
         return self.classes_[self._positions].take(codes)
 
     def predict_proba(self, X: Any) -> Floats:
         rows = self._rows(X)
-        shares, _ = self.model_.scorer.map_rows(rows, self.model_.scorer.probabilities)
+        shares, _ = self.model_.scorer.map_rows(rows, self.model_.scorer.probabilities_at)
         return self._by_class(shares)
 
 

@@ -79,4 +79,4 @@ def try_ours(fold: Fold, **changes: Any) -> tuple[Forecast, Forecast]:
 def _size(method: Model | RuleSet) -> Mapping[str, int]:
     if isinstance(method, RuleSet):
         return {"rules": len(method), "conditions": method.n_conditions}
-    return {"terms": int(np.count_nonzero(method.scorer.bands[0].weights))}
+    return {"terms": int(np.count_nonzero(method.scorer.fitted.bands[0].weights))}

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from roughbayes.columns.column import Column
+from roughbayes.arrays import Array
+from roughbayes.columns.column import BLANK, NEW_LEVEL, Column
 from roughbayes.columns.kinds import POOL_ABOVE
 from roughbayes.errors import SpecError
 from roughbayes.grouping.alpha import alpha_classes
@@ -69,3 +70,12 @@ def without_pooled_levels(attribute: Attribute) -> Attribute:
     kept = [(level, code) for level, code in pairs if code != attribute.n_classes - 1]
     column = replace(attribute.column, levels=tuple(level for level, _ in kept))
     return replace(attribute, column=column, members=tuple(code for _, code in kept))
+
+
+def among_kept_levels(attribute: Attribute, values: Array) -> Array:
+    """Its values, as the column reads them once the pooled levels are forgotten."""
+    if not attribute.is_pooled:
+        return values
+    is_kept = np.array(attribute.members) != attribute.n_classes - 1
+    places = np.r_[np.where(is_kept, is_kept.cumsum() - 1, NEW_LEVEL), NEW_LEVEL, BLANK]
+    return places.astype(values.dtype).take(values)

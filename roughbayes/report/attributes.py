@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from roughbayes.arrays import Floats
-from roughbayes.bayes.scorer import Scorer
+from roughbayes.scoring.scorer import Scorer
 from roughbayes.system.attribute import Attribute
 
 MOST_LEVELS = 16

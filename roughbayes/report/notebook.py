@@ -1,10 +1,10 @@
 """The notebook view of any result, as text."""
 
-from roughbayes.bayes.explanation import Explanation
 from roughbayes.evaluation import Evaluation
 from roughbayes.model import Model
 from roughbayes.rules.ruleset import RuleSet
 from roughbayes.rules.view import rules_html
+from roughbayes.scoring.explanation import Explanation
 from roughbayes.system.system import OrderedSystem
 
 

@@ -1,10 +1,10 @@
 """The test behind the page's scores."""
 
-from roughbayes.bayes.scorer import Scorer
 from roughbayes.evaluation import Evaluation, evaluate
 from roughbayes.evaluation.splits import Method
 from roughbayes.model import Model
 from roughbayes.reading.source import Source
+from roughbayes.scoring.scorer import Scorer
 
 MOST_TESTED_ROWS = 50_000
 _MOST_TESTED_CELLS = 1_000_000

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from roughbayes.arrays import Array, Floats, Ints
+from roughbayes.scoring.summing import Network
 from roughbayes.system.attribute import Attribute
 
 _MOST_EDGES_TO_COMPARE = 64  # past this, a binary search beats a comparison with each edge
@@ -23,6 +24,11 @@ class Ruler:
     edges: Floats
     """Rising, with the attribute's cuts among them. A value's step is the edges that it reaches."""
 
+    @classmethod
+    def of_classes(cls, attribute: Attribute) -> "Ruler":
+        """One that tells no two values of a class apart."""
+        return cls(attribute, np.array(attribute.cuts, float))
+
     @property
     def n_steps(self) -> int:
         return len(self.edges) + 1 if self.attribute.column.is_measured else 0
@@ -38,6 +44,26 @@ class Ruler:
         floors = np.r_[-np.inf, self.edges][: self.n_steps]
         steps = np.searchsorted(self.attribute.cuts, floors, "right")
         return np.r_[steps, np.arange(self.attribute.unknown + 1)]
+
+    @cached_property
+    def span(self) -> tuple[float, float]:
+        """The first and last finite edge. Outside them, nothing has a slope."""
+        finite = self.edges[np.isfinite(self.edges)]
+        return (float(finite[0]), float(finite[-1])) if len(finite) else (0.0, 0.0)
+
+    @cached_property
+    def floors(self) -> Floats:
+        """For each place, the value from which its slope is measured."""
+        floors = np.full(self.unknown + 1, self.span[0])
+        floors[1 : self.n_steps] = self.edges.clip(*self.span)
+        return floors
+
+    def beyond(self, values: Floats, places: Ints) -> Floats:
+        """How far each value lies past the lower edge of its step; 0 where there is no slope."""
+        within = np.fmax(values, self.span[0])  # a blank comes out as the first edge
+        np.minimum(within, self.span[1], out=within)
+        within -= self.floors.take(places)
+        return within
 
     def places(self, values: Array) -> Ints:
         """For values as the attribute's column reads them."""
@@ -76,6 +102,11 @@ class Table:
     def shape(self) -> tuple[int, ...]:
         return tuple(int(axis.max()) + 1 for axis in self.axes)
 
+    def cells(self, places: Ints) -> Ints:
+        """Each row's cell, from the places of all attributes as (attributes, rows)."""
+        indexes = [axis[places[at]] for at, axis in zip(self.positions, self.axes, strict=True)]
+        return np.ravel_multi_index(indexes, self.shape)
+
 
 @dataclass(frozen=True, eq=False)
 class Band:
@@ -106,3 +137,22 @@ class Fitted:
     """No number is predicted below this, and no interval reaches below it."""
     errors: tuple[Floats, ...] | None = None
     """For each attribute, the standard error of its own effect, as (places, classes)."""
+    network: Network | None = None
+    """What it sums out for a row's unknown attributes is one more addend."""
+
+
+def whole_steps(numbers: Floats) -> tuple[Ints, float] | None:
+    """Numbers as small whole multiples of one power of two, if they are: they then pack well.
+
+    >>> whole_steps(np.array([0.75, -1.5]))
+    (array([ 3, -6]), 0.25)
+    """
+    largest = float(abs(numbers).max(initial=0))
+    if not 1e-290 < largest < np.inf:
+        return None if largest else (np.zeros(numbers.shape, np.int64), 1.0)
+    finest = 2.0 ** (np.frexp(largest)[1].item() - 30)
+    whole = (numbers / finest).astype(np.int64)
+    if (whole * finest != numbers).any():
+        return None
+    bits = int(np.bitwise_or.reduce(whole, axis=None))
+    return whole // (bits & -bits), finest * (bits & -bits)

@@ -18,6 +18,7 @@ from roughbayes.grouping.distribution import Distribution
 from roughbayes.grouping.groupings import find_classes
 from roughbayes.grouping.pooling import (
     POOLED,
+    among_kept_levels,
     class_of_each_level,
     pool_rare,
     without_pooled_levels,
@@ -160,7 +161,8 @@ def learn_classes(
     notices += (repetition.notice(bool(settings.group)),) if repetition else ()
     kept = replace(scheme, attributes=tuple(map(without_pooled_levels, scheme.attributes)))
     coded = None if virtual is None else replace(code_values(scheme, virtual), scheme=kept)
-    system = replace(system, scheme=kept, values=tuple(sample.columns), subjects=subjects)
+    values = tuple(map(among_kept_levels, scheme.attributes, sample.columns))
+    system = replace(system, scheme=kept, values=values, subjects=subjects)
     return replace(system, class_scale=scale, virtual=coded, notices=notices)
 
 

@@ -233,10 +233,6 @@ def absence_note(scheme: Scheme, frame: pd.DataFrame) -> str:
     return f"not given: {listed(absent, 3)}" if 0 < len(absent) < len(scheme.names) else ""
 
 
-def flag_rows(scheme: Scheme, frame: pd.DataFrame) -> Iterator[tuple[str, Mask]]:
-    return read_frame(scheme, frame).flags()
-
-
 def label_rows(scheme: Scheme, decisions: Ints, index: pd.Index) -> pd.Series:
     """Decision codes as the user's own labels."""
     labels = scheme.outcomes.array.take(decisions)

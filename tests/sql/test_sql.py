@@ -1,16 +1,10 @@
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
 
 import roughbayes as rb
-from roughbayes.bayes.cells import count_terms
-from roughbayes.bayes.scorer import Band
-from roughbayes.bayes.terms import OUTSIDE, Term
 from roughbayes.errors import LimitError, SpecError
-from roughbayes.export.sql import dialect, network, scores
-from roughbayes.system.ordering import code_table
+from roughbayes.export.sql import dialect, scores, summing
 
 BAYES = ["naive", "augmented", "weighted"]
 
@@ -20,7 +14,7 @@ def check(database, model, rows, types=None):
     database.load(rows, types=types)
     result = database.select(model.to_sql("data", database.dialect))
     expected = model.predict_table(rows)
-    assert list(result.columns[:-2]) == list(rows.columns)
+    assert list(result.columns[: rows.shape[1]]) == list(rows.columns)
     np.testing.assert_allclose(result.iloc[:, -1], expected["probability"], rtol=0, atol=1e-9)
     assert result.iloc[:, -2].tolist() == expected["prediction"].tolist()
     return result
@@ -58,28 +52,6 @@ def test_class_names_and_the_studys_ties(database, study, study_spec):
     check(database, model, unseen[list(model.scheme.names)].astype(str))
 
 
-def test_coarse_terms_and_bands(database, penguins):
-    model = rb.fit(penguins, "species", bayes="naive")
-    sizes = [attribute.n_levels for attribute in model.scheme.attributes]
-    halves = [tuple(level * 2 // size for level in range(size)) for size in sizes]
-    lower = [tuple(OUTSIDE if half else 0 for half in own) for own in halves]
-    terms = (
-        *model.scorer.terms,
-        Term("pair", (0, 2), (tuple(range(sizes[0])), halves[2])),
-        Term.on_levels("smooth", model.scheme, 1),
-        Term("joint", (1, 3, 5), (halves[1], lower[3], halves[5])),
-        Term("rule", (1, 4), (lower[1], lower[4])),
-    )
-    random, system = np.random.default_rng(0), code_table(model.scheme, penguins)
-    bands = [
-        Band(floor, tuple(random.choice([0, 0.3, 1], len(terms))), tuple(random.random(3)))
-        for floor in (12, 6, 0)
-    ]
-    counts, importance = tuple(count_terms(terms, system)), (4, 0, 3, 1, 2, 2, 1)
-    scorer = replace(model.scorer, terms=terms, counts=counts, importance=importance, bands=bands)
-    check(database, replace(model, scorer=scorer), hidden(penguins, 0.3))
-
-
 def test_values_on_a_cut_and_beside_it(database):
     cuts = [-1e300, -2.5, 0, 0.1, 0.3, 0.30000000000000004, 39.1, 1e22]
     model = telling([-2e300, *cuts], cuts=cuts, blank=True)
@@ -99,7 +71,7 @@ def test_values_on_cuts_of_many_decimals(database):
 
 
 def test_numbers_and_blanks_as_text(database):
-    model = telling([1, 5, 20.5], cuts=[2, 10], blank=True)
+    model = telling([1, 5, 20.5], cuts=[2, 10], labels=["Low", "Average", "High"], blank=True)
     assert model.scheme.attributes[0].blank_is_level
     cells = ["1", " 2 ", "+9.99", "1e1", "-inf", "Infinity", "High", "low", "blank", None]
     check(database, model, column([*cells, "", " ", "?", "NA", "n/a", "NaN", "#DIV/0!", "-"]))
@@ -242,7 +214,7 @@ def test_bad_requests_and_limits_get_a_clear_error(penguins, monkeypatch):
             model.to_sql(name)
     limits = {
         dialect: "MOST_WORKING_COLUMNS",
-        network: "MOST_NETWORK_DEPTH",
+        summing: "MOST_NETWORK_DEPTH",
         scores: "MOST_NUMBERS",
     }
     for module, limit in limits.items():

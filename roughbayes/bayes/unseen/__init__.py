@@ -11,11 +11,12 @@ import numpy as np
 import pandas as pd
 
 from roughbayes.arrays import Floats, Ints, Mask
-from roughbayes.bayes.scorer import TIE, Scorer, leaders, softmax, winners
 from roughbayes.bayes.unseen.combinations import Tally, keys_of, nearest_rows, tally_table
 from roughbayes.bayes.unseen.plausibility import fit_mixture
 from roughbayes.bayes.unseen.search import Search, count_unseen
 from roughbayes.errors import LimitError, SpecError, TableError, suggest
+from roughbayes.scoring.decisions import TIE, leaders, softmax, winners
+from roughbayes.scoring.scorer import Scorer
 from roughbayes.system.attribute import Attribute
 from roughbayes.system.rows import encode_rows, label_rows
 from roughbayes.system.system import Scheme, named_codes

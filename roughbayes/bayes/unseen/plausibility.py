@@ -49,7 +49,7 @@ def fit_mixture(scheme: Scheme, tally: Tally) -> Mixture:
         scheme, tally.codes[:-1], tally.codes[-1], pd.RangeIndex(len(tally)), tally.rows
     )
     sample = replace(system.take(_even_steps(tally.rows)), weights=None)
-    parents = {arc.positions[1]: arc.positions[0] for arc in choose_arcs(sample)}
+    parents = {child: parent for parent, child in choose_arcs(sample)}
     roots = [axis for axis in range(len(scheme.attributes)) if axis not in parents]
     factors = tuple(_factor(system, axis, parents.get(axis)) for axis in (*roots, *parents))
     totals = system.count()[0] + 1 / system.n_decisions

@@ -1,42 +1,57 @@
-"""A model as one SELECT that adds `prediction` and `probability` to the user's table."""
+"""A model as one SELECT that adds its predictions to the user's table."""
 
 import re
 from itertools import chain, count
 
 from roughbayes.columns.column import Label
 from roughbayes.errors import SpecError, suggest
-from roughbayes.export.sql.codes import code_stages
 from roughbayes.export.sql.databases import DuckDB, Postgres, SQLite
 from roughbayes.export.sql.dialect import Dialect
-from roughbayes.export.sql.scores import score_stages
-from roughbayes.model import Model
+from roughbayes.export.sql.outcomes import class_stages, number_stages
+from roughbayes.export.sql.placing import place_stages
+from roughbayes.export.sql.scores import Scores
+from roughbayes.scoring.decisions import Policy
+from roughbayes.scoring.predictions import target_column
+from roughbayes.scoring.scorer import Scorer
+from roughbayes.system.system import Scheme
 
 DIALECTS: dict[str, Dialect] = {"sqlite": SQLite(), "duckdb": DuckDB(), "postgres": Postgres()}
 
 _NAME_PART = r'"(?:[^"]|"")+"|[^."][^.]*'
 
 
-def to_sql(model: Model, table: str = "data", dialect: str = "sqlite") -> str:
-    """`table` may be `schema.table`. A part with a dot of its own goes in double quotes."""
-    sql = DIALECTS.get(dialect.lower().replace("postgresql", "postgres"))
+def to_sql(scorer: Scorer, policy: Policy, table: str, dialect: str) -> str:
+    """What `Model.to_sql` returns."""
+    sql, scheme = dialect_named(dialect), scorer.scheme
+    scores = Scores(scorer.fitted, sql)
+    stages = [*place_stages(scorer, sql), *scores.stages()]
+    if scheme.is_number:
+        stages += number_stages(scores)
+        results = {"prediction": sql.output("estimate")}
+        results |= {end: sql.output(end) for end in ("low", "high")}
+    else:
+        stages += class_stages(scores, policy)
+        labels = enumerate(scheme.outcomes.tolist())
+        cases = " ".join(f"WHEN {code} THEN {_literal(label, sql)}" for code, label in labels)
+        results = {name: sql.output("risk")} if (name := target_column(scheme)) else {}
+        results["prediction"] = f"CASE {sql.output('winner')} {cases} END"
+        results["probability"] = sql.output("chance")
+    named = (f"{value} AS {sql.name(_free_name(name, scheme))}" for name, value in results.items())
+    return sql.query(_qualified(table, sql), stages, ",\n  ".join(named))
+
+
+def dialect_named(name: str) -> Dialect:
+    sql = DIALECTS.get(name.lower().replace("postgresql", "postgres"))
     if sql is None:
-        raise SpecError(f"There is no SQL dialect {dialect!r}. {suggest(dialect, DIALECTS)}")
-    stages = [*code_stages(model.scorer.gaps, sql), *score_stages(model.scorer, sql)]
-    cases = " ".join(
-        f"WHEN {number} THEN {_literal(label, sql)}"
-        for number, label in enumerate(model.scheme.outcomes.tolist())
-    )
-    prediction, probability = (_free_name(name, model) for name in ("prediction", "probability"))
-    results = f"CASE {sql.winner} {cases} END AS {prediction},\n  {sql.chance} AS {probability}"
-    return sql.query(_qualified(table, sql), stages, results)
+        raise SpecError(f"There is no SQL dialect {name!r}. {suggest(name, DIALECTS)}")
+    return sql
 
 
-def _free_name(name: str, model: Model) -> str:
+def _free_name(name: str, scheme: Scheme) -> str:
     """The user's columns keep their names. Only those that the model saw are known here."""
-    scheme = model.scheme
     taken = {own.lower() for own in (*scheme.names, scheme.decision.name, *dict(scheme.set_aside))}
     names = chain([name], (f"{name}_{number}" for number in count(2)))
-    return next(free for free in names if free not in taken)
+    return next(free for free in names if free.lower() not in taken)
 
 
 def _qualified(table: str, sql: Dialect) -> str:

@@ -1,4 +1,4 @@
-"""The first stages of a query: from the table's cells to codes `c0`, `c1`, …
+"""The first stages of a query: from the table's cells to values and codes.
 
 Nothing is assumed of a column's type. The spellings that a cell is compared with get their
 codes from the library's own reader, so the two cannot disagree about them.
@@ -9,11 +9,10 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
-from roughbayes.bayes.gaps import Gaps
 from roughbayes.columns.column import NEW_LEVEL, Column, Label
 from roughbayes.columns.levels import folded
 from roughbayes.columns.spelling import CLOCK, EMPTY, NO_VALUE, read_cell
-from roughbayes.export.sql.dialect import ROW, Dialect, Stage, add_up
+from roughbayes.export.sql.dialect import ROW, Dialect, Stage
 from roughbayes.system.attribute import Attribute
 
 Key = TypeVar("Key", str, float)
@@ -21,32 +20,34 @@ Key = TypeVar("Key", str, float)
 _TRUTHS = ("false", "true")
 
 
-def code_stages(gaps: Gaps, sql: Dialect) -> list[Stage]:
-    """A code is NULL where a number or date is spelled in a way that the query cannot read."""
+def cell_stages(attributes: Sequence[Attribute], sql: Dialect) -> list[Stage]:
+    """They give `v0`, `v1`, … and `c0`, `c1`, …, by the attributes' positions.
+
+    For a measured attribute, `v` is the value that `Column.read` gives, and NULL for a cell that
+    is none. `c` is then the code of that blank or class name, or NULL if the query cannot read it.
+    For an attribute with levels, `c` is always its code.
+    """
     read: Stage = {}
     codes: Stage = {}
-    for at, attribute in enumerate(gaps.scheme.attributes):
+    for at, attribute in enumerate(attributes):
         cell, value = f"x{at}", f"v{at}"
         read[cell] = f"{ROW}.{sql.name(attribute.name)}"
         read[value] = _value(attribute.column, read[cell], sql)
+        if attribute.column.kind == "numeric":
+            read[value] = sql.first(read[value], _worded_number(read[cell], sql))
         readings = _measured if attribute.column.is_measured else _levelled
-        codes[f"raw{at}" if at in gaps.filled or at in gaps.tolerated else f"c{at}"] = sql.first(
+        codes[f"c{at}"] = sql.first(
             f"CASE WHEN {cell} IS NULL THEN {attribute.n_classes} END",
             *readings(attribute, cell, value, sql),
         )
-    return [read, codes, *_settled(gaps)]
+    return [read, codes]
 
 
-def _settled(gaps: Gaps) -> list[Stage]:
-    """As `Gaps.settled` has it."""
-    if not gaps.filled:
-        return []
-    blank = [attribute.n_classes for attribute in gaps.scheme.attributes]
-    count = add_up([f"CASE raw{at} WHEN {blank[at]} THEN 1 ELSE 0 END" for at in gaps.filled])
-    codes = {f"c{at}": f"raw{at} - CAST(raw{at} > {blank[at]} AS INTEGER)" for at in gaps.filled}
-    for at, most in gaps.tolerated.items():
-        codes[f"c{at}"] = f"raw{at} + CAST(raw{at} = {blank[at]} AND gaps > {most} AS INTEGER)"
-    return [{"gaps": count}, codes]
+def _worded_number(cell: str, sql: Dialect) -> str:
+    numbers = {"inf": 1e308, "infinity": 1e308, "-inf": -1e308, "-infinity": -1e308}
+    numbers |= {"false": 0, "true": 1}
+    cases = " ".join(f"WHEN '{word}' THEN {sql.number(x)}" for word, x in numbers.items())
+    return f"CASE lower(trim({sql.as_text(cell)})) {cases} END"
 
 
 def _value(column: Column, cell: str, sql: Dialect) -> str:
@@ -63,14 +64,8 @@ def _value(column: Column, cell: str, sql: Dialect) -> str:
 
 def _measured(attribute: Attribute, cell: str, value: str, sql: Dialect) -> Iterator[str]:
     column, text, blank = attribute.column, sql.as_text(cell), attribute.n_classes
-    words = dict.fromkeys(sorted(NO_VALUE), blank)
-    if column.kind == "numeric":
-        numbers = {"inf": math.inf, "infinity": math.inf, "false": 0, "true": 1}
-        numbers |= {"-inf": -math.inf, "-infinity": -math.inf}
-        words |= {word: sum(x >= cut for cut in attribute.cuts) for word, x in numbers.items()}
-    yield sql.cuts_reached(value, attribute.cuts)
     yield sql.find(text, attribute.code_of_name)
-    yield sql.find(sql.folded(text), words)
+    yield sql.find(sql.folded(text), dict.fromkeys(sorted(NO_VALUE), blank))
     if column.strays_are_blank:
         has_digit, is_bound = sql.matches(text, "*[0-9]*"), sql.matches(text, "[<>]*")
         yield f"CASE WHEN NOT {has_digit} OR {is_bound} THEN {blank} END"

@@ -59,8 +59,9 @@ class Postgres(Dialect):
     def as_duration(self, cell: str) -> str:
         return _interval(f"trim({self.as_text(cell)})", "CAST")
 
-    def cuts_reached(self, value: str, cuts: Sequence[float]) -> str:
-        return f"width_bucket({value}, CAST('{{{','.join(map(str, cuts))}}}' AS FLOAT8[]))"
+    def cuts_reached(self, value: str, cuts: Sequence[float], first: int = 0) -> str:
+        bounds = f"CAST('{{{','.join(map(str, cuts))}}}' AS FLOAT8[])"
+        return f"{first} + width_bucket({value}, {bounds})"
 
     def lookup(self, values: Array, index: str) -> str:
         kind = "FLOAT8" if values.dtype.kind == "f" else "INTEGER"
@@ -127,13 +128,12 @@ class SQLite(Dialect):
     """It has no arrays, so numbers of one width stand side by side in a blob. It has no
     lateral join, but `json_each` may take an argument from the row beside it."""
 
-    winner, chance = "CAST(scored.key AS INTEGER)", "scored.value"
-    least = "min"
+    least, greatest = "min", "max"
     fence = " LIMIT -1 OFFSET 0"
     _WIDTH = 24
 
     def number(self, value: float) -> str:
-        return repr(float(value))
+        return repr(float(value)).replace("inf", "9e999")
 
     def cut(self, value: float) -> str:
         """SQLite may read many decimals one bit off. A quotient is exact, but a value that
@@ -212,11 +212,15 @@ class SQLite(Dialect):
     def _range(self, name: str, n: int) -> str:
         return f"json_each('[{','.join('0' * n)}]') AS {name}"
 
+    def output(self, name: str) -> str:
+        return f"json_extract(scored.value, '$.{name}')"
+
     def query(self, table: str, stages: Sequence[Stage], results: str) -> str:
+        outputs = ", ".join(f"'{name}', {name}" for name in stages[-1])
         first = {"bytes": "length(CAST('0' AS BLOB))", **stages[0]}  # 2 in a UTF-16 database
         return (
             f"SELECT\n  {ROW}.*,\n  {results}\nFROM {table} AS {ROW}\n"
             f"CROSS JOIN json_each((\nWITH {self.chain([first, *stages[1:]])}\n"
-            f"SELECT json_object(CAST(coalesce(winner, -1) AS TEXT), chance) FROM {LAST_STAGE}\n"
+            f"SELECT json_array(json_object({outputs})) FROM {LAST_STAGE}\n"
             ")) AS scored"
         )

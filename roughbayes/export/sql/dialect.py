@@ -23,15 +23,14 @@ LAST_STAGE = "roughbayes_last"
 
 _ADDED_IN_A_ROW = 30  # each + is a level of the parse tree, and databases limit its depth
 _MOST_TO_COMPARE_IN_TURN = 40  # a longer list of one code is left to IN, which hashes it
+_MOST_CUTS_IN_TURN = 8
 _NAME_OR_QUOTED = re.compile(r"""'[^']*'|"[^"]*"|\b([a-z]\w*)""")
 
 
 class Dialect(ABC):
     """Arrays count from 0 here, and `…_over` runs a variable from 0 to n − 1."""
 
-    winner, chance = "winner", "chance"
-    """How the results name the two values that the stages end in."""
-    least = "least"
+    least, greatest = "least", "greatest"
     fence = ""
     """Keeps the planner from copying a stage's expressions into each place that uses them."""
 
@@ -86,9 +85,15 @@ class Dialect(ABC):
     def as_duration(self, cell: str) -> str:
         """The seconds in a time or an interval, or in text such as `09:30` or `2 days 01:00:00`."""
 
-    def cuts_reached(self, value: str, cuts: Sequence[float]) -> str:
-        cases = "".join(f"WHEN {value} < {self.cut(x)} THEN {n} " for n, x in enumerate(cuts))
-        return f"CASE {cases}WHEN {value} IS NOT NULL THEN {len(cuts)} END"
+    def cuts_reached(self, value: str, cuts: Sequence[float], first: int = 0) -> str:
+        """How many of the rising cuts the value reaches, plus `first`; NULL for NULL."""
+        if len(cuts) > _MOST_CUTS_IN_TURN:
+            half = len(cuts) // 2
+            below = self.cuts_reached(value, cuts[:half], first)
+            above = self.cuts_reached(value, cuts[half + 1 :], first + half + 1)
+            return f"CASE WHEN {value} < {self.cut(cuts[half])} THEN {below} ELSE {above} END"
+        cases = (f"WHEN {value} < {self.cut(x)} THEN {n} " for n, x in enumerate(cuts, first))
+        return f"CASE {''.join(cases)}WHEN {value} IS NOT NULL THEN {first + len(cuts)} END"
 
     def find(self, value: str, codes: Codes) -> str:
         """The code of a text or number, or NULL."""
@@ -119,13 +124,17 @@ class Dialect(ABC):
     @abstractmethod
     def total_over(self, total: Total, name: str, n: int, expression: str) -> str: ...
 
+    def output(self, name: str) -> str:
+        """A value of the last stage, as the results refer to it."""
+        return name
+
     @abstractmethod
     def query(self, table: str, stages: Sequence[Stage], results: str) -> str:
         """The table's columns, and then `results`."""
 
     def chain(self, stages: Sequence[Stage], source: str = "", kept: Sequence[str] = ()) -> str:
         """The stages as common table expressions, with only the values that are used later."""
-        parts, wanted = [], {"winner", "chance", *kept}
+        parts, wanted = [], {*stages[-1], *kept}
         names = [*(f"roughbayes_{number}" for number in range(1, len(stages))), LAST_STAGE]
         for number, stage in reversed(list(enumerate(stages))):
             passed = [name for earlier in stages[:number] for name in earlier if name in wanted]
@@ -152,7 +161,7 @@ def add_up(addends: Sequence[str]) -> str:
 
 
 def digits_of(values: Array) -> list[str]:
-    """Twelve decimals, a thousandth of what makes a tie."""
+    """Fourteen digits, which keep a score to well within what makes a tie."""
     if values.dtype.kind != "f":
         return list(map(str, values.ravel().tolist()))
-    return [f"{value:.12f}".rstrip("0").rstrip(".") for value in values.ravel().tolist()]
+    return [f"{value:.14g}" for value in values.ravel().tolist()]

@@ -1,93 +1,138 @@
-"""The scorer as stages of a query: from codes `c0`, `c1`, … to `winner` and `chance`.
+"""The fitted tables as stages of a query: from places `p0`, `p1`, … to a row's scores.
 
-A row's scores are an array over the classes, so the query has one lookup for each grid,
-however many classes there are.
+With three classes or more, a row's scores are an array, so the query has one lookup for each
+table however many classes there are. Two classes, and a number, need one score and no array.
 """
 
-from collections.abc import Iterable
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from roughbayes.bayes.scorer import TIE, Scorer
-from roughbayes.bayes.terms import Term
+from roughbayes.arrays import Floats, Ints
 from roughbayes.errors import LimitError
 from roughbayes.export.sql.dialect import Dialect, Stage, add_up
-from roughbayes.export.sql.network import sum_out
+from roughbayes.export.sql.summing import sum_out
+from roughbayes.scoring.adding import relative
+from roughbayes.scoring.tables import Fitted, Table, whole_steps
 
-MOST_NUMBERS = 3_000_000
-
-
-def score_stages(scorer: Scorer, sql: Dialect) -> list[Stage]:
-    n_classes, k = len(scorer.prior), sql.variable("k")
-    grids: dict[Term, list[int]] = {}
-    for number in np.flatnonzero(scorer.weights.any(axis=0)).tolist():
-        term = scorer.terms[number]
-        grids.setdefault(Term("joint", term.positions, term.groups), []).append(number)
-    _check_size(scorer, grids.values())
-
-    floors = [f"CAST(known < {band.floor} AS INTEGER)" for band in scorer.bands[:-1]]
-    cells = {"band": " + ".join(floors) or "0"}
-    addends = [sql.lookup(scorer.starting_scores, f"band * {n_classes} + {k}")]
-    for place, (grid, numbers) in enumerate(grids.items()):
-        cells[f"t{place}"] = f"{_cell(grid, sql)} * {n_classes}"
-        addends.append(_evidence(scorer, numbers, f"t{place} + {k}", sql))
-    stages: list[Stage] = []
-    if scorer.network:
-        stages, summed_out = sum_out(scorer.network, sql)
-        addends += summed_out
-
-    score = sql.element("scores", k)
-    leader = f"CASE WHEN known >= 0 AND {score} >= best - {sql.number(TIE)} THEN {k} END"
-    odds = sql.total_over("sum", "k", n_classes, sql.exp(f"{score} - best"))
-    return [
-        *stages,
-        {"known": _known(scorer, grids)},
-        cells,
-        {"scores": sql.array_over("k", n_classes, add_up(addends))},
-        {"best": sql.total_over("max", "k", n_classes, score)},
-        {"winner": sql.total_over("min", "k", n_classes, leader), "odds": odds},
-        {"chance": f"exp({sql.element('scores', 'winner')} - best) / odds"},
-    ]
+MOST_NUMBERS = 5_000_000
 
 
-def _check_size(scorer: Scorer, grids: Iterable[list[int]]) -> None:
-    size = sum(scorer.evidence[number].size for numbers in grids for number in numbers)
-    if scorer.network:
-        size += 2 * sum(table.size for table in scorer.network.arcs.values())
-    if size > MOST_NUMBERS:
-        raise LimitError(
-            f"The query would hold {size:,} numbers; the limit is {MOST_NUMBERS:,}. "
-            'Fit the model on fewer columns, or with bayes = "naive".'
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """The stages end in `known`, `band`, and what `of` refers to."""
+
+    fitted: Fitted
+    sql: Dialect
+
+    @cached_property
+    def n_scores(self) -> int:
+        return len(self.fitted.bands[0].start)
+
+    @cached_property
+    def is_array(self) -> bool:
+        return self.n_scores > 2 or self.fitted.network is not None
+
+    def of(self, k: str) -> str:
+        """The score of class `k`, or the number."""
+        if self.is_array:
+            return self.sql.element("scores", k)
+        return "score" if self.n_scores == 1 else f"{k} * score"
+
+    @cached_property
+    def used(self) -> list[int]:
+        """The tables that have a weight in some band."""
+        return np.flatnonzero(self._weights.any(axis=0)).tolist()
+
+    def stages(self) -> list[Stage]:
+        self._check_size()
+        fitted, sql = self.fitted, self.sql
+        floors = [f"CAST(known < {band.floor} AS INTEGER)" for band in fitted.bands[:-1]]
+        cells = {f"t{number}": self._cell(fitted.tables[number]) for number in self.used}
+        stages = [{"known": self._known()}, {"band": " + ".join(floors) or "0", **cells}]
+        addends = [self.start(), self.total(self.used)]
+        if fitted.network:
+            codes = enumerate(ruler.codes for ruler in fitted.rulers)
+            stages[0] |= {f"code{at}": self._along(at, own) for at, own in codes}
+            summing, summed_out = sum_out(fitted.network, sql)
+            stages, addends = stages + summing, addends + summed_out
+        if self.is_array:
+            return [*stages, {"scores": sql.array_over("k", self.n_scores, add_up(addends))}]
+        return [*stages, {"score": f"CASE WHEN known >= 0 THEN {add_up(addends)} END"}]
+
+    def start(self) -> str:
+        return self._lookup(np.array([band.start for band in self.fitted.bands]), "band")
+
+    def total(self, numbers: Sequence[int]) -> str:
+        """Some tables' weighted scores. A row looks up only those that its band weighs."""
+        by_bands: dict[tuple[int, ...], list[str]] = {}
+        for number in numbers:
+            bands = tuple(np.flatnonzero(self._weights[:, number]).tolist())
+            by_bands.setdefault(bands, []).append(self._weighted(number))
+        return add_up(
+            [
+                f"CASE WHEN band IN ({', '.join(map(str, bands))}) THEN {add_up(own)} ELSE 0 END"
+                for bands, own in by_bands.items()
+            ]
         )
 
+    @cached_property
+    def _weights(self) -> Floats:
+        """Shape (bands, tables)."""
+        return np.array([band.weights for band in self.fitted.bands])
 
-def _known(scorer: Scorer, terms: Iterable[Term]) -> str:
-    """How much of the row is known; NULL if a cell that counts could not be read."""
-    used = {at for term in terms for at in term.positions}
-    return add_up(
-        [
-            f"CAST(c{at} < {attribute.unknown} AS INTEGER) * {scorer.importance[at]}"
-            for at, attribute in enumerate(scorer.scheme.attributes)
-            if scorer.importance[at] or at in used
-        ]
-    )
+    def _weighted(self, number: int) -> str:
+        table, weights = self.fitted.tables[number], self._weights[:, number]
+        found = self._lookup(table.scores, f"t{number}")
+        if table.slopes is not None:
+            slope = self._lookup(table.slopes, f"t{number}")
+            found = f"({found} + d{table.positions[0]} * {slope})"
+        if len(distinct := set(weights[weights != 0].tolist())) > 1:
+            return f"{self.sql.lookup(weights, 'band')} * {found}"
+        return found if distinct == {1} else f"{self.sql.number(distinct.pop())} * {found}"
 
+    def _lookup(self, scores: Floats, cell: str) -> str:
+        scores = np.asarray(scores, float)
+        if self.is_array:
+            cell = f"{cell} * {self.n_scores} + {self.sql.variable('k')}"
+        else:
+            scores = relative(scores)
+        if steps := whole_steps(scores):
+            return f"{self.sql.number(steps[1])} * {self.sql.lookup(steps[0], cell)}"
+        return self.sql.lookup(scores, cell)
 
-def _cell(term: Term, sql: Dialect) -> str:
-    if term.groups == (tuple(range(term.n_cells)),):
-        return f"c{term.positions[0]}"
-    parts = zip(term.positions, term.offsets, strict=True)
-    offsets = add_up([sql.lookup(own, f"c{at}") for at, own in parts])
-    return f"{sql.least}({offsets}, {term.n_cells})"
+    def _cell(self, table: Table) -> str:
+        parts = enumerate(zip(table.positions, table.axes, strict=True), 1)
+        return " + ".join(
+            self._along(at, axis.astype(np.int64) * math.prod(table.shape[later:]))
+            for later, (at, axis) in parts
+        )
 
+    def _along(self, at: int, axis: Ints) -> str:
+        is_place = np.array_equal(axis, np.arange(len(axis)))
+        return f"p{at}" if is_place else self.sql.lookup(axis, f"p{at}")
 
-def _evidence(scorer: Scorer, numbers: list[int], index: str, sql: Dialect) -> str:
-    """The weighted evidence of the terms on one grid, in one lookup."""
-    weights = scorer.weights[:, numbers]
-    tables = np.array([scorer.evidence[number] for number in numbers])
-    if (weights == weights[0]).all():
-        return sql.lookup(np.tensordot(weights[0], tables, 1), index)
-    if len(numbers) > 1:
-        return sql.lookup(np.tensordot(weights, tables, 1), f"band * {tables[0].size} + {index}")
-    cases = " ".join(f"WHEN {band} THEN {sql.number(w)}" for band, w in enumerate(weights[:, 0]))
-    return f"CASE band {cases} END * {sql.lookup(tables[0], index)}"
+    def _known(self) -> str:
+        """How much of the row is known; NULL if a cell that counts could not be read."""
+        fitted = self.fitted
+        used = {at for number in self.used for at in fitted.tables[number].positions}
+        return add_up(
+            [
+                f"CAST(p{at} < {ruler.unknown} AS INTEGER) * {fitted.stakes[at]}"
+                for at, ruler in enumerate(fitted.rulers)
+                if fitted.stakes[at] or at in used
+            ]
+        )
+
+    def _check_size(self) -> None:
+        size = sum(self.fitted.tables[number].scores.size for number in self.used)
+        if self.fitted.network:
+            size += 2 * sum(table.size for table in self.fitted.network.conditionals)
+        if size > MOST_NUMBERS:
+            raise LimitError(
+                f"The query would hold {size:,} numbers; the limit is {MOST_NUMBERS:,}. "
+                "Fit the model on fewer columns, or with interactions = false."
+            )

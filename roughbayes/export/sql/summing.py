@@ -9,15 +9,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from roughbayes.bayes.network import Network
+from roughbayes.arrays import Floats
 from roughbayes.errors import LimitError
 from roughbayes.export.sql.dialect import Dialect, Stage, add_up
+from roughbayes.scoring.summing import Network
 
 MOST_NETWORK_DEPTH = 100
 
 
 def sum_out(network: Network, sql: Dialect) -> tuple[list[Stage], list[str]]:
-    """The stages, and what they add to the score of class `k`."""
+    """From `code0`, `code1`, …: the stages, and what they add to the score of class `k`."""
     heights = [0] * len(network.likelihoods)
     children: dict[int, list[int]] = {}
     for parent, child in reversed(network.arcs):
@@ -53,15 +54,18 @@ class _Tree:
         """Also the code for unknown."""
         return len(self.network.likelihoods[at])
 
+    def conditional(self, child: int) -> Floats:
+        return self.network.conditionals[self.network.arcs.index((self.parents[child], child))]
+
     def if_unknown(self, at: int, value: str, otherwise: str = "NULL") -> str:
-        return f"CASE c{at} WHEN {self.n_levels(at)} THEN {value} ELSE {otherwise} END"
+        return f"CASE code{at} WHEN {self.n_levels(at)} THEN {value} ELSE {otherwise} END"
 
     def belief(self, at: int) -> str:
         sql, size, i = self.sql, self.n_levels(at) * self.n_classes, self.sql.variable("i")
         parts = []
         for child in self.children[at]:
-            ratio = np.log(self.network.arcs[at, child] / self.network.likelihoods[child])
-            known = sql.lookup(ratio.transpose(1, 0, 2), f"c{child} * {size} + {i}")
+            ratio = np.log(self.conditional(child) / self.network.likelihoods[child])
+            known = sql.lookup(ratio.transpose(1, 0, 2), f"code{child} * {size} + {i}")
             unknown = sql.element(f"m{child}", i) if child in self.children else "0"
             parts.append(self.if_unknown(child, unknown, known))
         return sql.array_over("i", size, add_up(parts))
@@ -74,9 +78,7 @@ class _Tree:
 
     def message(self, at: int) -> str:
         sql, (i, j), parent = self.sql, map(self.sql.variable, "ij"), self.parents.get(at)
-        table = (
-            self.network.likelihoods[at][None] if parent is None else self.network.arcs[parent, at]
-        )
+        table = self.network.likelihoods[at][None] if parent is None else self.conditional(at)
         size, own_class = len(table) * self.n_classes, f"{i} % {self.n_classes}"
         top = sql.element(f"top{at}", own_class)
         belief = sql.element(f"b{at}", f"{j} * {self.n_classes} + {own_class}")
@@ -86,7 +88,7 @@ class _Tree:
         )
         message = f"{top} + ln({total})"
         if parent is not None:
-            is_needed = f"c{parent} IN ({sql.quotient(i, self.n_classes)}, {len(table)})"
+            is_needed = f"code{parent} IN ({sql.quotient(i, self.n_classes)}, {len(table)})"
             message = f"CASE WHEN {is_needed} THEN {message} ELSE 0 END"
         return sql.array_over("i", size, message)
 
@@ -95,5 +97,5 @@ class _Tree:
         k, parent = self.sql.variable("k"), self.parents.get(at)
         if parent is None:
             return self.sql.element(f"m{at}", k)
-        message = self.sql.element(f"m{at}", f"c{parent} * {self.n_classes} + {k}")
+        message = self.sql.element(f"m{at}", f"code{parent} * {self.n_classes} + {k}")
         return self.if_unknown(parent, "0", message)

@@ -1,0 +1,245 @@
+"""Why one row gets its prediction: the addends of its scores, in words and with their counts."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from roughbayes.arrays import Floats
+from roughbayes.columns.column import Label
+from roughbayes.errors import TableError
+from roughbayes.rules.rule import Rule
+from roughbayes.rules.ruleset import RuleSet
+from roughbayes.scoring.decisions import Policy, require_classes, rivals, softmax
+from roughbayes.scoring.placing import Placed
+from roughbayes.scoring.predictions import Flags
+from roughbayes.scoring.scorer import Scorer
+from roughbayes.scoring.tables import Band
+from roughbayes.scoring.view import VIEWED_REASONS, explanation_html
+from roughbayes.scoring.wording import describe_along, describe_place, rounded
+from roughbayes.system.rows import Rows, RowValues, as_rows, encode_rows, map_values
+from roughbayes.system.system import Scheme
+
+
+@dataclass(frozen=True, eq=False)
+class Reason:
+    """One addend of the score."""
+
+    kind: str
+    """`prior` or `bias`; `attribute`, `pair` or `joint`, for one attribute, two or more;
+    `unknown`, for what a network sums out; or `least`, for raising a number to its least."""
+    text: str
+    scores: Floats
+    """What it adds for each decision class, or to the number."""
+    counts: Floats | None = None
+    """The training rows that it speaks of, by decision class."""
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation:
+    """The reasons' `scores` add up to the predicted number, or their softmax is the probabilities.
+
+    `str` gives the weightiest of them, and `to_frame` gives all.
+    """
+
+    scheme: Scheme
+    reasons: tuple[Reason, ...]
+    """The starting point, then the terms, those that bear most on the prediction first."""
+    rules: dict[int, Rule]
+    """The rules that fire, by their number in the rule table."""
+    conclusions: tuple[str, ...]
+    """What each rule of the table concludes."""
+    unknown: tuple[str, ...]
+    flags: tuple[str, ...]
+    policy: Policy
+    interval: tuple[float, float] | None = None
+    """For a number, the ends of its 90% interval."""
+
+    @property
+    def scores(self) -> Floats:
+        return np.sum([reason.scores for reason in self.reasons], axis=0)
+
+    @property
+    def probabilities(self) -> pd.Series:
+        require_classes(self.scheme, "probabilities")
+        return pd.Series(softmax(self.scores), self.scheme.outcomes, name="probability")
+
+    @property
+    def prediction(self) -> Label:
+        if self.scheme.is_number:
+            return float(self.scores[0])
+        return self.scheme.decision.outcomes[_chosen_and_rival(self.policy, self.scores)[0]]
+
+    @property
+    def probability(self) -> float:
+        return float(self.probabilities.iloc[_chosen_and_rival(self.policy, self.scores)[0]])
+
+    @property
+    def tied_with(self) -> tuple[Label, ...]:
+        if self.scheme.is_number:
+            return ()
+        return tuple(
+            self.scheme.outcomes[self.policy.tied(self.scores[:, None])[:, 0]].tolist()[1:]
+        )
+
+    @property
+    def headline(self) -> str:
+        """The prediction, with its probability or its interval."""
+        name = self.scheme.decision.name
+        if self.interval is None:
+            return f"{name} is {self.prediction} ({self.probability:.1%})"
+        low, high = (self._rounded(end) for end in self.interval)
+        return f"{name} is {self._rounded(self.scores[0])} (90% interval {low} to {high})"
+
+    def to_frame(self, top: int | None = None) -> pd.DataFrame:
+        """A row for each reason; past `top` terms, one for all the rest.
+
+        `change` adds up to the probability. `log_odds` is the evidence for the prediction
+        against the runner-up. Of the `rows` that a term speaks of, `agree` had that decision.
+        For a number, `change` adds up to the prediction, and `prediction` is the total so far.
+        """
+        reasons = list(self.reasons)
+        if top is not None and len(rest := reasons[top + 1 :]) > 1:
+            together = np.sum([reason.scores for reason in rest], axis=0)
+            reasons[top + 1 :] = [Reason("rest", f"{len(rest)} smaller terms", together)]
+        scores = np.array([reason.scores for reason in reasons])
+        uncounted = np.full(self.scheme.decision.n_classes, np.nan)
+        counts = np.array([uncounted if r.counts is None else r.counts for r in reasons])
+        columns = {
+            "term": [reason.text for reason in reasons],
+            "kind": [reason.kind for reason in reasons],
+            "rows": pd.array(counts.sum(axis=1).round(), "Int64"),
+        }
+        if self.scheme.is_number:
+            return pd.DataFrame(columns | {"change": scores[:, 0], "prediction": scores.cumsum()})
+        best, second = _chosen_and_rival(self.policy, self.scores)
+        running = softmax(scores.cumsum(axis=0).T)[best]
+        columns |= {
+            "agree": pd.array(counts[:, best].round(), "Int64"),
+            "log_odds": scores[:, best] - scores[:, second],
+            "change": np.diff(running, prepend=0),
+            "probability": running,
+        }
+        return pd.DataFrame(columns)
+
+    def __str__(self) -> str:
+        terms = self.to_frame(top=6)
+        if self.scheme.is_number:
+            changes = [self._rounded(change, "+") for change in terms["change"]]
+            support = [f" ({rows:,} rows)" for rows in terms["rows"]]
+        else:
+            changes = [f"{change:+7.1%}" for change in terms["change"]]
+            support = [f" ({row.agree:,} of {row.rows:,} rows)" for row in terms.itertuples()]
+        lines, width = [self.headline], max(map(len, changes))
+        for row, change, counted in zip(terms.itertuples(), changes, support, strict=True):
+            beyond = ", beyond each alone" * (row.kind in ("pair", "joint"))
+            lines.append(
+                f"  {change:>{width}}  {row.term}{beyond}{counted * (row.rows is not pd.NA)}"
+            )
+        lines += [
+            f"Rule {number} fires: IF {rule.premise} THEN {self.conclusions[number - 1]}"
+            for number, rule in self.rules.items()
+        ]
+        if self.tied_with:
+            lines.append(f"Tied with: {', '.join(map(str, self.tied_with))}")
+        if self.unknown:
+            lines.append(f"Unknown: {', '.join(self.unknown)}")
+        return "\n".join([*lines, *(f"Note: {flag}" for flag in self.flags)])
+
+    __repr__ = __str__
+
+    def _rounded(self, number: float, sign: str = "") -> str:
+        assert self.interval
+        return rounded(number, self.interval[1] - self.interval[0] or number, sign)
+
+    def _repr_html_(self) -> str:
+        terms = self.to_frame(VIEWED_REASONS)
+        remarks = str(self).splitlines()[len(terms) + 1 :]
+        return explanation_html(self.scheme.decision.name, self.prediction, terms, remarks)
+
+
+def explain_row(
+    scorer: Scorer, rules: RuleSet, policy: Policy, flags: Flags, rows: Rows
+) -> Explanation:
+    """What `Model.explain` returns."""
+    row = one_row(scorer.scheme, rows, "explain")
+    (read,), _ = map_values(scorer.scheme, row, lambda read: read)
+    scheme, fitted, placed = scorer.scheme, scorer.fitted, scorer.placer.block(read)
+    band, prior = fitted.bands[scorer.bands_at(placed)[0]], fitted.bands[-1].start
+    terms = list(_terms(scorer, band, placed, read))
+    is_unknown = (placed.places == scorer.placer.unknown)[:, 0]
+    if fitted.network and is_unknown.any():
+        summed = scorer.summed_out(placed)[0]
+        terms.append(Reason("unknown", "summed over the unknown attributes", summed))
+    if (bias := band.start - prior).any():
+        terms.append(Reason("bias", "the model's overall correction", bias))
+
+    total, interval = sum((term.scores for term in terms), prior), None
+    if scheme.is_number:
+        _, low, high = scorer.intervals_at(placed)[:, 0].tolist()
+        interval = low, high
+        if fitted.least is not None and total[0] < fitted.least:
+            text = f"no prediction is below {fitted.least:g}"
+            terms.append(Reason("least", text, fitted.least - total))
+        terms.sort(key=lambda term: -abs(term.scores[0]))
+    else:
+        best, second = _chosen_and_rival(policy, total)
+        terms.sort(key=lambda term: -abs(term.scores[best] - term.scores[second]))
+
+    codes = encode_rows(rules.scheme, row)  # rules may have finer cuts, and keep every blank
+    remarks = (*(text for text, _ in flags(read)), policy.describe(scheme))
+    return Explanation(
+        scheme,
+        (Reason("prior", "starting point", prior, scorer.totals), *terms),
+        {number: rule for number, rule in enumerate(rules, 1) if rule.matches(codes)[0]},
+        rules.conclusions,
+        tuple(name for name, lacks in zip(scheme.names, is_unknown, strict=True) if lacks),
+        tuple(filter(None, remarks)),
+        policy,
+        interval,
+    )
+
+
+def one_row(scheme: Scheme, rows: Rows, call: str) -> pd.DataFrame:
+    """The rows as a frame, for a call that takes only one."""
+    if len(frame := as_rows(scheme, rows)) != 1:
+        raise TableError(f"{call} takes one row, and was given {len(frame):,}.")
+    return frame
+
+
+def _terms(scorer: Scorer, band: Band, placed: Placed, read: RowValues) -> Iterator[Reason]:
+    """A reason for each table that adds anything. An attribute's own tables read as one."""
+    rulers, places = scorer.fitted.rulers, placed.places[:, 0].tolist()
+    own: dict[int, Floats] = {}
+    values: dict[int, float] = {}
+    for number in np.flatnonzero(band.weights):
+        table = scorer.fitted.tables[number]
+        first, cell = table.positions[0], table.cells(placed.places)[0]
+        scores = table.scores[cell].astype(float)
+        if table.slopes is not None and (given := read.values[first]) is not None:
+            scores, values[first] = scores + table.slopes[cell] * placed.beyond[first], given[0]
+        scores *= band.weights[number]
+        if len(table.positions) == 1:
+            own[first] = own.get(first, 0) + scores
+        elif scores.any():
+            axes = zip(table.positions, table.axes, strict=True)
+            text = " AND ".join(describe_along(rulers[at], axis, places[at]) for at, axis in axes)
+            counts = None if table.counts is None else table.counts[cell]
+            is_counted = counts is not None and all(
+                places[at] != rulers[at].unknown for at in table.positions
+            )
+            kind = "pair" if len(table.positions) == 2 else "joint"
+            yield Reason(kind, text, scores, counts if is_counted else None)
+    for at, scores in own.items():
+        ruler, place = rulers[at], places[at]
+        if place != ruler.unknown:
+            counts = scorer.counts[at][ruler.codes[place]]
+            yield Reason("attribute", describe_place(ruler, place, values.get(at)), scores, counts)
+        elif scores.any():
+            yield Reason("attribute", describe_place(ruler, place), scores)
+
+
+def _chosen_and_rival(policy: Policy, scores: Floats) -> tuple[int, int]:
+    chosen = policy.decide(scores[:, None])
+    return int(chosen[0]), int(rivals(scores[:, None], chosen)[0])

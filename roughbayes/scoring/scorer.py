@@ -1,0 +1,203 @@
+"""The one scorer: a band's start + Σ weight × table, whatever fitted the tables."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from roughbayes.arrays import Array, Floats, Ints
+from roughbayes.scoring.adding import Adder, relative
+from roughbayes.scoring.decisions import softmax, winners
+from roughbayes.scoring.omissions import Omissions
+from roughbayes.scoring.placing import Placed, Placer
+from roughbayes.scoring.tables import Fitted
+from roughbayes.system.rows import Rows, RowValues, map_values, read_row
+from roughbayes.system.system import OrderedSystem, Scheme
+
+_ONE_ROW = pd.RangeIndex(1)
+_BLOCK_CELLS = 2**21  # rows × attributes or classes, so that memory is flat in all three
+_INFLUENCE_SCORES = 4000
+
+
+@dataclass(frozen=True, eq=False)
+class Scorer:
+    """Fitted tables, with the counts of the table that they were fitted on.
+
+    Scores have shape (classes, rows), and only the differences between a row's scores have
+    meaning. For a number they have shape (1, rows), and are the predictions.
+    """
+
+    scheme: Scheme
+    fitted: Fitted
+    counts: tuple[Floats, ...]
+    """For each attribute, the whole table's rows as (levels, decision classes)."""
+    totals: Floats
+    """The rows of each decision class."""
+    influence: Floats
+    """Each attribute's share of how far the tables move the training rows' scores."""
+
+    @classmethod
+    def of(
+        cls, fitted: Fitted, sample: OrderedSystem, counts: Sequence[Floats], totals: Floats
+    ) -> "Scorer":
+        """What a fit ends with. `counts` are what `count_attributes` gave for the whole table."""
+        scorer = cls(sample.scheme, fitted, tuple(counts), totals, np.zeros(len(counts)))
+        return replace(scorer, influence=scorer._influence_on(sample))
+
+    @cached_property
+    def omissions(self) -> Omissions:
+        return Omissions.of(self.scheme, self.counts, self.totals.sum())
+
+    @cached_property
+    def placer(self) -> Placer:
+        return Placer(self.fitted, self.omissions)
+
+    @cached_property
+    def prior(self) -> Floats:
+        """The probabilities when nothing is known. For a number, its classes' shares of rows."""
+        if self.scheme.is_number:
+            return self.totals / self.totals.sum()
+        return self.probabilities(self.scheme.unknown_codes)[:, 0]
+
+    def scores(self, codes: Ints) -> Floats:
+        """For rows that are given as the codes of their classes, in shape (attributes, rows)."""
+        return self.scores_at(self.placer.codes(codes))
+
+    def probabilities(self, codes: Ints) -> Floats:
+        return softmax(self.scores(codes))
+
+    def decide(self, codes: Ints) -> Ints:
+        """The likeliest class."""
+        return winners(self.scores(codes))
+
+    def place_system(self, system: OrderedSystem) -> Placed:
+        return self.placer.system(system)
+
+    def map_rows(self, rows: Rows, work: Callable[[Placed], Array]) -> tuple[Array, pd.Index]:
+        """`work` on the rows, block by block, joined along its last axis; and their index."""
+        if (row := read_row(self.scheme, rows)) is not None:
+            return work(self.placer.row(row)), _ONE_ROW
+        parts, index = map_values(self.scheme, rows, lambda read: self.map_blocks(read, work))
+        return np.concatenate(parts, axis=-1), index
+
+    def map_blocks(self, read: RowValues, work: Callable[[Placed], Array]) -> Array:
+        """The same, for one chunk of rows that have been read."""
+        step = max(_BLOCK_CELLS // max(len(self.counts), len(self.totals), 32), 1000)
+        blocks = (slice(first, first + step) for first in range(0, read.n_rows or 1, step))
+        return np.concatenate([work(self.placer.block(read, rows)) for rows in blocks], axis=-1)
+
+    def scores_at(self, placed: Placed) -> Floats:
+        n_scores = len(self.fitted.bands[0].start)
+        scores = np.zeros((n_scores, placed.n_rows))
+        for band, rows in self._by_band(placed):
+            scores[n_scores > 1 :, rows] = self.adder(band).totals(placed.take(rows)).T
+        if self.fitted.network:
+            scores += self.summed_out(placed).T
+        least = self.fitted.least
+        return scores if least is None else np.maximum(scores, least)
+
+    def probabilities_at(self, placed: Placed) -> Floats:
+        return softmax(self.scores_at(placed))
+
+    def intervals_at(self, placed: Placed) -> Floats:
+        """For a number, three rows: the prediction, and the ends of its 90% interval."""
+        found = self.scores_at(placed).repeat(3, axis=0)
+        for band, rows in self._by_band(placed):
+            if (interval := self.fitted.bands[band].interval) is not None:
+                found[1, rows] -= np.interp(found[0, rows], interval[0], interval[1])
+                found[2, rows] += np.interp(found[0, rows], interval[0], interval[2])
+        return found if self.fitted.least is None else np.maximum(found, self.fitted.least)
+
+    def shares_at(self, placed: Placed) -> Floats:
+        """Shape (attributes, rows, scores): each attribute's part of the `relative` scores.
+
+        They add up to those scores less the first band's start, before any raising to `least`.
+        What comes of attributes being unknown is split evenly among those attributes.
+        """
+        start = relative(self.fitted.bands[0].start)
+        groups = list(self._by_band(placed))
+        rest = np.zeros((placed.n_rows, len(start)))
+        shares = np.empty((*placed.places.shape, len(start)))
+        for band, rows in groups:
+            adder = self.adder(band)
+            rest[rows] = adder.start - start
+            if len(groups) == 1:
+                shares = adder.shares(placed)
+            else:
+                shares[:, rows] = adder.shares(placed.take(rows))
+        if self.fitted.network:
+            rest += relative(self.summed_out(placed))
+        if len(rows := np.flatnonzero(rest.any(axis=1))):
+            unknown = placed.places[:, rows] == self.placer.unknown
+            shares[:, rows] += (unknown / unknown.sum(axis=0).clip(1))[..., None] * rest[rows]
+        return shares
+
+    def summed_out(self, placed: Placed) -> Floats:
+        """Shape (rows, classes): what a network adds for the attributes that are unknown."""
+        assert self.fitted.network
+        return self.fitted.network.summed_out(self.codes_at(placed))
+
+    def codes_at(self, placed: Placed) -> Ints:
+        """The class that each place lies in."""
+        codes = np.empty(placed.places.shape, self.scheme.code_type)
+        for ruler, places, row in zip(self.fitted.rulers, placed.places, codes, strict=True):
+            row[:] = ruler.codes.take(places)
+        return codes
+
+    def bands_at(self, placed: Placed) -> Ints:
+        """Each row's band, by the stakes of its known attributes."""
+        unknown = placed.places == self.placer.unknown
+        lacking = np.flatnonzero(unknown.any(axis=1))
+        lost = np.einsum("a,ar->r", self._stakes[lacking], unknown[lacking])
+        return self._most_lost.searchsorted(lost)
+
+    def adder(self, band: int) -> Adder:
+        if band not in self._adders:
+            self._adders[band] = Adder(self.fitted, self.fitted.bands[band])
+        return self._adders[band]
+
+    @cached_property
+    def _adders(self) -> dict[int, Adder]:
+        return {}
+
+    @cached_property
+    def _stakes(self) -> Ints:
+        return np.array(self.fitted.stakes, np.int64)
+
+    @cached_property
+    def _most_lost(self) -> Ints:
+        return self._stakes.sum() - np.array([band.floor for band in self.fitted.bands])
+
+    def _by_band(self, placed: Placed) -> Iterator[tuple[int, Ints | slice]]:
+        if len(self.fitted.bands) == 1 or not (placed.places == self.placer.unknown).any():
+            yield int(self._most_lost.searchsorted(0)), slice(None)
+            return
+        bands = self.bands_at(placed)
+        present = np.flatnonzero(np.bincount(bands)).tolist()
+        for band in present:
+            yield band, slice(None) if len(present) == 1 else np.flatnonzero(bands == band)
+
+    def _influence_on(self, sample: OrderedSystem) -> Floats:
+        """The mean distance of each attribute's part of a row's scores from its usual part."""
+        n_scores = len(self.fitted.bands[0].start)
+        most = min(_INFLUENCE_SCORES, _BLOCK_CELLS // max(len(self.counts), 1)) // n_scores
+        rows = sample.take(slice(None, None, -(-len(sample) // max(most, 200))))
+        weights = np.ones(len(rows)) if rows.weights is None else rows.weights
+        if rows.class_scale is not None:
+            weights = weights * rows.class_scale[rows.decisions]
+        distances = np.zeros(len(self.counts))
+        for at, shares in enumerate(self.adder(0).shares(self.place_system(rows))):
+            shares = shares - weights @ shares / weights.sum()
+            centre = shares.sum(axis=1) / n_scores if n_scores > 1 else np.zeros(len(rows))
+            distances[at] = weights @ (abs(shares - centre[:, None]).sum(axis=1) + abs(centre))
+        return (distances / (distances.sum() or 1)).round(9)
+
+
+def count_attributes(system: OrderedSystem) -> list[Floats]:
+    """For each attribute, the rows as (levels, decision classes). They add across chunks."""
+    return [
+        system.count(codes, attribute.unknown + 1)[:-1]
+        for attribute, codes in zip(system.attributes, system.codes, strict=True)
+    ]
