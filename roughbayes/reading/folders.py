@@ -4,10 +4,12 @@ import glob
 import os
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path, PurePath
 from urllib.parse import unquote
+
+import pyarrow as pa
 
 from roughbayes.errors import OutputError, TableError, near_match
 from roughbayes.files import FilePath, check_outputs
@@ -31,7 +33,7 @@ def find_files(path: FilePath) -> list[Stored]:
             data = sys.stdin.buffer.read()
             return [Stored("standard input", data, len(data))]
         if os.path.isdir(name):
-            names = list(_tables_in(name))
+            names = _tables_in(name)
             if not names:
                 raise TableError(f"The folder {name} holds no table files.")
         elif os.path.exists(name):
@@ -47,12 +49,19 @@ def find_files(path: FilePath) -> list[Stored]:
     return [file for file in files if file.size] or files  # a job with no rows leaves such a part
 
 
-def _tables_in(folder: str) -> Iterator[str]:
-    for entry in list(os.scandir(folder)):
-        if entry.is_file() and _TABLE_NAME.fullmatch(entry.name):
-            yield entry.path
-        elif "=" in entry.name and entry.is_dir(follow_symlinks=False):
-            yield from _tables_in(entry.path)
+def _tables_in(folder: str) -> list[str]:
+    """Those of the folder and its `name=value` folders. If there are none, those further down."""
+    import pyarrow.dataset
+
+    listed = pyarrow.dataset.dataset(Path(folder), pa.schema([]), "csv").files
+    inner = [Path(os.path.relpath(file, folder)) for file in listed]
+    tables = [path for path in inner if _TABLE_NAME.fullmatch(path.name)]
+    return [os.path.join(folder, path) for path in list(filter(_is_part, tables)) or tables]
+
+
+def _is_part(inner: PurePath) -> bool:
+    is_partition = all("=" in folder for folder in inner.parent.parts)
+    return is_partition and bool(_TABLE_NAME.fullmatch(inner.name))
 
 
 def _with_numbers_padded(name: str) -> tuple[str, str]:
@@ -117,5 +126,4 @@ def _would_find(source: str, path: str) -> bool:
     file, top = Path(path).resolve(), Path(source).expanduser().resolve()
     if not top.is_dir():
         return file.match(str(top))
-    is_inside = file.is_relative_to(top) and bool(_TABLE_NAME.fullmatch(file.name))
-    return is_inside and all("=" in folder for folder in file.relative_to(top).parent.parts)
+    return file.is_relative_to(top) and _is_part(file.relative_to(top))

@@ -31,7 +31,8 @@ Row: TypeAlias = Sequence[str]
 
 _JUDGED_COLUMNS = 100
 _MOST_SUBHEADERS = 3
-_PERIOD = re.compile(r"(1[89]|20)\d\d(\W?[QM]?\d\d?){0,2}( 00:00:00)?")
+_PERIOD = re.compile(r"(1[89]|20)\d\d(\.\d+|(\W?[QM]?\d\d?){0,2}( 00:00:00)?)")
+_PLAIN = re.compile(r"\d{1,15}(\.\d+)?", re.ASCII)
 _RESPONSE = re.compile(r"(Open-Ended )?Response")
 _NO_NAME = re.compile(
     rf"\(\D*\)|\[\D*\]|{UNIT}|[Uu]nits?|-+|{_RESPONSE.pattern}|\{{\s*[\"']\w+[\"']\s*:.*\}}"
@@ -170,6 +171,11 @@ def _n_filled(row: Row) -> int:
     return sum(map(bool, row))
 
 
+def _is_indexed(header: Row) -> bool:
+    """An index is saved with no name over it."""
+    return not header[0] and all(header[1:])
+
+
 def _is_telling(cell: str) -> bool:
     return cell.lower() not in NO_VALUE
 
@@ -210,7 +216,7 @@ class _Judge:
             if 10 * below.count(row) < len(below):  # the header again, where files were joined
                 below = [other for other in below if other != row]
             columns = zip_longest(row, *below, fillvalue="")
-            is_series = _is_series([cell for cell in row if is_value(cell)])
+            is_series = _is_series(row) and not any(map(_is_series, below[:5]))
             found = Counter(_vote(cell, cells, is_series) for cell, *cells in columns)
             self._votes[place] = _Votes(*(found[kind] for kind in _Votes._fields))
         return self._votes[place]
@@ -235,11 +241,21 @@ class _Judge:
                     return _n_filled(row) == 1 and is_narrow and not self._is_full_length(place)
             elif not _is_subheader(other):
                 is_apart = any(between not in self.rows for between in range(place, at))
-                is_better = (*_merit(other), is_apart) > (*_merit(row), False)
+                is_better = (*self._merit(at), is_apart) > (*self._merit(place), False)
                 stands_out = votes.for_header > 2 * votes.for_data and votes.for_header > 1
                 if is_better and (stands_out or (is_narrow and not n_data)):
                     return True
         return False
+
+    def _merit(self, place: int) -> tuple[int, int]:
+        """As a header: its distinct names, and its words. A line of prose may have too many."""
+        row = self.rows[place]
+        if _n_filled(row) > max(
+            (len(self.rows[at]) for at in self._after(place)), default=len(row)
+        ):
+            return 0, 0
+        words = sum(not is_value(name) for name in row[:_JUDGED_COLUMNS] if name)
+        return len(set(filter(None, row))) + _is_indexed(row), words
 
     def _is_full_length(self, place: int) -> bool:
         """Whether a row with one cell filled is a header or data all the same."""
@@ -252,22 +268,32 @@ class _Judge:
             return votes.for_header <= votes.for_data or not votes.words
         if not self._after(place):
             return like is not None and any(map(is_value, row))
-        is_enough = votes.values > 0 or votes.levels > 1
-        return is_enough and votes.for_data > votes.for_header + (not row[0]) * votes.words
+        first = [self.rows[at][0] for at in self._after(place)]
+        if _is_indexed(row) and all(first) and len(set(first)) == len(first):
+            return False
+        return (votes.values > 0 or votes.levels > 1) and votes.for_data > votes.for_header
 
     def subheaders(self, place: int, keeps_blanks: bool) -> list[int]:
         """The rows under the header that hold units, questions or types."""
         near = [at for at in self._after(place) if at <= place + _MOST_SUBHEADERS + 1]
         n_found = 0
         for number, at in enumerate(near[:_MOST_SUBHEADERS], 1):
-            row, votes, n_below = self.rows[at], self.votes(at), len(self._after(at))
+            row, votes = self.rows[at], self.votes(at)
             if votes.for_data or any(map(is_value, row)):
                 break
-            if (_is_subheader(row) and self._means_no_data(at, keeps_blanks)) or (
-                n_below >= 3 and votes.words and votes.for_header >= 4 + 2 * keeps_blanks
-            ):
+            is_units = _is_subheader(row) and self._means_no_data(at, keeps_blanks)
+            if is_units or self._labels(at) or (n_found and votes.words):
                 n_found = number
         return near[:n_found]
+
+    def _labels(self, place: int) -> bool:
+        """Whether a row of words stands out too much to be data with a stray or a rare level."""
+        row, votes = self.rows[place], self.votes(place)
+        if any(cell.endswith("?") for cell in row if _is_telling(cell)):
+            return votes.for_header > 1
+        has_phrases = any(" " in cell for cell in row)
+        is_shown = len(self._after(place)) > 2
+        return is_shown and votes.words > 0 and votes.for_header >= (4 if has_phrases else 6)
 
     def _means_no_data(self, place: int, keeps_blanks: bool) -> bool:
         """Among words, a bare `m` or `time` may be one of them, and a dash may be a blank."""
@@ -295,22 +321,15 @@ def _vote(cell: str, column: Sequence[str], is_series: bool) -> str | None:
         return "strangers" if is_series or is_period else "values"
     if cell in others:
         return "levels"
-    are_levels = 3 * len(set(others)) <= len(others)
+    are_levels = 0 < 3 * len(set(others)) <= len(others)
     return "strangers" if are_levels else None
 
 
-def _is_series(cells: Row) -> bool:
-    """Whether these are numbers that step evenly, as the names 0, 1, 2 or 400, 402, 404 do."""
-    if len(cells) < 3 or not all(cell.isdecimal() for cell in cells):
-        return False
-    steps = {int(b) - int(a) for a, b in pairwise(cells)}
-    return len(steps) == 1 and min(steps) > 0
-
-
-def _merit(row: Row) -> tuple[int, int]:
-    """As a header."""
-    names = set(filter(None, row))
-    return len(names), sum(not is_value(name) for name in list(row)[:_JUDGED_COLUMNS] if name)
+def _is_series(row: Row) -> bool:
+    """Whether its numbers rise as names do: evenly as 0, 1, 2, or at length as 1, 2, 5, 10, 20."""
+    numbers = [float(cell) for cell in row if _PLAIN.fullmatch(cell)]
+    steps = {b - a for a, b in pairwise(numbers)}
+    return len(numbers) >= (3 if len(steps) == 1 else 5) and min(steps) > 0
 
 
 def _is_subheader(row: Row) -> bool:

@@ -25,7 +25,7 @@ _NOTE = re.compile(
 )
 
 
-def footer_start(rows: Sequence[Row], width: int) -> int:
+def footer_start(rows: Sequence[Row], width: int, to_predict: bool = False) -> int:
     """Where the notes start among the last rows of a table that is `width` columns wide.
 
     Notes fill few cells. They read as prose, and come after an empty row or say what they are.
@@ -47,7 +47,8 @@ def footer_start(rows: Sequence[Row], width: int) -> int:
         is_alone = len(cells) == 1 < width
         is_sentence = is_alone and len(cells[0].split()) > 4 + _usual_words(rows[:at])
         is_labelled = is_note and (is_alone or is_short)
-        if is_count or is_labelled or is_sentence or (is_apart and has_prose):
+        is_aside = has_prose and (is_apart or (is_alone and is_short))
+        if is_count or is_labelled or is_aside or (is_sentence and not to_predict):
             start = at if not is_value(cells[0]) else start
     return start
 
@@ -67,13 +68,13 @@ def footer_notices(rows: Sequence[Row]) -> tuple[Notice, ...]:
 def tidy(rows: pd.DataFrame, header: Header, *, is_last: bool, to_predict: bool) -> Piece:
     """Without empty rows, copies of the header and a last row of totals.
 
-    A file to predict keeps its totals, and rows of empty cells but for those that trail it.
+    A file to predict keeps its totals, and rows of empty cells, but for a run that pads its end.
     """
     n_given, notices = len(rows), []
     is_empty = _rows_of(rows, [""] * rows.shape[1])
     if to_predict:
         is_trailing = np.logical_and.accumulate(is_empty[::-1])[::-1]
-        is_empty = is_trailing & (is_last and rows.shape[1] > 1)
+        is_empty = is_trailing & (is_last and rows.shape[1] > 1 and is_trailing.sum() > 1)
     rows = rows[~is_empty] if is_empty.any() else rows
     n_empty = n_given - len(rows)
     if len(header.cells) > 1 and (is_copy := _rows_of(rows, header.cells)).any():

@@ -9,10 +9,11 @@ from dataclasses import dataclass, replace
 from itertools import islice, pairwise
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from roughbayes.errors import TableError
-from roughbayes.reading.header import FIRST_ROWS, Header, find_header, n_rows_needed
+from roughbayes.reading.header import FIRST_ROWS, Header, find_header, is_value, n_rows_needed
 from roughbayes.reading.margins import LAST_ROWS, footer_notices, footer_start, tidy
 from roughbayes.reading.names import is_unnamed
 from roughbayes.reading.pieces import Flags, Hints, Piece, TableFile, frame_of
@@ -24,8 +25,11 @@ _SEPARATORS = ",;\t|\x01"
 _SEPARATOR_LINE = re.compile(
     r'"?sep=([^\w"\r\n\0\x80-\U0010ffff])"?[,;\t]*(?:\r\n|\r|\n)', re.IGNORECASE | re.ASCII
 )
-_DRAWN_LINE = re.compile(r"```\w*|[+|: ]*[-=]{3}[-=+|: ]*")
-"""A code fence, or a line that Markdown or a database's console draws."""
+_DRAWN_LINE = re.compile(r"```\w*|[+|: ]*[-=]{3}[-=+|: ]*|\x1a")
+"""A code fence, a line that Markdown or a database's console draws, or the DOS end of a file."""
+_UNDERLINE = re.compile(rf"({_DRAWN_LINE.pattern})\r?\n")
+_REMARKS = re.compile(r"(#([# \t][^\r\n]*)?[\r\n]+(?=#[#\s]))+")
+"""The lines of comment that open a file, but for the last, which may be its header."""
 _UNDERLINES = re.compile(r"^-+( +-+)+ *\r?$", re.MULTILINE)
 _WORD = re.compile(r'(?:"[^"]*"|\S)+')
 
@@ -37,13 +41,21 @@ def open_delimited(text: Text, flags: Flags) -> TableFile:
             f"{text.stored.name} is not a table, or else needs --encoding (such as utf-16-le)."
         )
     declared = _SEPARATOR_LINE.match(head)
-    lines = _Lines.of(text, head, flags.separator or (declared[1] if declared else None))
-    first = list(islice(lines.rows(head, 0, is_strict=False), n_rows_needed(flags)))
-    rows = [[] if declared and not at else row for at, (row, _) in enumerate(first)]
-    header = find_header(text.stored.name, rows, flags)
+    above = declared or (flags.header_row is None and _REMARKS.match(head))
+    skipped = above[0] if above else ""
+    lines = _Lines.of(
+        text, head[len(skipped) :], flags.separator or (declared[1] if declared else None)
+    )
+    n_skipped = len(skipped.splitlines())
+    rows = lines.rows(head[len(skipped) :], len(skipped.encode()), is_strict=False)
+    first = [([], 0)] * n_skipped + list(islice(rows, n_rows_needed(flags)))
+    header = find_header(text.stored.name, [row for row, _ in first], flags)
     if header.start > len(first):
         raise TableError(f"{text.stored.name} has too few rows for --skip-rows, or too wide ones.")
-    start = len(head[: first[header.start - 1][1]].encode()) if header.start else 0
+    end = len(skipped) + (first[header.start - 1][1] if header.start else 0)
+    if underline := _UNDERLINE.match(head, end):
+        end = underline.end()
+    start = len(head[:end].encode())
     parts = lines.text.parts(_Body(lines, header, flags.like is not None).parse, start)
     hints = Hints(
         "delimited", lines.separator, text.encoding, bool(header.cells), headings=header.headings
@@ -56,7 +68,8 @@ def _find_separator(sample: str) -> str:
     candidates = [mark for mark in _SEPARATORS if mark in sample]
     lines = [_WORD.findall(line) for line in sample.splitlines() if line.strip()]
     [(n_words, n_lines)] = Counter(map(len, lines)).most_common(1) or [(0, 0)]
-    if " " in sample and n_words > 1 and n_lines >= 0.9 * (len(lines) - 1) and len(lines[0]) > 1:
+    is_even = n_lines >= 0.9 * (len(lines) - 1) and n_words > 1 and len(lines[0]) > 1
+    if " " in sample and is_even and (n_words > 2 or any(map(is_value, lines[-1]))):
         candidates.append(" ")
         sample = "\n".join(map(" ".join, lines)) if "   " in sample else sample
     if len(candidates) < 2:
@@ -107,7 +120,7 @@ class _Lines:
         try:
             for row in rows:
                 start, end = end, file.tell()
-                is_drawn = block[start] in "`+|:-= " and _DRAWN_LINE.fullmatch(
+                is_drawn = block[start] in "`+|:-= \x1a" and _DRAWN_LINE.fullmatch(
                     block[start:end].rstrip()
                 )
                 yield [] if is_drawn else row, end
@@ -138,15 +151,27 @@ class _Body:
 
     def parse(self, block: bytes, offset: int, is_last: bool) -> Piece:
         block, notes = self._cut_footer(block, offset) if is_last else (block, [])
-        table, n_lines = self._regular(block), count_line_ends(block.removesuffix(b"\n")) + 1
-        n_empty = 0
-        # Arrow lets a quote that is not closed swallow rows unseen, so each line must be one row.
-        if table is None or len(table) != n_lines or self.lines.text.open_quote(block, len(block)):
-            table, n_empty = self._irregular(block, offset)
+        table = self._regular(block)
+        if table is None or self._may_have_lost_rows(block, len(table)):
+            table = self._irregular(block, offset)
         rows = frame_of(dict(zip(self.header.names, table.columns, strict=True)))
         piece = tidy(rows, self.header, is_last=is_last, to_predict=self.to_predict)
-        notices = (*piece.notices, *footer_notices(notes))
-        return replace(piece, n_empty_rows=piece.n_empty_rows + n_empty, notices=notices)
+        return replace(piece, notices=(*piece.notices, *footer_notices(notes)))
+
+    def _may_have_lost_rows(self, block: bytes, n_rows: int) -> bool:
+        """Arrow lets a quote that is not closed swallow the rows after it, unseen."""
+        if b'"' not in block:
+            return False
+        if n_rows == count_line_ends(block) + (not block.endswith((b"\n", b"\r"))):
+            return self.lines.text.open_quote(block, len(block)) is not None
+        ends = rf"\x{ord(self.lines.separator):02x}\r\n"
+        cell = f'("([^"]|"")*"|[^"{ends}][^{ends}]*)?'
+        return not pc.match_substring_regex(pa.scalar(block), f"^({cell}[{ends}])*{cell}$").as_py()
+
+    @property
+    def _skips_empty_lines(self) -> bool:
+        """Else they come as empty rows, which a file to predict keeps."""
+        return self.to_predict and len(self.header.names) > 1
 
     def _cut_footer(self, block: bytes, offset: int) -> tuple[bytes, list[list[str]]]:
         """The block without the notes below the table, and those notes."""
@@ -154,10 +179,10 @@ class _Body:
         tail = self.lines.text.decode(block[start:], offset + start)
         last = [([], 0), *self.lines.rows(tail, offset + start, is_strict=False)][-LAST_ROWS:]
         rows = [row for row, _ in last[1:]]
-        first_note = footer_start(rows, len(self.header.names))
+        first_note = footer_start(rows, len(self.header.names), self.to_predict)
         if first_note == len(rows):
             return block, []
-        n_kept = max((at for at in range(first_note + 1) if last[at][0]), default=0)
+        n_kept = max((at for at in range(first_note + 1) if any(last[at][0])), default=0)
         return block[: start + len(tail[: last[n_kept][1]].encode())], rows[first_note:]
 
     def _regular(self, block: bytes) -> pa.Table | None:
@@ -173,7 +198,7 @@ class _Body:
                 ),
                 pyarrow.csv.ParseOptions(
                     delimiter=self.lines.separator,
-                    ignore_empty_lines=len(names) > 1,
+                    ignore_empty_lines=self._skips_empty_lines,
                     newlines_in_values=b'"' in block,
                 ),
                 pyarrow.csv.ConvertOptions(
@@ -187,18 +212,19 @@ class _Body:
             return None
         return table.combine_chunks()
 
-    def _irregular(self, block: bytes, offset: int) -> tuple[pa.Table, int]:
-        """The rows, and the number of empty lines. A row that does not fit is an error."""
+    def _irregular(self, block: bytes, offset: int) -> pa.Table:
+        """Row by row. A row that does not fit is an error."""
         text, names = self.lines.text.decode(block, offset), self.header.names
         width = len(names)
         needed = max((n for n, name in enumerate(names, 1) if not is_unnamed(name)), default=width)
-        rows, start, n_empty = [], 0, 0
+        rows, start = [], 0
         for row, end in self.lines.rows(text, offset):
             if len(row) == width:
                 rows.append(row)
-            elif width > 1 and not "".join(row).strip():
-                n_empty += not text[start:end].strip()
-            elif (row and len(row) < needed) or "".join(row[width:]).strip():
+            elif not "".join(row).strip():
+                is_drawn = not row and bool(text[start:end].strip())
+                rows += [[""] * width] * (not is_drawn and not self._skips_empty_lines)
+            elif len(row) < needed or "".join(row[width:]).strip():
                 raise TableError(
                     f"{self.lines.where(text, offset, start)}: the row has {len(row)} "
                     f"cell{'s' * (len(row) > 1)}, but the header has {width}. "
@@ -209,4 +235,4 @@ class _Body:
             start = end
         columns = zip(*rows, strict=True) if rows else [()] * width
         arrays = [pa.array([cell or None for cell in cells], pa.string()) for cells in columns]
-        return pa.table(arrays, names), n_empty
+        return pa.table(arrays, names)

@@ -73,8 +73,9 @@ class Stored:
 
     def seekable(self) -> Path | io.BytesIO:
         """For a library that jumps about in the file."""
-        is_plain = isinstance(self.place, Path) and not self.is_packed
-        return self.place if is_plain else io.BytesIO(self.read())  # type: ignore[return-value]
+        if isinstance(self.place, Path) and not self.is_packed:
+            return self.place
+        return io.BytesIO(self.read())
 
     def members(self) -> dict[str, int]:
         """The files in a zip archive, with their unpacked sizes."""

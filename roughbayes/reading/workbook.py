@@ -42,7 +42,8 @@ def open_workbook(stored: Stored, flags: Flags) -> TableFile:
 
     rows = rows[header.start :]
     last = _spelt(rows[-LAST_ROWS:])
-    n_kept = footer_start(last, sum(map(any, zip(header.cells or last[0], *last, strict=True))))
+    width = sum(map(any, zip(*([header.cells] if header.cells else []), *last, strict=True)))
+    n_kept = footer_start(last, width, flags.like is not None)
     rows = rows[: len(rows) - len(last) + n_kept]
     columns = zip(*rows, strict=True) if rows else [()] * len(header.names)
     frame = frame_of(dict(zip(header.names, map(_column, columns), strict=True)))

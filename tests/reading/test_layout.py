@@ -1,0 +1,272 @@
+"""Where the table is in a text file: its separator, its header, and what is no data around it."""
+
+import pytest
+
+from roughbayes.errors import TableError
+from roughbayes.reading.pieces import Trained
+
+NAMES = ["age", "job", "kg", "risk"]
+ROWS = [
+    [
+        str(30 + 7 * n % 23),
+        ("clerk", "chef", "nurse")[n % 3],
+        f"{60 + 3 * n}.5",
+        ("low", "high")[n % 2],
+    ]
+    for n in range(12)
+]
+
+
+def lines(rows, separator=",", around="{}"):
+    return "".join(around.format(separator.join(row)) + "\n" for row in rows)
+
+
+def aligned(rows, separator=" ", around="{}"):
+    return lines([[cell.rjust(7) for cell in row] for row in rows], separator, around)
+
+
+HEAD, BODY = lines([NAMES]), lines(ROWS)
+BOX = "+---------" * 4 + "+\n"
+SAME = {
+    "a title": "Weights, by job\n\n" + HEAD + BODY,
+    "a padded title": "Weights,,,\n,,,\n" + HEAD + BODY,
+    "a title right above": "Weights\n" + HEAD + BODY,
+    "a title as wide as the table": "Sales report,Q1,2024,Confidential\n" + HEAD + BODY,
+    "keys and values": "Exported,2024-01-31\nBy,me\n\n" + HEAD + BODY,
+    "many keys and values": "".join(f"Key {n},{n}\n" for n in range(20)) + HEAD + BODY,
+    "a title with another separator": "Weights, by job, 2024\n\n" + lines([NAMES, *ROWS], ";"),
+    "a title over tabs": "Weights, by job; 2024\n" + lines([NAMES, *ROWS], "\t"),
+    "comments": "# Made by hand, in May\n#\n# a, b, c, d, e, f\n" + HEAD + BODY,
+    "a long preamble": "".join(f"# Remark {n}, on the data\n" for n in range(300)) + HEAD + BODY,
+    "groups above": "Who,,How much,\n" + HEAD + BODY,
+    "units": HEAD + "years,,(kg),\n" + BODY,
+    "dashes for no unit": HEAD + "-,-,kg,-\n" + BODY,
+    "questions": HEAD + "How old are you?,What do you do?,Your weight,Are you at risk?\n" + BODY,
+    "questions and ids": HEAD
+    + "Age?,Job?,Weight?,Risk?\n"
+    + lines([['"{""id"":""a""}"'] * 4])
+    + BODY,
+    "ids with bare quotes": HEAD + "Age?,Job?,Weight?,Risk?\n" + lines([['{"id":"a"}'] * 4]) + BODY,
+    "responses": HEAD + "Open-Ended Response,Response,Open-Ended Response,Response\n" + BODY,
+    "Orange's types": lines([NAMES, ["c", "d", "c", "d"], ["", "", "", "class"], *ROWS], "\t"),
+    "Orange's levels": lines(
+        [
+            NAMES,
+            ["continuous", "clerk chef nurse", "continuous", "low high"],
+            ["", "", "", "class"],
+            *ROWS,
+        ],
+        "\t",
+    ),
+    "Orange's short row": lines([NAMES, ["c", "d", "c", "d"], [""], *ROWS], "\t"),
+    "tags": HEAD + "#age,#sector+name,#weight,#status\n" + BODY,
+    "types": HEAD + "int,varchar,float,varchar\n" + BODY,
+    "empty rows": HEAD + "\n" + BODY + ",,,\n   \n,,,\n",
+    "the header again": HEAD + lines(ROWS[:6]) + HEAD + lines(ROWS[6:]),
+    "totals": HEAD + BODY + "Total,,924,\n",
+    "a count of rows": HEAD + BODY + "\n(12 rows affected)\n",
+    "a count and a time": HEAD
+    + BODY
+    + "\n(12 rows affected)\n\nCompletion time: 2024-01-31T10:00\n",
+    "a source": HEAD + BODY + "Source: the office,,,\n",
+    "footnotes": HEAD + BODY + ",,,\n1) Provisional figures.,,,\nSee the annex for details,,,\n",
+    "totals and notes": HEAD + BODY + "Total,,924,\n\nNote: weights are rounded\n",
+    "notes under dashes": HEAD + BODY + '"---"\n"Dataset: Weights"\n"Query Date: May 1, 2024"\n',
+    "an end of file mark": HEAD + BODY + "\x1a",
+    "single spaces": lines([NAMES, *ROWS], " "),
+    "runs of spaces": aligned([NAMES, *ROWS]),
+    "spaces and a tab": "".join(f'{a}   {b}  {c}\t"{d}"\n' for a, b, c, d in [NAMES, *ROWS]),
+    "spaces under a title": "Weights of the staff, by job\n\n" + aligned([NAMES, *ROWS]),
+    "sqlcmd": aligned([NAMES, ["-" * 7] * 4, *ROWS]) + "\n(12 rows affected)\n",
+    "sqlcmd with commas": HEAD + "---,---,--,----\n" + BODY + "\n(12 rows affected)\n",
+    "psql": aligned([NAMES], " | ")
+    + "--------+" * 3
+    + "-------\n"
+    + aligned(ROWS, " | ")
+    + "(12 rows)\n",
+    "mysql": BOX + aligned([NAMES], " | ", "| {} |") + BOX + aligned(ROWS, " | ", "| {} |") + BOX,
+    "Markdown": lines([NAMES, ["---"] * 4, *ROWS], "|", "|{}|"),
+    "a sep line": "sep=;\n" + lines([NAMES, *ROWS], ";"),
+    "a code fence": f"```csv\n{HEAD}{BODY}```\n",
+    "spaced quotes": lines([NAMES, *ROWS], '", "', '"{}"'),
+    "a trailing separator": lines([NAMES, *ROWS], ",", "{},"),
+    "a trailing separator on rows": HEAD + lines(ROWS, ",", "{},"),
+    "carriage returns": (HEAD + BODY).replace("\n", "\r"),
+    "doubled carriage returns": (HEAD + BODY).replace("\n", "\r\r\n"),
+}
+
+
+def trimmed(rows):
+    return [[cell and cell.strip() for cell in row] for row in rows]
+
+
+@pytest.mark.parametrize("content", SAME.values(), ids=SAME)
+@pytest.mark.parametrize("like", [None, Trained(NAMES, None, "risk")], ids=["train", "predict"])
+def test_a_file_gives_the_rows_of_its_clean_twin(raw, rows_of, content, like):
+    table = raw(content, like=like)
+    rows = trimmed(rows_of(table))
+    assert [row for at, row in enumerate(rows, -1) if at not in table.total_rows] == [NAMES, *ROWS]
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"),
+    [
+        ("a title", "header_row"),
+        ("questions", "subheader"),
+        ("empty rows", "empty_rows"),
+        ("totals", "totals"),
+        ("footnotes", "footer"),
+        ("the header again", "repeated_header"),
+    ],
+)
+def test_whatever_is_skipped_gets_a_notice(raw, name, kind):
+    assert kind in [notice.kind for notice in raw(SAME[name]).notices]
+    assert raw(HEAD + BODY).notices == ()
+
+
+HEADERLESS = {
+    "mixed": ROWS,
+    "three rows": [["39", "clerk", "low"], ["50", "chef", "high"], ["38", "clerk", "low"]],
+    "levels alone": [[row[1], row[3], row[1]] for row in ROWS],
+    "numbers alone": [[row[0], row[2]] for row in ROWS],
+    "years": [[str(1959 + n / 4).removesuffix(".0"), row[2]] for n, row in enumerate(ROWS)],
+    "names first": [[f"p{n}", *row] for n, row in enumerate(ROWS)],
+    "blanks in the first row": [["?", "chef", "?", "low"], *ROWS],
+    "a rare level first": [["44", "pilot", "81.5", "none"], *ROWS],
+}
+
+
+@pytest.mark.parametrize("rows", HEADERLESS.values(), ids=HEADERLESS)
+@pytest.mark.parametrize("separator", [",", ", ", " ", "\t"])
+def test_without_a_header_every_row_is_data(raw, rows_of, rows, separator):
+    table = raw(lines(rows, separator))
+    assert trimmed(rows_of(table)) == [[f"column {n + 1}" for n in range(len(rows[0]))], *rows]
+    assert [notice.kind for notice in table.notices] == ["no_header"]
+
+
+def test_a_remark_above_rows_with_no_header(raw):
+    assert raw("|1x3 Cross validator\n" + lines(ROWS, ", ")).n_rows == len(ROWS)
+
+
+@pytest.mark.parametrize("names", [NAMES, [f"column {n}" for n in range(1, 5)]], ids=str)
+@pytest.mark.parametrize("n_rows", [1, 2, 12])
+@pytest.mark.parametrize("width", [3, 4])
+def test_a_later_file_with_no_header_has_the_training_columns(raw, rows_of, names, n_rows, width):
+    rows = [row[:width] for row in ROWS[:n_rows]]
+    assert rows_of(raw(lines(rows), like=Trained(names, None, names[3]))) == [names[:width], *rows]
+
+
+@pytest.mark.parametrize(
+    ("content", "columns", "n_rows"),
+    [
+        (",a\n0,x\n1,z\n", ["column 1", "a"], 2),
+        (",2-9,20+\nu,43,16\nv,6,11\n", ["column 1", "2-9", "20+"], 2),
+        ("a,,y\nu,v,w\nv,u,w\n", ["a", "column 2", "y"], 2),
+        ("a,,,y\n1,2,3,w\n4,5,6,w\n", ["a", "column 2", "column 3", "y"], 2),
+        ("y,2019,2020\nu,1,2\nv,3,4\n", ["y", "2019", "2020"], 2),
+        ("0,1,2\n5,7,1\n4,2,0\n", ["0", "1", "2"], 2),
+        ("0,1,y\n5.5,7,1\n4,2,0\n", ["0", "1", "y"], 2),
+        ("1,2,5,10,20,y\n5.5,7,1,2,1,a\n4,2,0,3,1,b\n", ["1", "2", "5", "10", "20", "y"], 2),
+        (",cm,kg\n1,58,115\n2,59,117\n3,60,120\n", ["column 1", "cm", "kg"], 3),
+        ("Other,n,Other\nu,1,v\nv,2,v\n", ["Other", "n", "Other (2)"], 2),
+        ('"a" "y"\n"1" 5 "u"\n"2" 7 "v"\n', ["column 1", "a", "y"], 2),
+        ("full name\nAnn Lee\nBo Chen\n", ["full name"], 2),
+        ("city\nNew York\nSan Jose\nLas Vegas\n", ["city"], 3),
+        (
+            "full name,home town\nAnn Lee,New York\nBo Chen,San Jose\n",
+            ["full name", "home town"],
+            2,
+        ),
+        ("day time,n\n2024-01-31 10:00,1\n2024-02-01 11:00,2\n", ["day time", "n"], 2),
+        ("kg;m\n1,5;2,5\n3,5;4,5\n", ["kg", "m"], 2),
+        ("sex,age\nm,-\nf,30\nm,55\n", ["sex", "age"], 3),
+        ("loss,n\nTotal,1\npart,2\nTotal,3\n", ["loss", "n"], 3),
+        ("who,kg,n,y\nEd,TBD,absent,a\nAl,1,2,a\nBo,3,4,b\nCy,5,6,a\n", ["who", "kg", "n", "y"], 4),
+        ("who,kg,n,y\nEd,<5,<1,c\nAl,1,2,a\nBo,3,4,b\nCy,5,6,a\n", ["who", "kg", "n", "y"], 4),
+        ("who,kg,n,y\nEd,NA,null,c\nAl,1,2,a\nBo,3,4,b\nCy,5,6,a\n", ["who", "kg", "n", "y"], 4),
+        ("who,kg,y\nEd,unknown,c\n" + "Al,1,a\nBo,3,b\n" * 9, ["who", "kg", "y"], 19),
+        (
+            "name,dept,role\nAnn,Board,CEO\n" + "Bo,Sales,Rep\nCy,IT,Dev\n" * 10,
+            ["name", "dept", "role"],
+            21,
+        ),
+        (
+            '"Source","Survey",\n\n"Updated","2020-05-02",\n\n"Plot","Code","1990","1991",\n'
+            '"North","N","1.5","",\n"South","S","2.5","3",\n',
+            ["Plot", "Code", "1990", "1991"],
+            2,
+        ),
+        (
+            'Secs,Q1\nTime taken,Would you return?\n{"id":"a"},{"id":"b"}\n12,Yes\n40,No\n',
+            ["Secs", "Q1"],
+            2,
+        ),
+        ("Secs,Q1\nTime taken,Would you return?\n" + "12,Yes\n40,No\n" * 4, ["Secs", "Q1"], 8),
+        (
+            "Id,Like it?,Why?\n,Response,Response\n1,Yes,Price\n2,No,Size\n",
+            ["Id", "Like it?", "Why?"],
+            2,
+        ),
+        (
+            "Price,Close,High\nTicker,ABC,ABC\nDate,,\n"
+            + "2024-01-02,1.5,2\n2024-01-03,2.5,3\n" * 3,
+            ["Price", "Close", "High"],
+            6,
+        ),
+    ],
+)
+def test_odd_headers_and_odd_first_rows(raw, content, columns, n_rows):
+    table = raw(content)
+    assert (table.columns, table.n_rows) == (columns, n_rows)
+
+
+def test_the_flags_settle_any_other_case(raw, rows_of):
+    content = "a,b\nc,d\ne,f\n1,2\n"
+    assert rows_of(raw(content, header_row=2, skip_rows=1)) == [["c", "d"], ["1", "2"]]
+    assert rows_of(raw(content, skip_rows=2)) == [["a", "b"], ["1", "2"]]
+    assert raw(content, header_row=0).n_rows == 4
+    assert raw(SAME["units"], skip_rows=0).n_rows == len(ROWS) + 1
+    assert raw(HEAD + BODY * 20, skip_rows=200).n_rows == 40
+    with pytest.raises(TableError, match="--skip-rows"):
+        raw(content, skip_rows=9)
+
+
+@pytest.mark.parametrize(
+    ("content", "n_rows", "totals"),
+    [
+        ("who,kg\nAl,70\nBo,81\nSum,-1\n", 3, [2]),
+        ("who,kg\n-,-\nAl,70\nBo,81\n", 3, []),
+        ("who,kg\nAl,70\n,\nBo,81\n", 3, []),
+        ("who,kg\nAl,70\nBo,81\n,\n", 3, []),
+        ("who,kg\n,\nAl,70\n", 2, []),
+        ("who,kg\nAl,unknown\n" + "Bo,81\n" * 5, 6, []),
+        ("who,kg\nAl,70\nBo,81\nThe one who came in late and left early,\n", 3, []),
+        ("who,kg\nAl,70\n\nBo,81\n,\n,\n\n", 2, []),
+        ("kg\n70\n\n81\n", 3, []),
+        ("kg\n\n70\n81\n", 3, []),
+        ('kg\n70\n81\n""\n', 3, []),
+        ("kg\n-\n70\n", 2, []),
+    ],
+)
+def test_a_file_to_predict_keeps_every_row(raw, content, n_rows, totals):
+    table = raw(content, like=Trained(["who", "kg", "y"], None, "y"))
+    assert (table.n_rows, table.total_rows) == (n_rows, totals)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("a,y\n1,u\n\n2,u,9\n3,v\n", "line 4: the row has 3 cells, but the header has 2"),
+        ('Title\na,b,y\n1,"x\nz",u\n2,u\n3,4,v\n', "line 5: the row has 2 cells"),
+        (HEAD + BODY + "31,chef", "line 14: the row has 2 cells"),
+        ('a,y\n1,"u\n2,v\n3,v\n', "line 2: a quote is not closed"),
+        ('a,y\n1,u\n2,"v', "line 3: a quote is not closed"),
+        ("", "is empty"),
+        (b"\x7fELF\0\0\1", "not a table"),
+        ("<!DOCTYPE html><p>Sign in", "a web page"),
+    ],
+)
+def test_errors_name_the_file_and_the_cause(raw, content, message):
+    with pytest.raises(TableError, match=message) as raised:
+        raw(content)
+    assert "table.csv" in str(raised.value)
