@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from roughbayes.reading.opening import open_table as open_table
     from roughbayes.reading.opening import read_table as read_table
     from roughbayes.report import write_report as write_report
+    from roughbayes.rules.subgroups import subgroups as subgroups
     from roughbayes.system.ordering import ordered_system as ordered_system
 
 # Imported on first use, so that `roughbayes --help` does not wait for pandas.
@@ -25,6 +26,7 @@ _HOMES = {
     "open_table": "reading.opening",
     "ordered_system": "system.ordering",
     "read_table": "reading.opening",
+    "subgroups": "rules.subgroups",
     "write_report": "report",
 }
 __all__ = ["RoughBayesError", "rough", *_HOMES]

@@ -12,7 +12,7 @@ from typing import Any
 
 import click
 
-from roughbayes.cli import classes, evaluate, export, mine, predict, rough, unseen
+from roughbayes.cli import classes, evaluate, export, mine, predict, rough, subgroups, unseen
 from roughbayes.cli.progress import bar
 from roughbayes.cli.terminal import prepare_streams, printable
 from roughbayes.errors import RoughBayesError
@@ -62,6 +62,7 @@ class _Commands(click.Group):
     commands=[
         mine.mine,
         predict.predict,
+        subgroups.subgroups,
         unseen.unseen,
         classes.classes,
         rough.approximate,

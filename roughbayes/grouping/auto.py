@@ -118,7 +118,7 @@ class _Division:
         return int(self.rows_below[stop] - self.rows_below[start])
 
     def _candidates(self) -> Ints:
-        """Finer steps change little, except for a rare class, so each class brings its quantiles."""
+        """Finer steps change little, but for a rare class, so each class brings its quantiles."""
         below = self.data.below
         if below.shape[1] <= _MOST_CANDIDATES:
             return np.arange(below.shape[1])

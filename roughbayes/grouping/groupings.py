@@ -35,7 +35,7 @@ class Classes(NamedTuple):
 def find_classes(
     data: Distribution, spec: ColumnSpec, *, is_decision: bool = False, fixed: Sequence[float] = ()
 ) -> Classes:
-    """The cuts, with the `fixed` ones among them, and the names that the classes have by default."""
+    """The cuts, with the `fixed` ones among them, and the default names of the classes."""
     column = data.column
     grouping = "auto" if is_decision and spec.grouping == "mdl" else spec.grouping or "auto"
     if spec.cuts is not None or len(data.values) < 2:

@@ -1,18 +1,19 @@
-"""What a rule costs to state, in bits, and whether it saves more than chance would."""
+"""Whether rules save more bits than they cost to state, and so more than chance would."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from itertools import accumulate, takewhile
-from math import comb, log2
+from math import e, log2
+from typing import Any
 
 import numpy as np
 
 from roughbayes.arrays import Array, Floats
-from roughbayes.rules.bins import Shape
-from roughbayes.rules.bitsets import Bits, BitTable, Draft, Premise, size
+from roughbayes.rules.bittable import BitTable, Draft, Premise
+from roughbayes.system.bitset import Bits, size
 
 _FITTED_CUT_BITS = 1.5
-_MARGIN_BITS = 5  # odds of 32 to 1 against chance
+MARGIN_BITS = 5  # odds of 32 to 1 against chance
+BITS_PER_SQUARED_ERROR = log2(e) / 2  # a Gaussian's z² as a log-likelihood ratio
 _PRIOR_ROWS = 2
 _DOUBT_PER_BIT = 0.02
 
@@ -34,27 +35,22 @@ def _entropy_bits(hits: Array | int, misses: Array | int) -> Floats:
     return x_log_x(hits + misses) - x_log_x(hits) - x_log_x(misses)
 
 
-def cut_bits(n_bins: int) -> float:
-    """The cost of choosing one cut of an ordered attribute, and one side of it."""
-    return log2(2 * max(n_bins - 1, 1))
+def contrast(inside: Floats, outside: Floats) -> Floats:
+    """By how many standard errors the mean of some rows lies above that of the others.
+
+    Each side gives its rows, its sum and its sum of squares. A side is taken to vary at least as
+    much as the whole, so that neither a few equal values nor a few wild ones pass for a finding.
+    """
+    least = _variance(inside + outside)
+    sides = [(np.maximum(own[0], 1e-9), own[1], _variance(own)) for own in (inside, outside)]
+    mean_in, mean_out = (total / rows for rows, total, _ in sides)
+    doubt = sum(np.maximum(variance, least) / rows for rows, _, variance in sides)
+    return (mean_in - mean_out) / np.sqrt(doubt)
 
 
-def subset_bits(n_bins: int, n_chosen: int) -> float:
-    """The cost of choosing how many nominal levels, and which."""
-    return log2(comb(n_bins, n_chosen) * max(min(n_chosen, n_bins - n_chosen), 1))
-
-
-def cost(table: BitTable, premise: Premise) -> float:
-    """The bits that name a premise among all that the table allows."""
-    own_bits = sum(_clause_bits(table.binnings[position].shape, bins) for position, bins in premise)
-    return own_bits + len(premise) * log2(len(table.binnings))
-
-
-@lru_cache(maxsize=4096)
-def _clause_bits(shape: Shape, bins: int) -> float:
-    if shape.is_ordered:
-        return cut_bits(shape.n_bins) * (1 + shape.has_two_cuts(bins))
-    return subset_bits(shape.n_bins, bins.bit_count())
+def _variance(sums: Floats) -> Floats:
+    rows = np.maximum(sums[0], 1e-9)
+    return np.maximum(sums[2] / rows - (sums[1] / rows) ** 2, 1e-9)
 
 
 def _strict_cost(table: BitTable, premise: Premise) -> float:
@@ -65,24 +61,24 @@ def _strict_cost(table: BitTable, premise: Premise) -> float:
         if table.scheme.attributes[position].column.is_measured
     )
     naming = log2(len(table.totals) - 1) + len(premise)
-    return cost(table, premise) + naming + _FITTED_CUT_BITS * fitted_cuts
+    return table.cost(premise) + naming + _FITTED_CUT_BITS * fitted_cuts
 
 
-def hedged_confidence(hits: float, covered: float, usual_share: float, bits: float) -> float:
+def hedged_confidence(hits: Any, covered: Any, usual_share: Any, bits: Any) -> Any:
     """A rule's confidence, shrunk to its class's usual share, and a little lower if it is long."""
     return (hits + _PRIOR_ROWS * usual_share - _DOUBT_PER_BIT * bits) / (covered + _PRIOR_ROWS)
 
 
 def surprises(table: BitTable, drafts: Sequence[Draft], rows: Bits) -> Iterator[Draft]:
     """The rules that each beat chance on some rows, the most surprising first."""
-    saving = takewhile(lambda found: found[1] > _MARGIN_BITS, _savings(table, drafts, rows))
+    saving = takewhile(lambda found: found[1] > MARGIN_BITS, _savings(table, drafts, rows))
     return (draft for draft, _ in saving)
 
 
 def beats_chance(table: BitTable, drafts: Sequence[Draft]) -> bool:
     """Whether some of the rules, together, save clearly more bits than they cost."""
     totals = accumulate(saved for _, saved in _savings(table, drafts, table.everything))
-    return any(total > _MARGIN_BITS for total in totals)
+    return any(total > MARGIN_BITS for total in totals)
 
 
 def _savings(table: BitTable, drafts: Sequence[Draft], rows: Bits) -> Iterator[tuple[Draft, float]]:
@@ -95,11 +91,9 @@ def _savings(table: BitTable, drafts: Sequence[Draft], rows: Bits) -> Iterator[t
     covers, own = table.stack(drafts)
     costs = [_strict_cost(table, draft.premise) for draft in drafts]
     while True:
-        hits, covered, all_hits = (
-            np.bitwise_count(bits & rows).sum(axis=1, dtype=float)
-            for bits in (covers & own, covers, own)
-        )
-        saved = split_bits(hits, covered - hits, all_hits, size(rows) - all_hits) - costs
+        hits, covered, all_hits = (size(bits & rows) for bits in (covers & own, covers, own))
+        gained = split_bits(hits, covered - hits, all_hits, size(rows) - all_hits)
+        saved = gained / table.repeats - costs
         best = int(saved.argmax())
         if saved[best] <= 0:
             return

@@ -1,9 +1,9 @@
 """Compact rules: a generous search, then pruning and a strict test of the set as a whole."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
-from roughbayes.rules.bitsets import BitTable, Draft, with_beginnings
+from roughbayes.rules.bittable import BitTable, Draft, with_beginnings
 from roughbayes.rules.chance import beats_chance, surprises
 from roughbayes.rules.covering import cover_classes
 from roughbayes.rules.pruning import best_few, prune, ranked, rows_left, rows_right
@@ -16,28 +16,20 @@ _LEAST_LIFT_OF_A_FLAG = 1.25
 
 
 def mine(system: OrderedSystem, settings: Settings) -> list[Rule]:
-    return select(search(system), system, settings)
-
-
-def search(system: OrderedSystem) -> list[Rule]:
-    """Rules that may be worth having, for each class against the rest. Noise yields some too."""
     table = BitTable(system)
-    return [table.rule(draft) for draft in cover_classes(table)]
+    return [table.rule(draft) for draft in select(table, cover_classes(table), settings.max_rules)]
 
 
-def select(candidates: Sequence[Rule], system: OrderedSystem, settings: Settings) -> list[Rule]:
-    """The rules to print, in order, from those that `search` found in the same system."""
-    table = BitTable(system)
-    pool = with_beginnings(map(table.draft, candidates))
+def select(table: BitTable, candidates: Iterable[Draft], most: int | None) -> list[Draft]:
+    """The rules to print, in order. Noise yields candidates too, but none of them is chosen."""
+    pool = with_beginnings(candidates)
     if not beats_chance(table, pool):
         return []
     sound = ranked(table, pool)
     drafts = prune(table, sound)
-    if settings.max_rules is not None and len(drafts) > settings.max_rules:
-        few = best_few(table, ranked(table, [*drafts, *sound]), settings.max_rules)
-        drafts = prune(table, few)
-    drafts = [*drafts, *_flags(table, pool, drafts)]
-    return [table.rule(draft) for draft in drafts[: settings.max_rules]]
+    if most is not None and len(drafts) > most:
+        drafts = prune(table, best_few(table, ranked(table, [*drafts, *sound]), most))
+    return [*drafts, *_flags(table, pool, drafts)][:most]
 
 
 def _stands_out(table: BitTable, draft: Draft) -> bool:

@@ -1,12 +1,14 @@
 """From a pool of rules to a short list in which the first rule that fires decides."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
-from roughbayes.arrays import Floats
-from roughbayes.rules.bitsets import Bits, BitTable, Clause, Draft, Premise
-from roughbayes.rules.chance import cost, hedged_confidence
+from roughbayes.arrays import Floats, Ints
+from roughbayes.rules.bittable import BitTable, Clause, Draft, Premise
+from roughbayes.rules.chance import hedged_confidence
+from roughbayes.system.bitset import Bits
 
 _ROWS_PER_BIT = 0.9
 _AMPLE_ROWS_OF_A_CLASS = 1500
@@ -22,27 +24,27 @@ def length_price(table: BitTable, errors: float) -> float:
     small gain is luck. In a long table it may be real, but it is not worth a reader's time.
     """
     baseline_errors = table.totals.sum() - table.totals.max()
-    noise = min((errors + table.word_weight.min()) / baseline_errors, 1)
+    noise = min((errors + table.class_weight[table.totals > 0].min()) / baseline_errors, 1)
     rows_of_a_class = baseline_errors / (len(table.totals) - 1)  # the commonest aside
     return _ROWS_PER_BIT * noise * max(rows_of_a_class / _AMPLE_ROWS_OF_A_CLASS, 1)
 
 
-def ranked(table: BitTable, drafts: Iterable[Draft]) -> list[Draft]:
+def ranked(table: BitTable, drafts: Sequence[Draft]) -> list[Draft]:
     """The rules that hold on their own, surest first."""
-    shares = table.totals / table.totals.sum()
-    confidence = {}
-    for draft in drafts:
-        counts = table.by_class(table.cover(draft.premise))
-        hits, bits = counts[draft.outcome], cost(table, draft.premise)
-        if _holds_alone(table, counts, draft.outcome):
-            confidence[draft] = hedged_confidence(hits, counts.sum(), shares[draft.outcome], bits)
-    return sorted(confidence, key=confidence.__getitem__, reverse=True)
+    drafts = list(dict.fromkeys(drafts))
+    counts = table.by_class(table.stack(drafts)[0])
+    outcomes = np.array([draft.outcome for draft in drafts])
+    hits, shares = counts[np.arange(len(drafts)), outcomes], table.totals / table.totals.sum()
+    bits = np.array([table.cost(draft.premise) for draft in drafts])
+    confidence = hedged_confidence(hits, counts.sum(axis=1), shares[outcomes], bits)
+    holds = _holds_alone(table, counts, hits, outcomes)
+    return [drafts[at] for at in np.argsort(-confidence, kind="stable") if holds[at]]
 
 
-def _holds_alone(table: BitTable, counts: Floats, outcome: int) -> bool:
+def _holds_alone(table: BitTable, counts: Floats, hits: Floats, outcome: int | Ints) -> Any:
     """Whether a rule's class is the commonest among all that it covers, and commoner than usual."""
-    has_lift = counts[outcome] * table.totals.sum() > table.totals[outcome] * counts.sum()
-    return has_lift and counts[outcome] == counts.max()
+    has_lift = hits * table.totals.sum() > table.totals[outcome] * counts.sum(axis=-1)
+    return has_lift & (hits == counts.max(axis=-1))
 
 
 def prune(table: BitTable, drafts: Sequence[Draft]) -> list[Draft]:
@@ -66,14 +68,14 @@ def _prune_against(table: BitTable, drafts: list[Draft], default: int) -> tuple[
         if strictness:
             drafts = _merge(table, drafts, default)
         drafts = _sweep(table, drafts, default, strictness * length_price(table, errors))
-    bits = sum(cost(table, draft.premise) for draft in drafts)
+    bits = sum(table.cost(draft.premise) for draft in drafts)
     return drafts, table.weight(rows_right(table, drafts, default)) - _TIE_ROWS_PER_BIT * bits
 
 
 def best_few(table: BitTable, drafts: Sequence[Draft], most: int) -> list[Draft]:
     """Some of a ranked pool, in its order: each in turn is the one that puts most rows right."""
     covers, own = table.stack(drafts)
-    prices = _TIE_ROWS_PER_BIT * np.array([cost(table, draft.premise) for draft in drafts])
+    prices = _TIE_ROWS_PER_BIT * np.array([table.cost(draft.premise) for draft in drafts])
     chosen: list[int] = []
     right = table.of_class(table.commonest)
     while len(chosen) < most:
@@ -120,7 +122,12 @@ def _sweep(table: BitTable, drafts: Sequence[Draft], default: int, price: float)
     right = table.of_class(default)
     for (premise, outcome), reach in [*zip(drafts, rows_left(table, drafts), strict=False)][::-1]:
         own = table.of_class(outcome)
-        premise, worth = _loosen(table, Draft(premise, outcome), reach & own, reach & right, price)
+        if price:
+            draft = Draft(premise, outcome)
+            premise, worth = _loosen(table, draft, reach & own, reach & right, price)
+        else:
+            rows = reach & table.cover(premise)
+            worth = table.weight(rows & own) - table.weight(rows & right)
         if worth > 1e-9:
             kept.append(Draft(premise, outcome))
             rows = table.cover(premise)
@@ -134,16 +141,17 @@ def _loosen(
     """The best premise that a rule loosens to, and the rows that it gains, less its price."""
     premise, outcome = draft
     while True:
-        options = [*(table.looser(premise) if price else ()), premise]
-        covers = np.array([table.cover(option) for option in options])
-        worths = table.weight(covers & right_with) - table.weight(covers & right_without)
-        worths -= [price * cost(table, option) for option in options]
-        for best in np.argsort(-worths, kind="stable"):
-            if options[best] is premise:
-                return premise, worths[best]
-            if _holds_alone(table, table.by_class(covers[best]), outcome):
+        options, covers, costs = table.looser(premise)
+        worths = (table.weight(covers & right_with) - table.weight(covers & right_without)).tolist()
+        worths = [worth - price * bits for worth, bits in zip(worths, costs, strict=True)]
+        better = [at for at in range(len(options) - 1) if worths[at] >= worths[-1]]
+        for best in sorted(better, key=worths.__getitem__, reverse=True):
+            counts = table.by_class(covers[best])
+            if _holds_alone(table, counts, counts[outcome], outcome):
                 premise = options[best]
                 break
+        else:
+            return premise, worths[-1]
 
 
 def _merge(table: BitTable, drafts: Sequence[Draft], default: int) -> list[Draft]:

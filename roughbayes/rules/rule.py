@@ -60,6 +60,10 @@ class Condition:
         return self.attribute.describe(self.levels)
 
 
+def premise_text(conditions: tuple[Condition, ...]) -> str:
+    return " AND ".join(map(str, conditions)) or "always"
+
+
 def all_match(conditions: tuple[Condition, ...], codes: Ints) -> Mask:
     matched = np.ones(codes.shape[1], bool)
     for condition in conditions:
@@ -113,7 +117,7 @@ class Rule:
 
     @property
     def premise(self) -> str:
-        return " AND ".join(map(str, self.conditions)) or "always"
+        return premise_text(self.conditions)
 
     @property
     def brief_premise(self) -> str:

@@ -24,8 +24,7 @@ class Spread:
     def shown_mean(self, column: Column) -> str:
         """The mean, with only the digits that tell something beside the deviation."""
         scale = min(self.deviation, abs(self.mean)) or abs(self.mean)
-        mean = _rounded(self.mean, scale, _DIGITS_SHOWN) if self.deviation else self.mean
-        return column.show(round(mean) if column.kind == "date" else mean)
+        return shown_number(column, self.mean, scale if self.deviation else 0)
 
     def shown_range(self, column: Column) -> str:
         return f"{column.show(self.low)} to {column.show(self.high)}"
@@ -77,6 +76,12 @@ class Sums:
         deviation = math.sqrt(variance) * width
         deviation = _rounded(deviation, deviation, _DIGITS_KEPT // 2)
         return Spread(min(max(mean, self.low), self.high), deviation, self.low, self.high)
+
+
+def shown_number(column: Column, value: float, scale: float) -> str:
+    """A mean in its column's terms, with the digits that tell something on some scale."""
+    value = _rounded(value, scale, _DIGITS_SHOWN)
+    return column.show(round(value) if column.kind == "date" else value)
 
 
 def _width(column: Column) -> float:

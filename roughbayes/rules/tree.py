@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from roughbayes.arrays import Floats
-from roughbayes.rules.bitsets import BitTable, Clause, Draft, Premise, narrowed
-from roughbayes.rules.chance import beats_chance, cost, x_log_x
+from roughbayes.rules.bittable import BitTable, Clause, Draft, Premise, narrowed
+from roughbayes.rules.chance import beats_chance, x_log_x
 from roughbayes.rules.pruning import length_price
 from roughbayes.rules.rule import Rule
 from roughbayes.rules.splits import Splits, can_split
@@ -63,21 +63,20 @@ def mine(system: OrderedSystem, settings: Settings) -> list[Rule]:
 def _grow(table: BitTable, criterion: str) -> list[_Node]:
     """Every node, each before its children."""
     splits = Splits(table)
-    nodes = [_Node((), table.totals)]
+    prices, nodes = splits.generous_prices(), [_Node((), table.totals)]
     for node in nodes:
-        if np.count_nonzero(node.counts) > 1 and (
-            low := _best_split(table, splits, node, criterion)
-        ):
-            every_bin = (1 << table.binnings[low.position].shape.n_bins) - 1
-            sides = (low, Clause(low.position, every_bin & ~low.bins))
+        is_mixed = np.count_nonzero(node.counts) > 1
+        if is_mixed and (sides := _best_split(table, splits, prices, node, criterion)):
             premises = [narrowed(node.premise, side) for side in sides]
             node.children = tuple(_Node(p, table.by_class(table.cover(p))) for p in premises)
-            node.split_cost = cost(table, (low,))
+            node.split_cost = table.cost(sides[:1])
             nodes += node.children
     return nodes
 
 
-def _best_split(table: BitTable, splits: Splits, node: _Node, criterion: str) -> Clause | None:
+def _best_split(
+    table: BitTable, splits: Splits, prices: Floats, node: _Node, criterion: str
+) -> tuple[Clause, Clause] | None:
     """The best by the criterion, of the splits that save their price in bits."""
     words, counts = splits.by_word(table.cover(node.premise))
     classes, firsts = np.unique(table.word_class[words], return_index=True)
@@ -92,11 +91,11 @@ def _best_split(table: BitTable, splits: Splits, node: _Node, criterion: str) ->
     best_gain, best = 0.0, None
     for order in orders.values():
         inside, outside = splits.inside(histograms, order), splits.outside(histograms, order)
-        gains = _entropy(inside + outside) - _entropy(inside) - _entropy(outside) - splits.prices
+        gains = _entropy(inside + outside) - _entropy(inside) - _entropy(outside) - prices
         if criterion == "gini":
             gains = (gains > 0) * (_gini(inside + outside) - _gini(inside) - _gini(outside))
         if gains.max() > best_gain:
-            best_gain, best = gains.max(), splits.clause(int(gains.argmax()), order)
+            best_gain, best = gains.max(), splits.sides(int(gains.argmax()), order)
     return best
 
 

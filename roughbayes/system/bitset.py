@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from roughbayes.arrays import Mask
+from roughbayes.arrays import Ints, Mask
 
 Bits: TypeAlias = NDArray[np.uint64]
 """A set of rows along the last axis: row i is bit i % 64 of word i // 64. Spare bits are 0."""
@@ -32,3 +32,8 @@ def unpack(rows: Bits, n_rows: int) -> Mask:
 def size(rows: Bits) -> Any:
     """How many rows a set has; or an array of that, for several sets."""
     return np.add.reduce(np.bitwise_count(rows), axis=-1, dtype=np.intp)
+
+
+def pack_each(codes: Ints, n_codes: int) -> Bits:
+    """For each code from 0 to `n_codes` − 1, the set of the rows that have it."""
+    return pack(codes == np.arange(n_codes, dtype=codes.dtype)[:, None])

@@ -1,6 +1,6 @@
 """Choosing every column's classes, and coding a table with them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from roughbayes.arrays import Array, Floats, Ints
+from roughbayes.arrays import Array, Floats, Ints, Mask
 from roughbayes.columns.column import BLANK, NO_DECISION, Column, Schema
 from roughbayes.columns.schema import infer_schema
 from roughbayes.errors import LimitError, SpecError, TableError
@@ -96,11 +96,17 @@ def code_values(scheme: Scheme, values: Values, index: pd.Index | None = None) -
 
 
 def learn_classes(
-    source: Source, settings: Settings, *, has_decision: bool = True, most_rows: int = SAMPLE_ROWS
+    source: Source,
+    settings: Settings,
+    *,
+    has_decision: bool = True,
+    most_rows: int = SAMPLE_ROWS,
+    holds_back: Callable[[Ints], Mask] | None = None,
 ) -> OrderedSystem:
     """Choose the classes. Returns the sample that they were chosen on, coded.
 
     Without `has_decision`, every usable column is an attribute, and all rows are of one class.
+    `holds_back` picks, by subject or else by row number, rows whose decisions shape no class.
     """
     schema = infer_schema(source, settings, has_decision=has_decision)
     check_monotone(schema, settings)
@@ -126,17 +132,23 @@ def learn_classes(
     if has_decision:
         _check_decision(decision)
     decisions = decision.encode(sample.decision)
+    told, n_told = decisions, decision.n_classes
+    if holds_back is not None:  # such rows make one more class, which no attribute tells apart
+        is_held = holds_back(np.arange(len(decisions)) if subjects is None else subjects)
+        told, n_told = np.where(is_held, np.intp(n_told), decisions), n_told + 1
     virtual = None
     if settings.virtual_rows:
         virtual = diffuse(sample, schema.columns, decisions, settings.virtual_rows, settings.seed)
     widened = sample if virtual is None else sample + virtual
-    widened_decisions = decision.encode(widened.decision) if has_decision else None
+    widened_told = told if virtual is None else decision.encode(widened.decision)
 
     def learn(position: int) -> Attribute:
         column, values = schema.columns[position], sample.columns[position]
         blank = np.isnan(values) if column.is_measured else values == BLANK
-        informs = blanks_inform(blank, decisions, decision.n_classes)
-        attribute = classify(column, widened.columns[position], widened_decisions)
+        informs = blanks_inform(blank, told, n_told)
+        attribute = classify(
+            column, widened.columns[position], widened_told if has_decision else None
+        )
         is_complete = sum(schema.level_counts.get(column.name, ())) == schema.n_rows
         return replace(attribute, blank_is_level=informs, is_complete=is_complete)
 

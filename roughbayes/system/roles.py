@@ -39,6 +39,11 @@ def find_target(
             f"target names a class, but the decision {decision.name!r} is predicted as a number. "
             'Leave it out, or set task = "classify".'
         )
+    return class_named(decision, name)
+
+
+def class_named(decision: Attribute, name: str, key: str = "target") -> int:
+    """The code of the decision class that the user names under some key of the settings."""
     if name in decision.labels:
         return decision.labels.index(name)
     if not decision.column.is_measured and (level := int(decision.column.read_one(name))) >= 0:
@@ -46,7 +51,7 @@ def find_target(
     if name.lower() in decision.code_of_name:
         return decision.code_of_name[name.lower()]
     raise SpecError(
-        f"target: the decision {decision.name!r} has no class {name!r}. "
+        f"{key}: the decision {decision.name!r} has no class {name!r}. "
         + suggest(name, decision.labels)
     )
 

@@ -6,7 +6,7 @@ import pytest
 
 import roughbayes as rb
 from roughbayes.rules import compact
-from roughbayes.rules.rule import Condition, Rule
+from roughbayes.rules.bittable import BitTable, Clause, Draft
 from roughbayes.spec import Settings
 
 
@@ -47,13 +47,11 @@ def test_select_merges_levels_and_drops_needless_rules_and_conditions():
     table = pd.DataFrame([(hue, wet) for hue in hues for wet in (False, True)] * 20)
     table = table.set_axis(["hue", "wet"], axis=1).assign(y=table[0].isin(["red", "green"]))
     system = rb.ordered_system(table, "y")
-    red, green = (
-        Condition.on(system.scheme, 0, [system.attributes[0].labels.index(hue)]) for hue in hues[:2]
-    )
-    wet = Condition.on(system.scheme, 1, [1])
-    candidates = [Rule(c, (1,), system.scheme.decision) for c in [(red,), (wet, red), (wet, green)]]
-    (rule,) = compact.select(candidates, system, Settings())
-    assert rule.conditions == (Condition.on(system.scheme, 0, [*red.levels, *green.levels]),)
+    red, green = (Clause(0, 1 << system.attributes[0].labels.index(hue)) for hue in hues[:2])
+    wet = Clause(1, 0b10)
+    candidates = [Draft(premise, 1) for premise in [(red,), (wet, red), (wet, green)]]
+    (draft,) = compact.select(BitTable(system), candidates, None)
+    assert draft.premise == (Clause(0, red.bins | green.bins),)
 
 
 def test_the_true_class_ratio_decides_what_a_rule_concludes():

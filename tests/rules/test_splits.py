@@ -8,7 +8,7 @@ import pytest
 from scipy.stats import chi2_contingency
 
 import roughbayes as rb
-from roughbayes.rules.bitsets import BitTable, Draft
+from roughbayes.rules.bittable import BitTable, Draft
 from roughbayes.rules.chance import split_bits
 from roughbayes.rules.splits import Splits
 
@@ -34,7 +34,7 @@ def test_each_split_counts_the_rows_of_its_condition(seed):
     system = random_system(seed)
     table = BitTable(system)
     splits = Splits(table)
-    histograms, *_ = splits.against_the_rest(0)
+    histograms, n_own, n_others = splits.against_the_rest(table.everything, 0)
     order = splits.order(histograms, 1 / 3)
     inside, outside = splits.inside(histograms, order), splits.outside(histograms, order)
     is_other = system.decisions != 0
@@ -46,7 +46,8 @@ def test_each_split_counts_the_rows_of_its_condition(seed):
         assert inside[:, split].tolist() == np.bincount(is_other[matches], minlength=2).tolist()
         assert outside[:, split].sum() == (is_known & ~matches).sum()
         assert table.weight(table.cover(draft.premise)) == matches.sum()
-        assert table.draft(rule) == draft
+    plain = split_bits(*inside, n_own, n_others)
+    assert splits.gains(inside, n_own, n_others) == pytest.approx(plain, abs=1e-9)
 
 
 def test_rows_count_by_weight_and_class_scale():

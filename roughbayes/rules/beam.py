@@ -1,0 +1,93 @@
+"""Beam search for √(share of rows) × (mean in the group − mean overall), group after group."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from roughbayes.arrays import Floats
+from roughbayes.rules.bittable import BitTable, Premise, narrowed
+from roughbayes.rules.chance import BITS_PER_SQUARED_ERROR
+from roughbayes.rules.splits import Splits, can_split
+from roughbayes.system.bitset import Bits
+
+MOST_CONDITIONS = 3
+MOST_OVERLAP = 0.5
+WIDTH = 6
+STEPS = 4
+_WEIGHT_IF_COVERED = (1.0, 0.35, 0.1)  # by no earlier group, by one, and by more
+SHARE_OF_COST = 0.25
+KEPT_PER_CONDITION = 0.985  # a condition must improve a group visibly, however long the table
+_FEWEST_ROWS = 5
+
+
+def different_groups(table: BitTable, values: Floats, n_searches: int) -> Iterator[Premise]:
+    """Groups in which a figure of the strata is high. Rows count for less once they are covered."""
+    if not can_split(table):
+        return
+    search = _Search(table, values)
+    for _ in range(n_searches):
+        found = search.ranked()
+        if not found:
+            return
+        if fresh := next(filter(search.is_new, found), None):
+            search.choose(fresh)
+            yield fresh
+        else:  # one attribute keeps leading back to the same rows
+            search.is_open &= search.splits.positions != found[0][0].position
+
+
+class _Search:
+    def __init__(self, table: BitTable, values: Floats) -> None:
+        self.table, self.splits = table, Splits(table)
+        by_word = table.word_weight * table.standardised(values) ** np.arange(2)[:, None]
+        self.by_word = [(weight * by_word).astype(np.float32) for weight in _WEIGHT_IF_COVERED]
+        self.layers = [table.everything, table.everything * 0, table.everything * 0]
+        self.chosen: list[Bits] = []
+        self.is_open = np.ones(len(self.splits.positions), bool)
+
+    def choose(self, premise: Premise) -> None:
+        rows, (never, once, more) = self.table.cover(premise), self.layers
+        self.chosen.append(rows)
+        self.layers = [never & ~rows, once & ~rows | never & rows, more | once & rows]
+
+    def is_new(self, premise: Premise) -> bool:
+        """Whether its Jaccard overlap with each group before it is small."""
+        if not self.chosen:
+            return True
+        rows, chosen, weight = self.table.cover(premise), np.array(self.chosen), self.table.weight
+        return bool((weight(chosen & rows) < MOST_OVERLAP * weight(chosen | rows)).all())
+
+    def ranked(self) -> list[Premise]:
+        """Every group that one search meets, the best first."""
+        merits: dict[Premise, float] = {}
+        met: set[frozenset[object]] = set()
+        beam: list[Premise] = [()]
+        for _ in range(STEPS):
+            found = [child for parent in beam for child in self._children(parent, merits)]
+            beam = []
+            for merit, premise in sorted(found, key=lambda child: -child[0]):
+                if frozenset(premise) not in met:
+                    met.add(frozenset(premise))
+                    merits[premise] = merit
+                    beam.append(premise)
+            del beam[WIDTH:]
+        return sorted((own for own in merits if merits[own] > 0), key=lambda own: -merits[own])
+
+    def _children(
+        self, parent: Premise, merits: dict[Premise, float]
+    ) -> Iterator[tuple[float, Premise]]:
+        """The best narrower groups, one for each attribute, that improve on their parent."""
+        splits, rows = self.splits, self.table.cover(parent)
+        layers = zip(self.layers, self.by_word, strict=True)
+        histograms = sum(splits.sums(rows & layer, by_word) for layer, by_word in layers)
+        order = splits.order_by(histograms[1] / (histograms[0] + 1))
+        sizes, totals = splits.inside(histograms.astype(float), order)
+        bits = BITS_PER_SQUARED_ERROR * totals * abs(totals) / np.maximum(sizes, _FEWEST_ROWS)
+        costs = self.table.cost(parent) + splits.full_prices
+        found = bits * KEPT_PER_CONDITION ** len(parent) - SHARE_OF_COST * costs
+        is_better = (found > merits.get(parent, -np.inf)) & (sizes > 0) & self.is_open
+        options = np.flatnonzero(is_better & splits.leaves_at_most(parent, MOST_CONDITIONS))
+        options = options[np.argsort(-found[options], kind="stable")]
+        _, firsts = np.unique(splits.positions[options], return_index=True)
+        for split in options[np.sort(firsts)[:WIDTH]].tolist():
+            yield float(found[split]), narrowed(parent, splits.clause(split, order))
