@@ -5,12 +5,24 @@ import secrets
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
 
 from roughbayes.errors import OutputError
 
 FilePath: TypeAlias = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Files:
+    """Several paths that are one table, as a shell gives the matches of a pattern."""
+
+    paths: tuple[str, ...]
+
+    def __fspath__(self) -> str:
+        """The first names the table."""
+        return self.paths[0]
 
 
 @contextmanager
@@ -21,7 +33,7 @@ def replacing(path: FilePath) -> Iterator[Path]:
             yield Path(path)  # a pipe or a device has nothing to keep, and must not be replaced
             return
         target = Path(os.path.realpath(path))
-        draft = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.tmp")
+        draft = _draft_of(target)
         try:
             draft.touch(exist_ok=False)
             if target.exists():
@@ -36,6 +48,24 @@ def replacing(path: FilePath) -> Iterator[Path]:
         raise
     except OSError as error:
         raise OutputError(f"Cannot write {path}: {error.strerror or error}.") from None
+
+
+@contextmanager
+def draft_folder(beside: FilePath) -> Iterator[Path]:
+    """A new hidden folder, which is removed in the end unless it has been given its name."""
+    draft = _draft_of(Path(os.path.realpath(beside)))
+    try:
+        draft.mkdir()
+        yield draft
+    except OSError as error:
+        raise OutputError(f"Cannot write {beside}: {error.strerror or error}.") from None
+    finally:
+        if draft.exists():  # under another name, so that no worker can still add to it
+            shutil.rmtree(draft.rename(_draft_of(draft)), ignore_errors=True)
+
+
+def _draft_of(target: Path) -> Path:
+    return target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.tmp")
 
 
 def write_text(path: FilePath, text: str) -> None:
@@ -60,6 +90,14 @@ def check_outputs(outputs: Iterable[FilePath | None], inputs: Iterable[FilePath 
         if clash := taken.get(_identity(path)):
             raise OutputError(f"Cannot write {path}: {clash}. Choose another name.")
         taken[_identity(path)] = "another result goes there"
+
+
+def check_new_folder(path: FilePath) -> None:
+    """A folder of parts never replaces files, since they may not be an earlier result."""
+    if os.path.exists(real := os.path.realpath(path)) and (
+        os.path.isfile(real) or os.listdir(real)
+    ):
+        raise OutputError(f"Cannot write {path}: it must be a new or an empty folder.")
 
 
 def _identity(path: FilePath) -> object:

@@ -34,10 +34,11 @@ class DaskSource:
         return _merged([work(partition) for partition in self.frame.to_delayed()], merge)
 
 
-def on_workers(tasks: Sequence[Callable[[], T]], merge: Callable[[T, T], T]) -> T:
-    """Run each task, and merge the results in order."""
+def on_workers(tasks: Sequence[Callable[..., T]], merge: Callable[[T, T], T], *shared: Any) -> T:
+    """Run each task on what is `shared`, which is sent once, and merge the results in order."""
     delayed = _need("dask").delayed
-    return _merged([delayed(task)() for task in tasks], merge)
+    given = [delayed(own, traverse=False) for own in shared]
+    return _merged([delayed(task)(*given) for task in tasks], merge)
 
 
 def _fold_partition(

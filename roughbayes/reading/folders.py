@@ -12,7 +12,7 @@ from urllib.parse import unquote
 import pyarrow as pa
 
 from roughbayes.errors import OutputError, TableError, near_match
-from roughbayes.files import FilePath, check_outputs
+from roughbayes.files import FilePath, Files, check_outputs
 from roughbayes.notices import Notice
 from roughbayes.reading.names import pick_name
 from roughbayes.reading.unpacking import Stored, cannot_read
@@ -27,6 +27,8 @@ _TABLE_NAME = re.compile(
 
 def find_files(path: FilePath) -> list[Stored]:
     """A file, `-`, the tables in a folder, or the matches of a pattern, in natural order."""
+    if isinstance(path, Files):
+        return [file for own in dict.fromkeys(path.paths) for file in find_files(own)]
     name = os.fspath(path)
     try:
         if name == "-":
@@ -107,6 +109,10 @@ def check_outputs_beside(
     table: FilePath, outputs: Sequence[FilePath | None], others: Sequence[FilePath | None] = ()
 ) -> None:
     """Refuse an output that would replace or join the table's files, or replace other inputs."""
+    if isinstance(table, Files):
+        for own in table.paths:
+            check_outputs_beside(own, outputs, others)
+        return
     path = os.fspath(table)
     inputs = [path]
     # Only a folder or a pattern is looked into: a pipe can be read just once.

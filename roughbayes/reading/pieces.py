@@ -74,6 +74,8 @@ class Hints:
     """Those that it declares as text."""
     headings: Mapping[str, str] = field(default_factory=dict)
     """A column's name → its header cell, where the two differ."""
+    metadata: Mapping[bytes, bytes] | None = None
+    """That of a Parquet file's schema, where pandas notes its index and its types."""
 
 
 @dataclass(frozen=True, eq=False)

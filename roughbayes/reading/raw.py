@@ -105,17 +105,23 @@ class RawTable:
         """`work` on each chunk, in order, on this machine's cores and in flat memory."""
         return ahead(work, self.chunks())
 
+    def empty(self) -> pd.DataFrame:
+        """The columns, with their types and no rows."""
+        return _conformed(pd.DataFrame(), self._types, 0)
+
     def map_parts(
         self, work: Callable[[int, Iterator[pd.DataFrame]], T], merge: Callable[[T, T], T]
     ) -> T:
-        """On the cluster: `work` on each part's number and chunks, merged in order."""
+        """`work` on each part's number and chunks, merged in order; on the cluster, if any."""
         ends = [*self._starts[1:], self.n_rows]
         numbers = [n for n, end in enumerate(ends) if end > self._starts[n]] or [0]
         tasks = [
-            partial(_work_on_part, work, place, self._parts[n], self._types, self._starts[n])
+            partial(_work_on_part, place, self._parts[n], self._types, self._starts[n])
             for place, n in enumerate(numbers)
         ]
-        return on_workers(tasks, merge)
+        if self.on_cluster:
+            return on_workers(tasks, merge, work)
+        return reduce(merge, ahead(lambda task: task(work), tasks))
 
     def fold(self, summarize: Callable[[pd.DataFrame], T], merge: Callable[[T, T], T]) -> T:
         if self.on_cluster:
@@ -237,11 +243,11 @@ def _cast(rows: pd.DataFrame, name: str, dtype: Any) -> Any:
 
 
 def _work_on_part(
-    work: Callable[[int, Iterator[pd.DataFrame]], T],
     number: int,
     part: Part,
     types: dict[str, Any],
     start: int,
+    work: Callable[[int, Iterator[pd.DataFrame]], T],
 ) -> T:
     def chunks(start: int) -> Iterator[pd.DataFrame]:
         for job in part():

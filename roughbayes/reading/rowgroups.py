@@ -29,10 +29,11 @@ def open_parquet(stored: Stored, flags: Flags) -> TableFile:
             runs[-1].append(group)
             n_rows += file.metadata.row_group(group).num_rows
         size = 16 * file.metadata.num_rows * len(fields)
-        header = [field.name for field in fields.values()]
+        header, metadata = [field.name for field in fields.values()], file.schema_arrow.metadata
     names = column_names(header)
     parts = [partial(_jobs, stored, dict(zip(names, fields, strict=True)), r, step) for r in runs]
-    hints = Hints("parquet", text=frozenset(names), headings=changed_headings(names, header))
+    headings = changed_headings(names, header)
+    hints = Hints("parquet", text=frozenset(names), headings=headings, metadata=metadata)
     return TableFile(parts, hints, size)
 
 
@@ -58,9 +59,8 @@ def _piece(table: pa.Table | pa.RecordBatch, places: dict[str, int]) -> Piece:
 
 
 def _plain(cells: pa.Array) -> pa.Array:
-    """Parquet has one type of text, where Arrow has three."""
-    is_text = pa.types.is_large_string(cells.type) or pa.types.is_string_view(cells.type)
-    return cells.cast(pa.string()) if is_text else cells
+    """Few of Arrow's functions take text in the form of views."""
+    return cells.cast(pa.string()) if pa.types.is_string_view(cells.type) else cells
 
 
 @contextmanager

@@ -97,8 +97,10 @@ class _Lines:
         if separator in (None, " ") and (underlines := _UNDERLINES.search(sample, 1, 4000)):
             return cls(text, " ", starts=tuple(m.start() for m in re.finditer("-+", underlines[0])))
         separator = separator or _find_separator(sample)
-        unquoted = re.sub(f'(^|{re.escape(separator)})"[^"]*(?:""[^"]*)*"', r"\1", head, flags=re.M)
-        return cls(replace(text, separator=separator), separator, f'{separator} "' in unquoted)
+        in_quotes = f'(^|{re.escape(separator)})"[^"]*(?:""[^"]*)*"'
+        spaced = f'{separator} "'
+        is_spaced = spaced in head and spaced in re.sub(in_quotes, r"\1", head, flags=re.MULTILINE)
+        return cls(replace(text, separator=separator), separator, is_spaced)
 
     def rows(
         self, block: str, offset: int, *, is_strict: bool = True

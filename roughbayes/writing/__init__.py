@@ -47,7 +47,7 @@ def write_table(
     form = form or form_of_file(path)
     with replacing(path) as draft, draft.open("wb") as file:
         if form == "parquet":
-            _write_parquet(each_frame(table), file, metadata)
+            write_parquet(each_frame(table), file, metadata)
         elif form == "xlsx":
             write_workbook(each_frame(table), file, numbers)
         else:
@@ -73,7 +73,7 @@ def each_frame(table: Frames) -> Iterator[pd.DataFrame]:
         yield frame.reset_index(allow_duplicates=True) if any(frame.index.names) else frame
 
 
-def _write_parquet(
+def write_parquet(
     frames: Iterable[pd.DataFrame], file: BinaryIO, metadata: Mapping[bytes, bytes] | None
 ) -> None:
     from pyarrow.parquet import ParquetWriter
