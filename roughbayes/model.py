@@ -1,6 +1,6 @@
 """A fitted model: classes, rules and tables of scores, and what can be asked of them."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
@@ -12,9 +12,12 @@ from roughbayes.files import FilePath
 from roughbayes.reading.frames import is_dask_frame
 from roughbayes.rules.view import model_html
 from roughbayes.scoring.decisions import Policy, require_classes
+from roughbayes.scoring.effects import effect_table
 from roughbayes.scoring.explanation import Explanation, explain_row
-from roughbayes.scoring.placing import Placed
+from roughbayes.scoring.flips import Flip, Flipper
+from roughbayes.scoring.placing import Placed, read_one_row, single_rows
 from roughbayes.scoring.predictions import prediction_table
+from roughbayes.scoring.reasons import Reasoner
 from roughbayes.storage import read_contents, write_contents
 from roughbayes.storage.contents import Contents
 from roughbayes.system.rows import Rows, RowValues, label_rows, probability_frame
@@ -109,6 +112,61 @@ class Model(Contents):
         """The terms that add up to one row's prediction, the rules that fire, what is unknown."""
         return explain_row(self.scorer, self.rules, self.policy, self._flags, row)
 
+    def reasons(self, rows: Rows, n: int = 4, *, towards: Any = None) -> pd.DataFrame:
+        """Each row's `n` attributes that push it most: `reason_1`, `effect_1`, `reason_2`, …
+
+        They push `towards` a class: by default the target or, if there is none, the row's own
+        prediction. An effect is in log-odds, and is negative where nothing else pushes that way.
+        For a number they are the largest either way, in its units. A grid's effect is shared
+        evenly among its attributes, so the effects of all attributes add up to the row's score.
+
+        >>> model = load("tests/data/format2/model.json")
+        >>> model.reasons({"income": 12, "home": "rent", "age": 40}, 2).iloc[0, ::2].tolist()
+        ['income is 12 (Very low)', 'home is rent']
+        """
+        if is_dask_frame(rows):
+            return _on_partitions(partial(self.reasons, n=n, towards=towards), rows)
+        return self._reasoner.table(rows, n, towards)
+
+    def flip(
+        self, row: Rows, to: Any = None, *, fixed: Iterable[str] | str = (), top: int = 3
+    ) -> list[Flip]:
+        """Up to `top` changes that turn one row's prediction, as {column: value}, smallest first.
+
+        `to` is the class to reach, by default any other; for a number, the value to reach.
+        The `fixed` columns stay, and so do those that the row leaves unknown. The list is empty
+        if no change of up to three columns was found, and is `[{}]` if none is needed.
+
+        >>> model = load("tests/data/format2/model.json")
+        >>> model.flip({"income": 12, "home": "rent", "age": 40}, to="good", fixed=["age", "home"])
+        [{'income': 30}]
+        """
+        (given,) = single_rows(read_one_row(self.scheme, row, "flip"))
+        return self._flipper.flips(given, to, fixed, top)
+
+    def flip_table(
+        self, rows: Rows, to: Any = None, *, fixed: Iterable[str] | str = ()
+    ) -> pd.DataFrame:
+        """The column `flip`: each row's smallest change, in words. The options are `flip`'s."""
+        if is_dask_frame(rows):
+            return _on_partitions(partial(self.flip_table, to=to, fixed=fixed), rows)
+        return self._flipper.table(rows, to, fixed)
+
+    def effect(self, name: str) -> pd.DataFrame:
+        """What the attribute of this `name` does on its own: its fitted curve, with a 90% band.
+
+        There is a row for each level, or for each `value` at which the curve bends or steps.
+        It has the `class`, the `effect` with its `low` and `high`, and the training `rows` from
+        that value up to the next. An effect is measured from that of the average row. It is in
+        the number's units, or in log-odds of the `outcome`: the target, or else each class.
+
+        >>> load("tests/data/format2/model.json").effect("home")[["value", "rows", "outcome"]]
+          value  rows outcome
+        0   own   300     bad
+        1  rent   300     bad
+        """
+        return effect_table(self.scorer, name)
+
     def unseen(
         self,
         table: Any,
@@ -141,6 +199,14 @@ class Model(Contents):
         """Each caution that holds for some of the rows."""
         yield from read.flags()
 
+    @cached_property
+    def _reasoner(self) -> Reasoner:
+        return Reasoner(self.scorer, self.policy)
+
+    @cached_property
+    def _flipper(self) -> Flipper:
+        return Flipper(self.scorer, self.policy)
+
     def __repr__(self) -> str:
         return (
             f"<Model of {self.scheme.decision.name!r}: {self.n_rows:,} rows, "
@@ -156,7 +222,7 @@ def load(path: FilePath) -> Model:
     """Read the model file at `path`, of this version or an earlier one. No code in it is run.
 
     >>> load("tests/data/format2/model.json").scheme.decision.name
-    'y'
+    'status'
     """
     return Model(**vars(read_contents(path)))
 

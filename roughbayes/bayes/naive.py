@@ -10,6 +10,8 @@ from roughbayes.scoring.tables import Band, Fitted, Ruler, Table
 from roughbayes.spec import Settings
 from roughbayes.system.system import Scheme
 
+_ERROR_STEPS = 1024
+
 
 def level_likelihood(counts: Floats, m: float | None) -> Floats:
     """P(level | class), from counts as (levels, classes). m is the number of levels by default.
@@ -39,10 +41,12 @@ def class_prior(scheme: Scheme, totals: Floats, settings: Settings) -> Floats:
 def fit_naive(scheme: Scheme, counts: Sequence[Floats], prior: Floats, m: float | None) -> Fitted:
     """A table of log-likelihoods for each attribute. `counts` are each one's (levels, classes)."""
     rulers = tuple(map(Ruler.of_classes, scheme.attributes))
-    tables = []
+    tables, errors, unknown = [], [], np.zeros(len(prior))
     for at, (ruler, own) in enumerate(zip(rulers, counts, strict=True)):
         evidence = np.log(level_likelihood(own, m))
         evidence -= (evidence @ prior)[:, None]  # what all classes share says nothing
-        tables.append(Table((at,), (ruler.codes,), np.vstack([evidence, np.zeros(len(prior))])))
+        tables.append(Table((at,), (ruler.codes,), np.vstack([evidence, unknown])))
+        error = np.ceil(_ERROR_STEPS / np.sqrt(own + 1)) / _ERROR_STEPS  # of a count's logarithm
+        errors.append(np.vstack([error, unknown])[ruler.codes])
     band = Band(0, np.log(prior), np.ones(len(tables)))
-    return Fitted(rulers, tuple(tables), (1,) * len(rulers), (band,))
+    return Fitted(rulers, tuple(tables), (1,) * len(rulers), (band,), errors=tuple(errors))

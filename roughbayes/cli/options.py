@@ -20,6 +20,13 @@ def _column_or_false(_: click.Context, flag: click.Parameter, name: str | None) 
     return False if name is not None and name.lower() == "false" else name
 
 
+def _costs(_context: click.Context, flag: click.Parameter, pairs: Sequence[str]) -> Any:
+    costs = (pair.rpartition("=") for pair in pairs)  # a class, such as <=50K, may hold a =
+    if not all("=" in pair for pair in pairs):
+        raise click.BadParameter("write CLASS=COST, such as bad=5.")
+    return {name.strip(): click.FLOAT(cost, flag) for name, _, cost in costs} or None
+
+
 _READING: Options = {
     "--separator": {"metavar": "CHAR", "help": "What separates cells, such as ';' or tab."},
     "--decimal": {"type": click.Choice([".", ","]), "help": "The decimal mark."},
@@ -58,6 +65,17 @@ _MODEL: Options = {
         "help": "Predict a class, or a number. [default: auto]",
     },
     "--target": {"metavar": "CLASS", "help": "The class of interest. [default: the rarer of two]"},
+    "--threshold": {
+        "type": float,
+        "metavar": "P",
+        "help": "Predict the target from this probability up.",
+    },
+    "--miss-cost": {
+        "multiple": True,
+        "metavar": "CLASS=COST",
+        "callback": _costs,
+        "help": "What missing a row of a class costs, such as bad=5. Others cost 1. Repeatable.",
+    },
     "--time": {
         "metavar": "COLUMN",
         "callback": _column_or_false,

@@ -1,6 +1,13 @@
 """roughbayes as scikit-learn estimators. They take text and blanks as they come."""
 
 from roughbayes.estimators.classifiers import RoughBayesClassifier, RuleClassifier
+from roughbayes.estimators.regressors import RoughBayesRegressor
 from roughbayes.estimators.transformers import ProximityDiscretizer, ReductSelector
 
-__all__ = ["ProximityDiscretizer", "ReductSelector", "RoughBayesClassifier", "RuleClassifier"]
+__all__ = [
+    "ProximityDiscretizer",
+    "ReductSelector",
+    "RoughBayesClassifier",
+    "RoughBayesRegressor",
+    "RuleClassifier",
+]

@@ -40,11 +40,24 @@ class _Classifier(ClassifierMixin, TableEstimator):
 
 
 class RoughBayesClassifier(_Classifier):
-    """The Bayesian predictor. After `fit`, `model_` is what `roughbayes.fit` returns."""
+    """The Bayesian predictor. After `fit`, `model_` is what `roughbayes.fit` returns.
+
+    Each parameter is the key of the spec that has its name, and overrides `spec`.
+
+    >>> X = pd.DataFrame({"sky": ["grey", "blue"] * 20})
+    >>> RoughBayesClassifier().fit(X, ["rain", "dry"] * 20).predict(X[:2]).tolist()
+    ['rain', 'dry']
+    """
 
     def __init__(
         self,
         *,
+        target: Any = None,
+        threshold: float | None = None,
+        miss_cost: dict[Any, float] | None = None,
+        interactions: bool | None = None,
+        ignore: list[str] | None = None,
+        group: str | bool | None = None,
         grouping: Grouping | None = None,
         alpha: float | None = None,
         classes: int | None = None,
@@ -58,6 +71,12 @@ class RoughBayesClassifier(_Classifier):
         columns: dict[str, Any] | None = None,
         spec: Spec = None,
     ) -> None:
+        self.target = target
+        self.threshold = threshold
+        self.miss_cost = miss_cost
+        self.interactions = interactions
+        self.ignore = ignore
+        self.group = group
         self.grouping = grouping
         self.alpha = alpha
         self.classes = classes
@@ -87,7 +106,14 @@ class RoughBayesClassifier(_Classifier):
 
 
 class RuleClassifier(_Classifier):
-    """The rules alone: the first that fires decides. After `fit`, they are in `rules_`."""
+    """The rules alone: the first that fires decides. After `fit`, they are in `rules_`.
+
+    Each parameter is the key of the spec that has its name, and overrides `spec`.
+
+    >>> X = pd.DataFrame({"sky": ["grey", "blue"] * 20})
+    >>> len(RuleClassifier().fit(X, ["rain", "dry"] * 20).rules_)
+    1
+    """
 
     def __init__(
         self,

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from roughbayes.arrays import Floats, Ints, Mask
-from roughbayes.errors import SpecError, suggest
+from roughbayes.errors import SpecError
 from roughbayes.spec import Settings
+from roughbayes.system.roles import class_named
 from roughbayes.system.system import Scheme
 
 TIE = 1e-9
@@ -69,7 +70,7 @@ class Policy:
             raise SpecError("Give threshold or miss_cost, but not both: each settles the cut-off.")
         costs = np.ones(scheme.decision.n_classes)
         for name, cost in settings.miss_cost.items():
-            costs[class_named(scheme, name, "miss_cost")] = cost
+            costs[class_named(scheme.decision, name, "miss_cost")] = cost
         if len(costs) == 2 and target is not None:
             threshold = float(costs[1 - target] / costs.sum())
         return cls(target, threshold, costs)
@@ -98,6 +99,13 @@ class Policy:
         reaches = self.decide(scores) == self.target
         return np.where(reaches, is_target, leaders(np.where(is_target, -np.inf, scores)))
 
+    def lead(self, scores: Floats, code: int) -> Floats:
+        """How far each row is towards being given a class. Only its order has meaning."""
+        if self.threshold is not None and code == self.target:
+            return scores[code] - np.logaddexp.reduce(np.delete(scores, code, axis=0), axis=0)
+        tilted = self._tilted(scores)
+        return tilted[code] - np.delete(tilted, code, axis=0).max(axis=0)
+
     def describe(self, scheme: Scheme) -> str:
         """In one sentence; empty if it takes the likeliest class."""
         labels = scheme.decision.labels
@@ -111,17 +119,6 @@ class Policy:
 
     def _tilted(self, scores: Floats) -> Floats:
         return scores if self.costs is None else scores + np.log(self.costs)[:, None]
-
-
-def class_named(scheme: Scheme, name: object, key: str) -> int:
-    """The code of a decision class that the user names under `key`."""
-    decision = scheme.decision
-    if str(name) in decision.labels:
-        return decision.labels.index(str(name))
-    if not decision.column.is_measured and (level := int(decision.column.read_one(name))) >= 0:
-        return int(decision.code_of_level[level])
-    advice = suggest(str(name), decision.labels)
-    raise SpecError(f"{key}: there is no decision class {name!r}. {advice}")
 
 
 def require_classes(scheme: Scheme, wanted: str) -> None:

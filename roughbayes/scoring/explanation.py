@@ -1,24 +1,23 @@
 """Why one row gets its prediction: the addends of its scores, in words and with their counts."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from roughbayes.arrays import Floats
 from roughbayes.columns.column import Label
-from roughbayes.errors import TableError
 from roughbayes.rules.rule import Rule
 from roughbayes.rules.ruleset import RuleSet
 from roughbayes.scoring.decisions import Policy, require_classes, rivals, softmax
-from roughbayes.scoring.placing import Placed
+from roughbayes.scoring.placing import Placed, read_one_row
 from roughbayes.scoring.predictions import Flags
 from roughbayes.scoring.scorer import Scorer
 from roughbayes.scoring.tables import Band
 from roughbayes.scoring.view import VIEWED_REASONS, explanation_html
 from roughbayes.scoring.wording import describe_along, describe_place, rounded
-from roughbayes.system.rows import Rows, RowValues, as_rows, encode_rows, map_values
+from roughbayes.system.rows import Rows, RowValues
 from roughbayes.system.system import Scheme
 
 
@@ -163,8 +162,7 @@ def explain_row(
     scorer: Scorer, rules: RuleSet, policy: Policy, flags: Flags, rows: Rows
 ) -> Explanation:
     """What `Model.explain` returns."""
-    row = one_row(scorer.scheme, rows, "explain")
-    (read,), _ = map_values(scorer.scheme, row, lambda read: read)
+    read = read_one_row(scorer.scheme, rows, "explain")
     scheme, fitted, placed = scorer.scheme, scorer.fitted, scorer.placer.block(read)
     band, prior = fitted.bands[scorer.bands_at(placed)[0]], fitted.bands[-1].start
     terms = list(_terms(scorer, band, placed, read))
@@ -187,7 +185,9 @@ def explain_row(
         best, second = _chosen_and_rival(policy, total)
         terms.sort(key=lambda term: -abs(term.scores[best] - term.scores[second]))
 
-    codes = encode_rows(rules.scheme, row)  # rules may have finer cuts, and keep every blank
+    codes = replace(
+        read, scheme=rules.scheme
+    ).codes()  # rules may have finer cuts, and keep every blank
     remarks = (*(text for text, _ in flags(read)), policy.describe(scheme))
     return Explanation(
         scheme,
@@ -201,13 +201,6 @@ def explain_row(
     )
 
 
-def one_row(scheme: Scheme, rows: Rows, call: str) -> pd.DataFrame:
-    """The rows as a frame, for a call that takes only one."""
-    if len(frame := as_rows(scheme, rows)) != 1:
-        raise TableError(f"{call} takes one row, and was given {len(frame):,}.")
-    return frame
-
-
 def _terms(scorer: Scorer, band: Band, placed: Placed, read: RowValues) -> Iterator[Reason]:
     """A reason for each table that adds anything. An attribute's own tables read as one."""
     rulers, places = scorer.fitted.rulers, placed.places[:, 0].tolist()
@@ -215,17 +208,16 @@ def _terms(scorer: Scorer, band: Band, placed: Placed, read: RowValues) -> Itera
     values: dict[int, float] = {}
     for number in np.flatnonzero(band.weights):
         table = scorer.fitted.tables[number]
-        first, cell = table.positions[0], table.cells(placed.places)[0]
-        scores = table.scores[cell].astype(float)
+        first, cells = table.positions[0], table.cells(placed.places)
+        scores = band.weights[number] * table.scores_in(cells, placed.beyond[first])[0]
         if table.slopes is not None and (given := read.values[first]) is not None:
-            scores, values[first] = scores + table.slopes[cell] * placed.beyond[first], given[0]
-        scores *= band.weights[number]
+            values[first] = given[0]
         if len(table.positions) == 1:
             own[first] = own.get(first, 0) + scores
         elif scores.any():
             axes = zip(table.positions, table.axes, strict=True)
             text = " AND ".join(describe_along(rulers[at], axis, places[at]) for at, axis in axes)
-            counts = None if table.counts is None else table.counts[cell]
+            counts = None if table.counts is None else table.counts[cells[0]]
             is_counted = counts is not None and all(
                 places[at] != rulers[at].unknown for at in table.positions
             )

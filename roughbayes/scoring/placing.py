@@ -1,7 +1,7 @@
 """From rows' values to their places on the rulers, which is all that the tables see of a row."""
 
 from bisect import bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,10 +9,11 @@ import numpy as np
 
 from roughbayes.arrays import Array, Floats, Ints, Mask
 from roughbayes.columns.column import BLANK
+from roughbayes.errors import TableError
 from roughbayes.scoring.omissions import Omissions
 from roughbayes.scoring.tables import Fitted
-from roughbayes.system.rows import Row, RowValues
-from roughbayes.system.system import OrderedSystem
+from roughbayes.system.rows import Row, Rows, RowValues, map_values
+from roughbayes.system.system import OrderedSystem, Scheme
 
 
 class Placed(NamedTuple):
@@ -117,3 +118,19 @@ class Placer:
             (r.edges.tolist() if r.n_steps else None, r.n_steps + r.attribute.n_classes, r.unknown)
             for r in self._rulers
         ]
+
+
+def single_rows(read: RowValues) -> Iterator[Row]:
+    """Each row on its own."""
+    for number in range(read.n_rows):
+        values = [None if own is None else own[number].item() for own in read.values]
+        named = ((at, int(codes[number])) for at, codes in read.named.items())
+        yield Row(values, {at: code for at, code in named if code >= 0})
+
+
+def read_one_row(scheme: Scheme, rows: Rows, call: str) -> RowValues:
+    """For a call that takes only one row."""
+    parts, index = map_values(scheme, rows, lambda read: read)
+    if len(index) != 1:
+        raise TableError(f"{call} takes one row, and was given {len(index):,}.")
+    return parts[0]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,7 @@ import pandas as pd
 from roughbayes.arrays import Array, Floats, Ints
 from roughbayes.scoring.adding import Adder, relative
 from roughbayes.scoring.decisions import softmax, winners
+from roughbayes.scoring.landmarks import Landmarks, find_landmarks
 from roughbayes.scoring.omissions import Omissions
 from roughbayes.scoring.placing import Placed, Placer
 from roughbayes.scoring.tables import Fitted
@@ -19,6 +20,7 @@ from roughbayes.system.system import OrderedSystem, Scheme
 _ONE_ROW = pd.RangeIndex(1)
 _BLOCK_CELLS = 2**21  # rows × attributes or classes, so that memory is flat in all three
 _INFLUENCE_SCORES = 4000
+_LANDMARK_ROWS = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,14 +39,19 @@ class Scorer:
     """The rows of each decision class."""
     influence: Floats
     """Each attribute's share of how far the tables move the training rows' scores."""
+    landmarks: tuple[Landmarks | None, ...]
+    """For each attribute that is measured."""
 
     @classmethod
     def of(
         cls, fitted: Fitted, sample: OrderedSystem, counts: Sequence[Floats], totals: Floats
     ) -> "Scorer":
         """What a fit ends with. `counts` are what `count_attributes` gave for the whole table."""
-        scorer = cls(sample.scheme, fitted, tuple(counts), totals, np.zeros(len(counts)))
-        return replace(scorer, influence=scorer._influence_on(sample))
+        rows = sample.take(slice(None, None, len(sample) // _LANDMARK_ROWS + 1))
+        values, weights = rows.values or [None] * len(counts), _weights_of(rows)
+        marks = tuple(map(partial(find_landmarks, weights=weights), fitted.rulers, counts, values))
+        scorer = cls(sample.scheme, fitted, tuple(counts), totals, np.zeros(len(counts)), marks)
+        return replace(scorer, influence=scorer._influence_on(rows))
 
     @cached_property
     def omissions(self) -> Omissions:
@@ -184,15 +191,18 @@ class Scorer:
         n_scores = len(self.fitted.bands[0].start)
         most = min(_INFLUENCE_SCORES, _BLOCK_CELLS // max(len(self.counts), 1)) // n_scores
         rows = sample.take(slice(None, None, -(-len(sample) // max(most, 200))))
-        weights = np.ones(len(rows)) if rows.weights is None else rows.weights
-        if rows.class_scale is not None:
-            weights = weights * rows.class_scale[rows.decisions]
-        distances = np.zeros(len(self.counts))
+        weights, distances = _weights_of(rows), np.zeros(len(self.counts))
         for at, shares in enumerate(self.adder(0).shares(self.place_system(rows))):
             shares = shares - weights @ shares / weights.sum()
             centre = shares.sum(axis=1) / n_scores if n_scores > 1 else np.zeros(len(rows))
             distances[at] = weights @ (abs(shares - centre[:, None]).sum(axis=1) + abs(centre))
         return (distances / (distances.sum() or 1)).round(9)
+
+
+def _weights_of(sample: OrderedSystem) -> Floats:
+    """How many of the table's rows each stands for."""
+    weights = np.ones(len(sample)) if sample.weights is None else sample.weights
+    return weights if sample.class_scale is None else weights * sample.class_scale[sample.decisions]
 
 
 def count_attributes(system: OrderedSystem) -> list[Floats]:

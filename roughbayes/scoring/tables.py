@@ -107,6 +107,11 @@ class Table:
         indexes = [axis[places[at]] for at, axis in zip(self.positions, self.axes, strict=True)]
         return np.ravel_multi_index(indexes, self.shape)
 
+    def scores_in(self, cells: Ints, beyond: Floats) -> Floats:
+        """Shape (rows, classes), for rows in these cells whose values lie so far past the edge."""
+        scores = self.scores[cells].astype(float)
+        return scores if self.slopes is None else scores + self.slopes[cells] * beyond[:, None]
+
 
 @dataclass(frozen=True, eq=False)
 class Band:
@@ -139,6 +144,15 @@ class Fitted:
     """For each attribute, the standard error of its own effect, as (places, classes)."""
     network: Network | None = None
     """What it sums out for a row's unknown attributes is one more addend."""
+
+    @cached_property
+    def used_tables(self) -> list[int]:
+        """Those that have a weight in some band."""
+        return np.flatnonzero(np.any([band.weights for band in self.bands], axis=0)).tolist()
+
+    @cached_property
+    def used_attributes(self) -> set[int]:
+        return {at for number in self.used_tables for at in self.tables[number].positions}
 
 
 def whole_steps(numbers: Floats) -> tuple[Ints, float] | None:

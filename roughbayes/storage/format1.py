@@ -18,6 +18,7 @@ from roughbayes.bayes.naive import level_likelihood
 from roughbayes.bayes.network import fit_network, with_unknown
 from roughbayes.rules.rule import Condition, Rule, RuleKind
 from roughbayes.rules.ruleset import RuleSet
+from roughbayes.scoring.landmarks import find_landmarks
 from roughbayes.scoring.scorer import Scorer
 from roughbayes.scoring.tables import Band, Fitted, Ruler, Table
 from roughbayes.spec import Settings
@@ -40,7 +41,9 @@ def migrate(body: Any) -> Contents:
     scheme, n_attributes = old.scorer.scheme, len(old.scorer.scheme.attributes)
     with np.errstate(all="raise", under="ignore"):
         fitted, influence = old.scorer.fitted(), old.scorer.influence()
-    scorer = Scorer(scheme, fitted, old.scorer.counts[:n_attributes], old.scorer.totals, influence)
+    counts = old.scorer.counts[:n_attributes]
+    landmarks = tuple(map(find_landmarks, fitted.rulers, counts))
+    scorer = Scorer(scheme, fitted, counts, old.scorer.totals, influence, landmarks)
     rules = tuple(
         Rule(
             tuple(Condition(at, levels, scheme.attributes[at]) for at, levels in rule.conditions),

@@ -34,6 +34,7 @@ def check_contents(contents: Contents) -> None:
         _scheme_checks(scheme),
         _count_checks(scorer),
         _fitted_checks(scorer.fitted, scheme),
+        _landmark_checks(scorer),
         _rule_checks(contents.rules, scheme),
     ):
         for part, is_sound in checks:
@@ -76,6 +77,15 @@ def _fitted_checks(fitted: Fitted, scheme: Scheme) -> Checks:
     errors = zip(fitted.errors, rulers, strict=True) if fitted.errors is not None else ()
     yield "errors", all(_are_scores(own, ruler.unknown + 1, n_scores) for own, ruler in errors)
     yield "arcs", fitted.network is None or _network_is_sound(fitted.network, scheme)
+
+
+def _landmark_checks(scorer: Scorer) -> Checks:
+    for ruler, own in zip(scorer.fitted.rulers, scorer.landmarks, strict=True):
+        yield "landmarks", (own is None) == (not ruler.n_steps)
+        if own is not None:
+            yield "landmarks", _are_counts(own.rows, ruler.n_steps)
+            yield "landmarks", own.ends.shape == (ruler.n_steps + 1,) and own.values.ndim == 1
+            yield "landmarks", own.values.dtype.kind == "f" and np.isfinite(own.values).all()
 
 
 def _rule_checks(rules: RuleSet, scheme: Scheme) -> Checks:

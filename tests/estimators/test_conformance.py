@@ -11,11 +11,12 @@ from roughbayes.estimators import (
     ProximityDiscretizer,
     ReductSelector,
     RoughBayesClassifier,
+    RoughBayesRegressor,
     RuleClassifier,
 )
 
 TRANSFORMERS = [ProximityDiscretizer(), ReductSelector()]
-ESTIMATORS = [RoughBayesClassifier(), RuleClassifier(), *TRANSFORMERS]
+ESTIMATORS = [RoughBayesClassifier(), RoughBayesRegressor(), RuleClassifier(), *TRANSFORMERS]
 EXPECTED_FAILURES = {
     "check_sample_weight_equivalence_on_dense_data": (
         "Repeating a row moves the cuts, and weighting it does not."

@@ -42,18 +42,15 @@ class Scores:
             return self.sql.element("scores", k)
         return "score" if self.n_scores == 1 else f"{k} * score"
 
-    @cached_property
-    def used(self) -> list[int]:
-        """The tables that have a weight in some band."""
-        return np.flatnonzero(self._weights.any(axis=0)).tolist()
-
     def stages(self) -> list[Stage]:
         self._check_size()
         fitted, sql = self.fitted, self.sql
         floors = [f"CAST(known < {band.floor} AS INTEGER)" for band in fitted.bands[:-1]]
-        cells = {f"t{number}": self._cell(fitted.tables[number]) for number in self.used}
+        cells = {
+            f"t{number}": self._cell(fitted.tables[number]) for number in self.fitted.used_tables
+        }
         stages = [{"known": self._known()}, {"band": " + ".join(floors) or "0", **cells}]
-        addends = [self.start(), self.total(self.used)]
+        addends = [self.start(), self.total(self.fitted.used_tables)]
         if fitted.network:
             codes = enumerate(ruler.codes for ruler in fitted.rulers)
             stages[0] |= {f"code{at}": self._along(at, own) for at, own in codes}
@@ -118,17 +115,16 @@ class Scores:
     def _known(self) -> str:
         """How much of the row is known; NULL if a cell that counts could not be read."""
         fitted = self.fitted
-        used = {at for number in self.used for at in fitted.tables[number].positions}
         return add_up(
             [
                 f"CAST(p{at} < {ruler.unknown} AS INTEGER) * {fitted.stakes[at]}"
                 for at, ruler in enumerate(fitted.rulers)
-                if fitted.stakes[at] or at in used
+                if fitted.stakes[at] or at in fitted.used_attributes
             ]
         )
 
     def _check_size(self) -> None:
-        size = sum(self.fitted.tables[number].scores.size for number in self.used)
+        size = sum(self.fitted.tables[number].scores.size for number in self.fitted.used_tables)
         if self.fitted.network:
             size += 2 * sum(table.size for table in self.fitted.network.conditionals)
         if size > MOST_NUMBERS:

@@ -1,0 +1,151 @@
+"""For every row, the few attributes that push its prediction most, as columns of a table."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from roughbayes.arrays import Floats, Ints
+from roughbayes.columns.column import Column
+from roughbayes.columns.spelling import CLOCK
+from roughbayes.errors import SpecError
+from roughbayes.grouping.naming import range_labels
+from roughbayes.scoring.decisions import Policy, require_classes, rivals
+from roughbayes.scoring.placing import Placed
+from roughbayes.scoring.scorer import Scorer
+from roughbayes.scoring.tables import Ruler
+from roughbayes.system.roles import class_named
+from roughbayes.system.rows import Rows, RowValues, map_values
+from roughbayes.system.system import Scheme
+
+_BLOCK_SHARES = 2**20
+_TEXT = pa.large_string()
+
+
+def count_reasons(scheme: Scheme, n: Any) -> int:
+    """As many as were asked for, but no more than there are attributes."""
+    if isinstance(n, bool) or not isinstance(n, int | np.integer) or n < 1:
+        raise SpecError(f"The number of reasons must be a whole number, 1 or more, not {n!r}.")
+    return min(int(n), len(scheme.attributes))
+
+
+def phrases_of(ruler: Ruler) -> tuple[list[str], list[str]]:
+    """For each place, the words before a row's own value and after it. Only steps have a value."""
+    attribute, steps = ruler.attribute, ruler.codes[: ruler.n_steps]
+    is_named = ruler.n_steps and attribute.labels != range_labels(
+        attribute.column, attribute.cuts, attribute.spans
+    )
+    levels = [attribute.describe([code]) for code in range(attribute.n_levels)]
+    before = [*[f"{attribute.name} is "] * len(steps), *levels, f"{attribute.name} is unknown"]
+    after = [f" ({attribute.labels[code]})" if is_named else "" for code in steps]
+    return before, after + [""] * (len(before) - len(after))
+
+
+@dataclass(frozen=True, eq=False)
+class Reasoner:
+    """Splits rows' scores among their attributes, and words the largest parts."""
+
+    scorer: Scorer
+    policy: Policy
+
+    def table(self, rows: Rows, n: int, towards: object = None) -> pd.DataFrame:
+        """What `Model.reasons` returns."""
+        scheme = self.scorer.scheme
+        n, goal = count_reasons(scheme, n), self.policy.target
+        if towards is not None:
+            require_classes(scheme, "class for reasons to point towards")
+            goal = class_named(scheme.decision, towards, "towards")
+        parts, index = map_values(scheme, rows, lambda read: self._chunk(read, n, goal))
+        blocks = [block for part in parts for block in part]
+        columns = {}
+        for rank in range(n):
+            texts = pa.chunked_array([own[rank] for own, _ in blocks], _TEXT)
+            columns[f"reason_{rank + 1}"] = pd.array(texts, pd.StringDtype("pyarrow", np.nan))
+            columns[f"effect_{rank + 1}"] = np.concatenate([own[rank] for _, own in blocks])
+        return pd.DataFrame(columns, index, copy=False)
+
+    def pushes(self, placed: Placed, goal: int | None) -> Floats:
+        """Shape (attributes, rows): each one's part of the number, or of the goal's log-odds.
+
+        Those are against the row's likeliest other class. With no goal, it is the predicted class.
+        """
+        scorer = self.scorer
+        shares = scorer.shares_at(placed)
+        if shares.shape[2] == 1:
+            return -shares[..., 0] if goal == 0 else shares[..., 0]
+        totals = scorer.adder(0).start + shares.sum(axis=0)
+        scores = np.vstack([np.zeros(placed.n_rows), totals.T])
+        chosen = self.policy.decide(scores) if goal is None else np.full(placed.n_rows, goal)
+        flat, firsts = shares.reshape(len(shares), -1), np.arange(placed.n_rows) * shares.shape[2]
+        own, other = (
+            flat.take(firsts + codes - 1, axis=1) * (codes > 0)
+            for codes in (chosen, rivals(scores, chosen))
+        )
+        return own - other
+
+    def _chunk(self, read: RowValues, n: int, goal: int | None) -> list[tuple[list[Any], Floats]]:
+        """For each block of rows, the texts and the effects, by rank."""
+        scorer, found = self.scorer, []
+        n_scores = max(len(scorer.fitted.bands[0].start) - 1, 1)
+        step = max(_BLOCK_SHARES // max(len(read.values), 20) // n_scores, 200)
+        for first in range(0, read.n_rows or 1, step):
+            rows = slice(first, first + step)
+            placed = scorer.placer.block(read, rows)
+            pushes = self.pushes(placed, goal)
+            positions = _largest(abs(pushes) if scorer.scheme.is_number else pushes, n)
+            effects = np.take_along_axis(pushes, positions, axis=0) + 0.0
+            places = np.take_along_axis(placed.places, positions, axis=0)
+            values = [None if own is None else own[rows] for own in read.values]
+            texts = self._words(positions, places, effects != 0, values)
+            found.append(
+                ([texts.slice(r * placed.n_rows, placed.n_rows) for r in range(n)], effects)
+            )
+        return found
+
+    def _words(self, positions: Ints, places: Ints, counts: Any, values: Sequence[Any]) -> Any:
+        """One array of text, rank after rank; null where the attribute `counts` for nothing."""
+        firsts, n_steps, before, after = self._phrases
+        has_value = (places < n_steps[positions]) & counts
+        owners, n_rows = np.where(has_value, positions, -1).ravel(), positions.shape[1]
+        shown, numbers, n_shown = [pa.array([""], _TEXT)], np.zeros(len(owners), np.intp), 1
+        for at in np.flatnonzero(np.bincount(owners + 1)[1:]):
+            where = np.flatnonzero(owners == at)
+            shown.append(_shown(self.scorer.scheme.columns[at], values[at].take(where % n_rows)))
+            numbers[where] = np.arange(n_shown, n_shown := n_shown + len(where))
+        phrases = pa.array((firsts[positions] + places).ravel(), mask=~counts.ravel())
+        parts = before.take(phrases), pa.concat_arrays(shown).take(numbers), after.take(phrases)
+        return pc.binary_join_element_wise(*parts, pa.scalar("", _TEXT))
+
+    @cached_property
+    def _phrases(self) -> tuple[Ints, Ints, Any, Any]:
+        """Where each attribute's phrases start, its steps, and all phrases laid end to end."""
+        rulers = self.scorer.fitted.rulers
+        firsts = np.cumsum([0, *(ruler.unknown + 1 for ruler in rulers)])
+        phrases = list(map(phrases_of, rulers))
+        before, after = (pa.array([t for own in phrases for t in own[i]], _TEXT) for i in (0, 1))
+        return firsts, np.array([ruler.n_steps for ruler in rulers]), before, after
+
+
+def _largest(pushes: Floats, n: int) -> Ints:
+    """Shape (n, rows): the positions of each row's largest, in order.
+
+    A position rides in the last bits of its number, since sorting is far faster than `argsort`.
+    """
+    mask = (1 << len(pushes).bit_length()) - 1
+    keys = np.bitwise_or(pushes.T.view(np.int64), mask, order="C")
+    keys -= np.arange(len(pushes))
+    keys.view(float).sort()
+    return np.ascontiguousarray(~keys[:, : -n - 1 : -1].T & mask)
+
+
+def _shown(column: Column, values: Floats) -> Any:
+    """Like `Column.show`, for many values."""
+    if column.kind == "date" or column.unit == CLOCK:
+        codes, distinct = pd.factorize(values)
+        return pa.array(list(map(column.show, distinct.tolist())), _TEXT).take(codes)
+    return pa.array(values).cast(_TEXT)
