@@ -25,12 +25,13 @@ from threadpoolctl import threadpool_limits
 import roughbayes as rb
 from roughbayes.choices import BayesMethod, Grouping, RuleMethod
 from roughbayes.columns.column import BLANK
-from roughbayes.evaluation.cases import Cases, read_cases
+from roughbayes.evaluation.cases import Cases, survey
 from roughbayes.evaluation.comparison import try_predictor, try_rules
-from roughbayes.evaluation.metrics import Forecast, score
 from roughbayes.evaluation.peers import PEERS, Peer, try_peer
 from roughbayes.evaluation.splits import Plan
 from roughbayes.evaluation.trials import Fold, try_ours
+from roughbayes.measures.forecast import Forecast
+from roughbayes.measures.judging import score
 from roughbayes.spec import load_settings
 
 Answers = Iterator[tuple[str, Forecast]]
@@ -111,7 +112,7 @@ def measure(answer, path: Path) -> list[dict]:
     """A record for each method that `answer` tries on the folds of one table."""
     decision = rb.read_table(path).columns[-1]
     settings = load_settings(decision=decision, columns={decision: {"kind": "nominal"}})
-    cases = read_cases(rb.read_table(path, text=[decision]), settings)
+    cases = survey(rb.read_table(path, text=[decision]), settings).cases
     splits, forecasts = Plan().split(cases.decisions), {}
     with threadpool_limits(1):
         for split in splits:
@@ -131,7 +132,7 @@ def measure(answer, path: Path) -> list[dict]:
         }
         for name, own in forecasts.items()
         if len(own) >= len(splits)
-        for scores in [score(name, own, cases.decision.labels)]
+        for scores in [score(name, own, cases.judge)]
     ]
 
 

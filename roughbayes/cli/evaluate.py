@@ -6,16 +6,12 @@ import click
 
 from roughbayes.cli.data import Data
 from roughbayes.cli.options import format_option, learns_from_data, writes_report
-from roughbayes.cli.printing import print_heading, print_table
 from roughbayes.cli.progress import bar
-from roughbayes.cli.terminal import notify, say
+from roughbayes.cli.scores import print_evaluation
+from roughbayes.cli.terminal import notify
 
 if TYPE_CHECKING:
-    from roughbayes.evaluation import Evaluation
     from roughbayes.spec import Settings
-
-_SHARES = ["accuracy", "spread", "balanced", "recall", "precision"]
-_FORMATS = dict.fromkeys(_SHARES, ".1%") | {"log_loss": ".3f", "auc": ".3f", "seconds": ".2f"}
 
 
 @click.command()
@@ -40,9 +36,10 @@ def evaluate(
     form: str | None,
     **plan: Any,
 ) -> None:
-    """Measure accuracy on held-out rows.
+    """Measure how well the model does on held-out rows.
 
-    It scores the predictor, the rules alone and the majority baseline. CSV and JSON hold a row for
+    It scores the predictor, the rules alone and a fixed guess. The rows of one subject stay
+    together, and later rows are tested too: see --group and --time. CSV and JSON hold a row for
     each method. With --report, the page shows these figures, the comparison included.
     """
     import roughbayes as rb
@@ -52,26 +49,10 @@ def evaluate(
     given = {name: value for name, value in plan.items() if value is not None}
     evaluation = rb.evaluate(table, spec=settings, **given)
     notify(evaluation.notices)
+    notify([evaluation.held_out] * (form in ("csv", "json")))
     if report is not None:
         bar.show()
         model = rb.fit(table, spec=settings)
         rb.write_report(model, table, report, evaluation=evaluation, **page)
         notify([f"Wrote the report to {report}."])
-    _print_evaluation(evaluation, form or "table")
-
-
-def _print_evaluation(evaluation: "Evaluation", form: str) -> None:
-    methods = evaluation.to_frame(times=bool(evaluation.compared))
-    if form in ("csv", "json"):
-        print_table(methods, form)
-        return
-    title = f"{evaluation.decision}: {evaluation.protocol} on {evaluation.n_rows:,} rows"
-    confusion = evaluation.predictor.confusion_frame()
-    print_heading(title, form)
-    print_table(methods.rename(columns={"balanced_accuracy": "balanced"}), form, _FORMATS)
-    say()
-    print_heading("The predictor, by class", form)
-    print_table(evaluation.predictor.class_frame(), form, _FORMATS | {"rows": ","})
-    say()
-    print_heading("The predictor's confusion matrix: a column for each predicted class", form)
-    print_table(confusion, form)
+    print_evaluation(evaluation, form or "table")

@@ -8,16 +8,25 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from roughbayes.arrays import Array, Ints
+from roughbayes.arrays import Array, Floats, Ints
 from roughbayes.columns.column import Column, Schema
 from roughbayes.columns.schema import infer_schema
+from roughbayes.evaluation.timing import Timeline, find_timeline, unused_clocks
+from roughbayes.measures.judging import Judge, judge_of
 from roughbayes.reading.frames import as_source
-from roughbayes.reading.source import Source
+from roughbayes.reading.source import WEIGHT, Source
+from roughbayes.scoring.decisions import Policy
 from roughbayes.spec import ColumnSpec, Settings
 from roughbayes.system.attribute import Attribute
+from roughbayes.system.giveaways import find_giveaways, giveaway_notice
+from roughbayes.system.keys import keys_of_cells
 from roughbayes.system.ordering import learn_classes
 from roughbayes.system.sample import Values, draw_sample, read_values
+from roughbayes.system.subjects import Repetition
 from roughbayes.system.system import Scheme, named_codes
+from roughbayes.system.worth import as_cases, effective_rows, is_tally
+
+_SUBJECT = "\0subject"
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,29 +35,72 @@ class Cases:
 
     columns: tuple[Column, ...]
     values: list[Array]
-    decision: Attribute
     decisions: Ints
+    """Each row's class. A number has classes too, by which the folds are balanced."""
+    numbers: Floats | None
+    """The decision's values, if it is predicted as a number."""
+    weights: Floats | None
+    subjects: Ints | None
+    scheme: Scheme
+    """That of the whole table."""
+    policy: Policy
     settings: Settings
     """With each column's kind fixed, so that it cannot differ between folds."""
-    notices: tuple[str, ...]
 
     def __len__(self) -> int:
         return len(self.decisions)
 
+    @property
+    def decision(self) -> Attribute:
+        return self.scheme.decision
+
+    @property
+    def truth(self) -> Array:
+        return self.decisions if self.numbers is None else self.numbers
+
+    @property
+    def judge(self) -> Judge:
+        return judge_of(self.scheme, self.policy)
+
     def take(self, rows: Ints) -> "Cases":
-        values = [column[rows] for column in self.values]
-        return replace(self, values=values, decisions=self.decisions[rows])
+        numbers, weights, subjects = (
+            None if own is None else own[rows]
+            for own in (self.numbers, self.weights, self.subjects)
+        )
+        some = replace(self, numbers=numbers, weights=weights, subjects=subjects)
+        return replace(some, values=[v[rows] for v in self.values], decisions=self.decisions[rows])
 
     def to_frame(self) -> pd.DataFrame:
-        """The attributes, and last the decision's class. It has only the levels of these rows."""
+        """The attributes, with only the levels of these rows."""
         cells = {c.name: _cells(c, v) for c, v in zip(self.columns, self.values, strict=True)}
-        classes = named_codes(self.decision, self.decisions).remove_unused_categories()
-        return pd.DataFrame(cells | {self.decision.name: classes}, copy=False)
+        return pd.DataFrame(cells, copy=False)
+
+    def to_table(self) -> pd.DataFrame:
+        """What a fold is fitted on: the attributes, the decision, and any weights and subjects."""
+        decision: Any = self.numbers
+        if decision is None:
+            decision = named_codes(self.decision, self.decisions).remove_unused_categories()
+        frame = self.to_frame()
+        more = {self.decision.name: decision, WEIGHT: self.weights, _SUBJECT: self.subjects}
+        added = pd.DataFrame({name: own for name, own in more.items() if own is not None})
+        return pd.concat([frame, added], axis=1)
 
 
-def read_cases(
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """The cases, and what was found about them on the whole table."""
+
+    cases: Cases
+    repetition: Repetition
+    timeline: Timeline | None
+    worth: float
+    """How many independent rows one of them amounts to: at most 1."""
+    notices: tuple[str, ...]
+
+
+def survey(
     table: Any, settings: Settings, max_rows: int | Callable[[int], int] | None = None
-) -> Cases:
+) -> Survey:
     """The rows in the table's order or, past `max_rows`, a sample that does not depend on it.
 
     `max_rows` may be a function of the number of attributes.
@@ -56,31 +108,55 @@ def read_cases(
     source = as_source(table, settings.codes)
     schema = infer_schema(source, settings)
     system = learn_classes(source, settings)
-    notices = list(system.notices)
+    scheme, notices = system.scheme, list(system.notices)
+    if giveaways := find_giveaways(system):
+        notices.append(giveaway_notice(giveaways, scheme.decision.name))
+    policy, repetition = Policy.of(scheme, settings), Repetition.told_by(system.notices)
     if callable(max_rows):
         max_rows = max_rows(len(schema.columns))
+    wide = replace(schema, columns=(*schema.columns, *unused_clocks(source, schema, settings)))
     if max_rows is None or schema.n_rows <= max_rows:
-        values = _joined(source.fold(partial(_read_chunk, schema), list.__add__))
+        keyed = [name for name in repetition.columns[:1] if name in schema.set_aside]
+        values = _joined(source.fold(partial(_read_chunk, wide, keyed), list.__add__))
     else:
-        values = _even_sample(source, schema, max_rows)
+        values = _even_sample(source, wide, max_rows)
         notices.append(
             f"These figures are from a sample of {len(values.decision):,} of the "
             f"{schema.n_rows:,} rows. A model of all the rows may do better."
         )
-    decision = system.scheme.decision
-    decisions = decision.encode(values.decision).astype(np.intp)
-    fixed = _settings_for_folds(settings, system.scheme)
-    return Cases(schema.columns, values.columns, decision, decisions, fixed, tuple(notices))
+    worth = min(effective_rows(system) / len(system), 1)
+    if values.weights is not None and is_tally(system):  # hold out cases, not whole kinds of case
+        rows, weights = as_cases(values.weights)
+        values = replace(values.take(rows), weights=None if (weights == 1).all() else weights)
+    timeline = find_timeline(wide.columns, values.columns, settings.time)
+    values = replace(values, columns=values.columns[: len(schema.columns)])
+    subjects = repetition.subjects(schema, values)
+    schema, values = repetition.set_aside(schema, values)
+    cases = Cases(
+        schema.columns,
+        values.columns,
+        scheme.decision.encode(values.decision).astype(np.intp),
+        values.decision if scheme.is_number else None,
+        values.weights,
+        subjects,
+        scheme,
+        policy,
+        _settings_for_folds(settings, schema.columns, scheme, subjects is not None),
+    )
+    return Survey(cases, repetition, timeline, worth, tuple(notices))
 
 
-def _read_chunk(schema: Schema, chunk: pd.DataFrame) -> list[Values]:
-    return [read_values(schema.columns, schema.decision, chunk)[0]]
+def _read_chunk(schema: Schema, keyed: list[str], chunk: pd.DataFrame) -> list[Values]:
+    values, rows = read_values(schema.columns, schema.decision, chunk, schema.weights)
+    return [replace(values, keys={name: keys_of_cells(rows[name]) for name in keyed})]
 
 
 def _joined(parts: list[Values]) -> Values:
     columns = zip(*([*part.columns, part.decision] for part in parts), strict=True)
     *attributes, decision = map(np.concatenate, columns)
-    return Values(attributes, decision, None)
+    weights = [part.weights for part in parts if part.weights is not None]
+    keys = {name: np.concatenate([part.keys[name] for part in parts]) for name in parts[0].keys}
+    return Values(attributes, decision, np.concatenate(weights) if weights else None, keys)
 
 
 def _even_sample(source: Source, schema: Schema, max_rows: int) -> Values:
@@ -95,22 +171,35 @@ def _even_sample(source: Source, schema: Schema, max_rows: int) -> Values:
     return sample.take(rows[share[rows] <= rates.min()])
 
 
-def _settings_for_folds(settings: Settings, scheme: Scheme) -> Settings:
+def _settings_for_folds(
+    settings: Settings, attributes: tuple[Column, ...], scheme: Scheme, has_subjects: bool
+) -> Settings:
     columns = {}
-    for attribute in scheme.attributes:
-        own = settings.columns.get(attribute.name) or ColumnSpec()
-        # A fold may have fewer classes than there are labels. Order travels with the cells.
-        fixed = {"kind": attribute.column.kind, "labels": None, "order": None}
-        wanted = {"classes": len(own.labels)} if own.labels else {}
-        columns[attribute.name] = own.model_copy(update=fixed | wanted)
+    for column in attributes:
+        own = settings.columns.get(column.name) or ColumnSpec()
+        fixed: dict[str, Any] = {"kind": column.kind, "order": None}  # it travels with the cells
+        if own.labels and own.cuts is None:  # a fold may have fewer classes than there are labels
+            fixed |= {"labels": None, "classes": len(own.labels)}
+        columns[column.name] = own.model_copy(update=fixed)
     decision = scheme.decision
     columns[decision.name] = ColumnSpec(
-        kind="ordinal" if decision.is_ordered else "nominal",
+        kind="numeric" if scheme.is_number else "ordinal" if decision.is_ordered else "nominal",
         exact=True,
         preference=decision.preference,
         proximity="relative",  # a user's own would join these classes a second time
     )
-    return settings.model_copy(update={"decision": decision.name, "id": None, "columns": columns})
+    settled = {
+        "decision": decision.name,
+        "task": "regress" if scheme.is_number else "classify",
+        "target": None if scheme.target is None else decision.labels[scheme.target],
+        "group": has_subjects and _SUBJECT,
+        "time": False,
+        "ignore": (),
+        "columns": columns,
+    }
+    # The cut-off is applied afterwards, alike for every method.
+    unset = dict.fromkeys(["id", "weights", "threshold", "miss_cost"])
+    return settings.model_copy(update=settled | unset)
 
 
 def _cells(column: Column, values: Array) -> Any:

@@ -9,14 +9,13 @@ import numpy as np
 from roughbayes.choices import BayesMethod, RuleMethod
 from roughbayes.errors import RoughBayesError
 from roughbayes.evaluation.cases import Cases
-from roughbayes.evaluation.metrics import Forecast
 from roughbayes.evaluation.splits import Split
 from roughbayes.evaluation.trials import Fold, try_ours
+from roughbayes.measures.forecast import Forecast
 from roughbayes.rules.mining import default_rules
-from roughbayes.spec import Settings
 
 MOST_SLOW_ROWS = 4000
-_SLOW = ("lem2 rules", "dominance rules", "support vector machine", "neural network")
+_SLOW = ("lem2 rules", "mlem2 rules", "dominance rules", "support vector machine", "neural network")
 
 Trial = Callable[[Fold], Forecast]
 
@@ -32,7 +31,7 @@ def compare_methods(
     """Each other method's answers on each fold, and notices of what was capped or left out."""
     forecasts, notices = {}, []
     n_training = [len(train) for train, _ in splits]
-    for name, trial in _trials(cases.settings, min(n_training)).items():
+    for name, trial in _trials(cases, min(n_training)).items():
         own = map(partial(_capped, cases), splits) if name in _SLOW else splits
         try:
             forecasts[name] = [trial(Fold.of(cases, split)) for split in own]
@@ -46,9 +45,12 @@ def compare_methods(
     return forecasts, notices
 
 
-def _trials(settings: Settings, n_rows: int) -> dict[str, Trial]:
-    from roughbayes.evaluation.peers import PEERS, try_peer
+def _trials(cases: Cases, n_rows: int) -> dict[str, Trial]:
+    from roughbayes.evaluation.peers import NUMBER_PEERS, PEERS, try_peer
 
+    if cases.scheme.is_number:
+        return {name: partial(try_peer, peer=peer) for name, peer in NUMBER_PEERS.items()}
+    settings = cases.settings
     trials: dict[str, Trial] = {}
     for bayes in get_args(BayesMethod):
         if bayes != settings.bayes:
@@ -61,8 +63,7 @@ def _trials(settings: Settings, n_rows: int) -> dict[str, Trial]:
 
 
 def try_predictor(fold: Fold, bayes: BayesMethod) -> Forecast:
-    # Only the weighted predictor has rules among its terms.
-    return try_ours(fold, bayes=bayes, rules=None if bayes == "weighted" else "none")[0]
+    return try_ours(fold, bayes=bayes, rules="none")[0]
 
 
 def try_rules(fold: Fold, rules: RuleMethod) -> Forecast:

@@ -1,29 +1,30 @@
-"""scikit-learn's usual classifiers, on the same folds as ours."""
+"""scikit-learn's usual models, on the same folds as ours."""
 
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from time import perf_counter
 from typing import Any
 
 import numpy as np
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.impute import SimpleImputer
-from sklearn.linear_model import LogisticRegression
-from sklearn.neighbors import KNeighborsClassifier
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import SVC
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+from sklearn.utils.validation import has_fit_parameter
 
 from roughbayes.arrays import Floats, Ints
 from roughbayes.evaluation.cases import Cases
-from roughbayes.evaluation.metrics import Forecast
 from roughbayes.evaluation.trials import Fold
+from roughbayes.measures.forecast import Forecast
 
 MOST_INDICATORS = 100
 _MOST_DENSE_CELLS = 20_000_000
@@ -33,7 +34,7 @@ _CALIBRATION_FOLDS = 3
 @dataclass(frozen=True)
 class Peer:
     make: Callable[[int], Any]
-    """From a seed to a classifier."""
+    """From a seed to an estimator."""
     size: Callable[[Any], dict[str, int]]
     fewest_of_a_class: int = 1
     """The rows of a rarer class are repeated up to this number."""
@@ -69,27 +70,51 @@ PEERS = {
         lambda model: {"nodes": sum(tree.tree_.node_count for tree in model.estimators_)},
     ),
 }
+NUMBER_PEERS = {
+    "nearest neighbours": replace(
+        PEERS["nearest neighbours"], make=lambda _: KNeighborsRegressor()
+    ),
+    "decision tree": replace(
+        PEERS["decision tree"],
+        make=lambda seed: DecisionTreeRegressor(min_samples_leaf=5, random_state=seed),
+    ),
+    "linear regression": replace(PEERS["logistic regression"], make=lambda _: Ridge()),
+    "random forest": replace(
+        PEERS["random forest"],
+        make=lambda seed: RandomForestRegressor(max_features=1 / 3, random_state=seed),
+    ),
+}
 
 
 def try_peer(fold: Fold, peer: Peer) -> Forecast:
     if not fold.is_learnable:
         return fold.baseline()
     start = perf_counter()
-    train = fold.train.take(_topped_up(fold.train.decisions, peer.fewest_of_a_class))
-    pipeline = make_pipeline(_preparation(train, peer), peer.make(train.settings.seed))
-    probabilities = np.zeros((len(fold.test), train.decision.n_classes))
+    train = fold.train.take(_topped_up(fold.train, peer.fewest_of_a_class))
+    preparation, model = _preparation(train, peer), peer.make(train.settings.seed)
+    weighted = {}
+    if train.weights is not None and has_fit_parameter(model, "sample_weight"):
+        weighted["sample_weight"] = train.weights / train.weights.mean()
     with warnings.catch_warnings():
         # The number of passes is capped on purpose, and rare classes are not a mistake.
         warnings.simplefilter("ignore", ConvergenceWarning)
         warnings.filterwarnings("ignore", "The number of unique classes")
-        pipeline.fit(_matrix(train), train.decisions)
-        probabilities[:, fold.classes] = pipeline.predict_proba(_matrix(fold.test))
-    size = {unit: int(count) for unit, count in peer.size(pipeline[-1]).items()}
-    chosen = probabilities.argmax(axis=1)
-    return Forecast(fold.test.decisions, chosen, probabilities, size, perf_counter() - start)
+        model.fit(preparation.fit_transform(_matrix(train)), train.truth, **weighted)
+        rows = preparation.transform(_matrix(fold.test))
+        if train.scheme.is_number:
+            answers = fold.answered(model.predict(rows))
+        else:
+            probabilities = np.zeros((len(fold.test), train.decision.n_classes))
+            probabilities[:, fold.classes] = model.predict_proba(rows)
+            answers = fold.answered(train.policy.choose(probabilities), probabilities)
+    size = {unit: int(count) for unit, count in peer.size(model).items()}
+    return replace(answers, size=size, seconds=perf_counter() - start)
 
 
-def _topped_up(decisions: Ints, fewest: int) -> Ints:
+def _topped_up(cases: Cases, fewest: int) -> Ints:
+    if cases.scheme.is_number:
+        return np.resize(np.arange(len(cases)), max(len(cases), 2 * fewest))
+    decisions = cases.decisions
     classes = (np.flatnonzero(decisions == code) for code in np.unique(decisions))
     return np.sort(np.concatenate([np.resize(rows, max(len(rows), fewest)) for rows in classes]))
 

@@ -2,133 +2,119 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from statistics import fmean, stdev
+from typing import Any
 
 import pandas as pd
 
 from roughbayes.evaluation.view import evaluation_html
+from roughbayes.measures.promise import Promise, describe
+from roughbayes.measures.ranking import Ranking
+from roughbayes.measures.scores import Scores
+from roughbayes.system.giveaways import giveaways_in
+from roughbayes.views.figures import percent, rate
 
-Points = tuple[tuple[float, float], ...]
-
-
-@dataclass(frozen=True)
-class ClassScores:
-    """One decision class against the rest, over all held-out predictions.
-
-    A figure that is not defined is None, and a curve that is not defined has no points.
-    """
-
-    label: str
-    rows: int
-    recall: float | None
-    precision: float | None
-    auc: float | None
-    roc: Points = field(repr=False)
-    """(false positive rate, true positive rate), from (0, 0) to (1, 1)."""
-    gain: Points = field(repr=False)
-    """(share of rows taken, likeliest first; share of this class found), from (0, 0) to (1, 1)."""
-
-    @property
-    def lift(self) -> Points:
-        """(share of rows taken, how many times as common the class is in them as in all)."""
-        return tuple((taken, found / taken) for taken, found in self.gain if taken > 0)
-
-
-@dataclass(frozen=True)
-class CalibrationBin:
-    """Predictions made with about the same probability, and the share that were right."""
-
-    probability: float
-    accuracy: float
-    rows: int
-
-
-@dataclass(frozen=True)
-class Scores:
-    """How one method did on held-out rows."""
-
-    name: str
-    fold_accuracies: tuple[float, ...]
-    fold_log_losses: tuple[float, ...]
-    confusion: tuple[tuple[int, ...], ...]
-    """Rows are the true classes and columns the predicted, added over the folds."""
-    by_class: tuple[ClassScores, ...] = field(repr=False)
-    calibration: tuple[CalibrationBin, ...] = field(repr=False)
-    fold_sizes: tuple[Mapping[str, int], ...] = field(repr=False)
-    """What each fold's model is made of, such as {"rules": 9, "conditions": 15}."""
-
-    @property
-    def accuracy(self) -> float:
-        return fmean(self.fold_accuracies)
-
-    @property
-    def spread(self) -> float | None:
-        """The standard deviation of accuracy over the folds; None for a single holdout."""
-        return stdev(self.fold_accuracies) if len(self.fold_accuracies) > 1 else None
-
-    @property
-    def balanced_accuracy(self) -> float:
-        return fmean(one.recall for one in self.by_class if one.recall is not None)
-
-    @property
-    def log_loss(self) -> float:
-        return fmean(self.fold_log_losses)
-
-    @property
-    def mean_size(self) -> dict[str, float]:
-        units = dict.fromkeys(unit for size in self.fold_sizes for unit in size)
-        return {unit: fmean(size.get(unit, 0) for size in self.fold_sizes) for unit in units}
-
-    @property
-    def size(self) -> str:
-        """The mean size in words, such as `9 rules, 15 conditions`."""
-        counts = [(round(count), unit) for unit, count in self.mean_size.items()]
-        return ", ".join(
-            f"{n:,} {unit.removesuffix('s') if n == 1 else unit}" for n, unit in counts
-        )
-
-    def class_frame(self) -> pd.DataFrame:
-        """Rows, recall, precision and the area under the ROC curve, for each decision class."""
-        records = [(one.rows, one.recall, one.precision, one.auc) for one in self.by_class]
-        columns = ["rows", "recall", "precision", "auc"]
-        frame = pd.DataFrame(records, self._labels("class"), columns, dtype=float)
-        return frame.astype({"rows": int})
-
-    def confusion_frame(self) -> pd.DataFrame:
-        return pd.DataFrame(self.confusion, self._labels("true"), self._labels("predicted"))
-
-    def _labels(self, name: str) -> pd.Index:
-        return pd.Index([one.label for one in self.by_class], name=name)
+PREDICTOR, RULES = "predictor", "rules alone"
+_HARDLY_EVER = 1 / 3  # rows that are predicted to be of the target, for each row that is
 
 
 @dataclass(frozen=True, repr=False)
 class Evaluation:
-    """Held-out figures. All but `seconds` are the same whenever the input is."""
+    """Held-out figures. All but `seconds` are the same whenever the input is.
+
+    Each method's figures are `Scores` or, if the decision is a number, `NumberScores`.
+    """
 
     decision: str
     classes: tuple[str, ...]
+    """Empty for a number."""
     n_rows: int
     protocol: str
     """In words, such as `5-fold cross-validation`."""
-    predictor: Scores
-    rules: Scores | None
+    held_out: str
+    """How the test rows were chosen, in one sentence."""
+    predictor: Any
+    rules: Any
     """The rules alone; None with `rules="none"`."""
-    baseline: Scores
-    """Always the commonest class of the training rows."""
-    compared: tuple[Scores, ...]
+    baseline: Any
+    """One answer for every row: the training rows' commonest class, the cheapest, or their mean."""
+    compared: tuple[Any, ...] = ()
     """With `compare=True`: our other predictors and rule methods, then scikit-learn's."""
-    notices: tuple[str, ...]
-    seconds: Mapping[str, float] = field(compare=False)
+    notices: tuple[str, ...] = ()
+    target: str | None = None
+    cutoff: str = ""
+    """In words, what `threshold` or `miss_cost` make the predictor do."""
+    time: str | None = None
+    """The column by which later rows were tested too."""
+    later: Any = None
+    shuffled: Any = None
+    """With a `time`: the predictor on the later rows, and on random ones. One is `predictor`."""
+    is_own_score: bool = False
+    """Whether a finished model was scored on another table, and nothing was fitted again."""
+    seconds: Mapping[str, float] = field(default_factory=dict, compare=False)
     """By name: the mean time to fit and predict one fold."""
 
     @property
-    def scores(self) -> tuple[Scores, ...]:
+    def is_number(self) -> bool:
+        return not self.classes
+
+    @property
+    def scores(self) -> tuple[Any, ...]:
         rules = [self.rules] if self.rules else []
         return (self.predictor, *rules, self.baseline, *self.compared)
 
+    @property
+    def later_leads(self) -> bool:
+        """Whether later rows scored worse, so that every method's figures are for those."""
+        return self.later is not None and self.predictor == self.later
+
+    @property
+    def giveaways(self) -> tuple[str, ...]:
+        """The columns that alone nearly give the answer."""
+        return giveaways_in(self.notices)
+
+    @property
+    def ranking(self) -> Ranking | None:
+        """The tested rows in tenths by the target's probability, and what each cut-off catches."""
+        return self.predictor.ranking if isinstance(self.predictor, Scores) else None
+
+    @property
+    def ranking_leads(self) -> bool:
+        """Whether the likeliest class is hardly ever the target, so that accuracy says little."""
+        if self.ranking is None or self.cutoff:
+            return False
+        at = self.classes.index(self.ranking.target)
+        n_predicted = sum(row[at] for row in self.predictor.confusion)
+        return bool(n_predicted < _HARDLY_EVER * self.predictor.by_class[at].rows)
+
+    @property
+    def promise(self) -> Promise:
+        """The leading figures, as a model keeps them for `check`."""
+        return Promise.of(self.predictor, self.baseline, self.held_out)
+
+    @property
+    def summary(self) -> tuple[str, ...]:
+        """The result in a few sentences, with the most telling first."""
+        rows = "On this table" if self.is_own_score else "On held-out rows"
+        lines = [f"{rows}: {describe(self.predictor.figures, self.baseline.figures)}"]
+        if self.is_number and self.predictor.coverage is not None:
+            lines.append(f"The 90% interval held {percent(self.predictor.coverage)} of them.")
+        if (ranking := self.ranking) is not None and self.ranking_leads:
+            top = ranking.tenths[0]
+            lines[:0] = [
+                f"The riskiest tenth of the rows holds {percent(top.caught)} of the "
+                f"{ranking.target!r} ones: their rate there is {rate(top.rate)}, against "
+                f"{rate(ranking.share)} overall.",
+                f"{ranking.target!r} is seldom the likeliest class, so go by its probability, or "
+                "set threshold or miss_cost.",
+            ]
+        return (*lines, *[f"Cut-off: {self.cutoff}."] * bool(self.cutoff), self.held_out)
+
     def to_frame(self, *, times: bool = False) -> pd.DataFrame:
         """A row for each method. `times` adds `seconds`, which differs from run to run."""
-        figures = ["accuracy", "spread", "balanced_accuracy", "log_loss"]
+        figures = ["r2", "spread", "mae", "rmse", "coverage"]
+        if not self.is_number:
+            figures = ["accuracy", "spread", "balanced_accuracy", "log_loss", "auc"]
+            figures += ["cost"] * (self.predictor.cost is not None)
         records = [[getattr(scores, name) for name in figures] for scores in self.scores]
         names = pd.Index([scores.name for scores in self.scores], name="method")
         frame = pd.DataFrame(records, names, figures, dtype=float)
@@ -136,9 +122,12 @@ class Evaluation:
         return frame.assign(seconds=names.map(self.seconds)) if times else frame
 
     def __str__(self) -> str:
-        tables = [self.to_frame(times=bool(self.compared)), self.predictor.class_frame()]
+        tables = [self.to_frame(times=bool(self.compared))]
+        tables += [self.ranking.tenths_frame()] if self.ranking and self.ranking_leads else []
+        tables += [] if self.is_number else [self.predictor.class_frame()]
         parts = [
             f"{self.decision!r}: {self.protocol} on {self.n_rows:,} rows",
+            "\n".join(self.summary),
             *(
                 table.reset_index().to_string(index=False, float_format="%.3f", na_rep="-")
                 for table in tables
@@ -148,10 +137,8 @@ class Evaluation:
         return "\n\n".join(filter(None, parts))
 
     def __repr__(self) -> str:
-        return (
-            f"<Evaluation of {self.decision!r}: accuracy {self.predictor.accuracy:.1%}, "
-            f"baseline {self.baseline.accuracy:.1%}, by {self.protocol}>"
-        )
+        figures = describe(self.predictor.figures, self.baseline.figures).removesuffix(".")
+        return f"<Evaluation of {self.decision!r} by {self.protocol}: {figures}>"
 
     def _repr_html_(self) -> str:
         return evaluation_html(self)

@@ -1,21 +1,26 @@
-"""`evaluate`: every method on the same folds."""
+"""`evaluate`: every method on the same folds, whose test rows are as new as future ones."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Any
 
 import numpy as np
 
-from roughbayes.evaluation.cases import Cases, read_cases
+from roughbayes.arrays import Ints
+from roughbayes.evaluation.cases import Cases, Survey, survey
 from roughbayes.evaluation.comparison import compare_methods, rows_to_compare
-from roughbayes.evaluation.metrics import Forecast, score
-from roughbayes.evaluation.results import Evaluation
-from roughbayes.evaluation.splits import Method, Plan, Split, check_count
+from roughbayes.evaluation.results import PREDICTOR, RULES, Evaluation
+from roughbayes.evaluation.splits import Method, Plan, Split, check_count, later_splits
+from roughbayes.evaluation.timing import Timeline
 from roughbayes.evaluation.trials import Fold, try_ours
+from roughbayes.measures.forecast import Forecast
+from roughbayes.measures.guessing import guess_name
+from roughbayes.measures.judging import AnyScores, score
+from roughbayes.measures.promise import fall, named
 from roughbayes.spec import Spec, load_settings
 
-PREDICTOR, RULES, BASELINE = "predictor", "rules alone", "majority baseline"
 _FEW_ROWS = 100
 
 
@@ -34,54 +39,137 @@ def evaluate(
 ) -> Evaluation:
     """Fit on some rows and score on the others. Any key of the spec may be a keyword.
 
-    `kfold` tests every row once; `holdout` tests a random `test_share` of them; `repeated` draws
-    that holdout `repeats` times (10 by default). `compare` adds other methods on the same folds.
-    A table of over `max_rows` rows is sampled; with `compare`, that is at most 10,000 by default.
+    `kfold` tests every row once, in `folds` parts; `holdout` tests a random `test_share` of them;
+    `repeated` draws that holdout `repeats` times (10 by default). `compare` adds other methods on
+    the same folds. A table of over `max_rows` rows is sampled; with `compare`, that is at most
+    10,000 by default.
+
+    The rows of one subject, and copies of a row, stay on one side. If the rows have a time, the
+    latest are tested too, and their figures lead if they are worse. `group` and `time` name those
+    columns, or turn this off with False.
+
+    >>> import pandas as pd
+    >>> table = pd.DataFrame({"sky": ["grey", "blue"] * 20, "rain": ["yes", "no"] * 20})
+    >>> result = evaluate(table, "rain")
+    >>> result.summary[0]
+    'On held-out rows: accuracy 100.0% and AUC 1.000; a fixed guess gets 50.0% and 0.500.'
+    >>> result.giveaways
+    ('sky',)
     """
     settings = load_settings(spec, decision=decision, **keywords)
     plan = Plan(method, folds, repeats, test_share, settings.seed)
     if max_rows is not None:
         check_count("max_rows", max_rows, 2)
-    cases = read_cases(table, settings, max_rows or (rows_to_compare if compare else None))
-    splits = plan.split(cases.decisions)
+    found = survey(table, settings, max_rows or (rows_to_compare if compare else None))
+    cases, timeline = found.cases, found.timeline
 
-    forecasts: dict[str, list[Forecast]] = defaultdict(list)
-    for split in splits:
-        fold = Fold.of(cases, split)
-        predictor, rules = try_ours(fold)
-        for name, one in {PREDICTOR: predictor, RULES: rules, BASELINE: fold.baseline()}.items():
-            forecasts[name].append(one)
-    if settings.rules == "none":
-        del forecasts[RULES]
-    others, caveats = compare_methods(cases, splits) if compare else ({}, [])
-    forecasts |= others
+    splits = plan.split(cases.decisions, cases.subjects)
+    drawn = f"The test rows were drawn at random{_apart(found)}."
+    test = shuffled = _Test.run(found, splits, plan.describe(len(splits)), drawn)
+    later = _test_later(found, timeline, shuffled) if timeline else None
+    if timeline and later:
+        test = _leading(shuffled, later, timeline.column.name)
+    others, caveats = compare_methods(cases, test.splits) if compare else ({}, [])
+    if settings.time and later is None:
+        caveats.append(f"Column {settings.time!r} has too few earlier or later rows to test by it.")
 
-    labels = cases.decision.labels
-    scores = {name: score(name, own, labels) for name, own in forecasts.items()}
+    scheme, forecasts = cases.scheme, test.forecasts | others
+    scores = {n: _score(n, f, found, test.splits) for n, f in forecasts.items() if n != PREDICTOR}
     return Evaluation(
         decision=cases.decision.name,
-        classes=labels,
+        classes=() if scheme.is_number else cases.decision.labels,
         n_rows=len(cases),
-        protocol=plan.describe(len(cases)),
-        predictor=scores.pop(PREDICTOR),
+        protocol=test.protocol,
+        held_out=test.held_out,
+        predictor=test.scores,
         rules=scores.pop(RULES, None),
-        baseline=scores.pop(BASELINE),
+        baseline=scores.pop(guess_name(scheme.is_number, cases.policy)),
         compared=tuple(scores.values()),
-        notices=(*cases.notices, *_cautions(cases, splits), *caveats),
+        notices=(*found.notices, *_cautions(cases, test.splits), *caveats),
+        target=None if scheme.target is None else cases.decision.labels[scheme.target],
+        cutoff=cases.policy.describe(scheme),
+        time=timeline.column.name if timeline and later else None,
+        later=later.scores if later else None,
+        shuffled=shuffled.scores if later else None,
         seconds={name: fmean(one.seconds for one in own) for name, own in forecasts.items()},
     )
 
 
+@dataclass(frozen=True, eq=False)
+class _Test:
+    """Our methods on one choice of test rows."""
+
+    splits: list[Split]
+    forecasts: dict[str, list[Forecast]]
+    scores: AnyScores
+    """The predictor's."""
+    protocol: str
+    held_out: str
+
+    @classmethod
+    def run(cls, found: Survey, splits: list[Split], protocol: str, held_out: str) -> "_Test":
+        cases, forecasts = found.cases, defaultdict(list)
+        names = (PREDICTOR, RULES, guess_name(cases.scheme.is_number, cases.policy))
+        for split in splits:
+            fold = Fold.of(cases, split)
+            for name, one in zip(names, (*try_ours(fold), fold.baseline()), strict=True):
+                forecasts[name].append(one)
+        if cases.settings.rules == "none":
+            del forecasts[RULES]
+        scores = _score(PREDICTOR, forecasts[PREDICTOR], found, splits)
+        return cls(splits, forecasts, scores, protocol, held_out)
+
+
+def _test_later(found: Survey, timeline: Timeline, shuffled: _Test) -> _Test | None:
+    if not (splits := later_splits(timeline.moments, found.cases.subjects, shuffled.splits)):
+        return None
+    tested = _tested(splits)
+    first = tested[timeline.moments[tested].argmin()]
+    share = np.mean(timeline.moments >= timeline.moments[first])
+    held_out = (
+        f"The test rows are the latest by {timeline.column.name!r}, from {timeline.shown(first)} "
+        f"on{_apart(found)}."
+    )
+    return _Test.run(found, splits, f"a holdout of the latest {share:.0%}", held_out)
+
+
+def _leading(shuffled: _Test, later: _Test, time: str) -> _Test:
+    """The later rows lead if a figure is worse there by more than its standard error.
+
+    To take the worse of two figures that differ only by chance would understate the model.
+    """
+    before, after = shuffled.scores.figures, later.scores.figures
+    for name, value in after.items():
+        if fall(name, before.get(name, value), value) > later.scores.errors.get(name, np.inf):
+            why = f"rows drawn at random would flatter the model, with {named(name, before[name])}"
+            return replace(later, held_out=f"{later.held_out[:-1]}; {why}.")
+    why = (
+        f"the latest rows by {time!r} were tested too, and got {named(*next(iter(after.items())))}"
+    )
+    return replace(shuffled, held_out=f"{shuffled.held_out[:-1]}; {why}.")
+
+
+def _score(name: str, own: list[Forecast], found: Survey, splits: Sequence[Split]) -> AnyScores:
+    return score(name, own, found.cases.judge, found.worth * len(_tested(splits)))
+
+
+def _tested(splits: Sequence[Split]) -> Ints:
+    return np.flatnonzero(np.bincount(np.concatenate([test for _, test in splits])))
+
+
+def _apart(found: Survey) -> str:
+    kept = [f"the rows of each {name!r}" for name in found.repetition.columns[:1]]
+    kept += ["the copies of each row"] * found.repetition.has_copies
+    return f", with {' and '.join(kept)} kept together" if kept else ""
+
+
 def _cautions(cases: Cases, splits: Sequence[Split]) -> Iterator[str]:
-    tested, unlearnt = np.zeros(len(cases), bool), np.zeros(cases.decision.n_classes, bool)
-    for train, test in splits:
-        tested[test] = True
-        taught, asked = (
-            np.bincount(cases.decisions[rows], minlength=len(unlearnt)) for rows in (train, test)
-        )
+    if (n_tested := len(_tested(splits))) < _FEW_ROWS:
+        yield f"Only {n_tested} rows were tested, so these figures are rough."
+    unlearnt = np.zeros(cases.decision.n_classes, bool)
+    for split in () if cases.scheme.is_number else splits:
+        taught, asked = (np.bincount(cases.decisions[own], None, len(unlearnt)) for own in split)
         unlearnt |= (asked > 0) & (taught == 0)
-    if tested.sum() < _FEW_ROWS:
-        yield f"Only {tested.sum()} rows were tested, so these figures are rough."
     if unlearnt.any():
         names = [repr(cases.decision.labels[code]) for code in np.flatnonzero(unlearnt)]
         more = f" and {len(names) - 5} more" if len(names) > 5 else ""

@@ -1,15 +1,16 @@
 """Which rows train and which test."""
 
 import math
-import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Literal, get_args
 
 import numpy as np
+import pandas as pd
 
-from roughbayes.arrays import Ints
-from roughbayes.errors import LimitError, SpecError, suggest
+from roughbayes.arrays import Floats, Ints, Mask
+from roughbayes.errors import LimitError, SpecError, TableError, suggest
 
 Method = Literal["kfold", "holdout", "repeated"]
 Split = tuple[Ints, Ints]
@@ -17,6 +18,9 @@ Split = tuple[Ints, Ints]
 
 MOST_SPLITS = 1000
 _USUAL_REPEATS = 10
+_LATER_SHARE = 0.2
+_FEWEST_LATER_ROWS = 10
+_LEAST_KEPT = 0.8  # of the earlier rows, once those of the tested subjects are taken out
 
 
 @dataclass(frozen=True)
@@ -45,30 +49,96 @@ class Plan:
         usual = _USUAL_REPEATS if self.method == "repeated" else 1
         return usual if self.repeats is None else self.repeats
 
-    def describe(self, n_rows: int) -> str:
+    def describe(self, n_splits: int) -> str:
         if self.method == "kfold":
             times = f", repeated {self.n_repeats} times" if self.n_repeats > 1 else ""
-            return f"{min(self.folds, n_rows)}-fold cross-validation{times}"
+            return f"{n_splits // self.n_repeats}-fold cross-validation{times}"
         draws = f"{self.n_repeats} random holdouts" if self.n_repeats > 1 else "a holdout"
         return f"{draws} of {100 * self.test_share:.3g}%"
 
-    def split(self, decisions: Ints) -> list[Split]:
+    def split(self, decisions: Ints, subjects: Ints | None = None) -> list[Split]:
+        """With `subjects`, numbered from 0, all the rows of each are on one side."""
+        if subjects is not None:
+            return [_sides(is_tested[subjects]) for is_tested in self._deal(decisions, subjects)]
+        counts = np.unique(decisions, return_counts=True)[1]
+        if self.method == "kfold" and counts.max() >= self.folds:
+            random = np.random.RandomState(self.seed)
+            draws = [_stratified(decisions, self.folds, random) for _ in range(self.n_repeats)]
+            return [_sides(folds == fold) for folds in draws for fold in range(self.folds)]
+        return self._draw(decisions, counts)
+
+    def _draw(self, decisions: Ints, counts: Ints) -> list[Split]:
         from sklearn import model_selection as splitters
 
-        n_rows, counts = len(decisions), np.unique(decisions, return_counts=True)[1]
+        n_rows, seed = len(decisions), self.seed
         if self.method == "kfold":
             folds = min(self.folds, n_rows)
-            can_stratify = counts.max() >= folds
-            kind = splitters.RepeatedStratifiedKFold if can_stratify else splitters.RepeatedKFold
-            splitter = kind(n_splits=folds, n_repeats=self.n_repeats, random_state=self.seed)
+            splitter = splitters.RepeatedKFold(
+                n_splits=folds, n_repeats=self.n_repeats, random_state=seed
+            )
         else:
-            n_test = min(max(math.ceil(round(self.test_share * n_rows, 6)), 1), n_rows - 1)
+            n_test = self._n_tested(n_rows)
             can_stratify = counts.min() > 1 and len(counts) <= min(n_test, n_rows - n_test)
             kind = splitters.StratifiedShuffleSplit if can_stratify else splitters.ShuffleSplit
-            splitter = kind(self.n_repeats, test_size=n_test, random_state=self.seed)
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", UserWarning)  # rare classes get a notice instead
-            return list(splitter.split(decisions, decisions))
+            splitter = kind(self.n_repeats, test_size=n_test, random_state=seed)
+        return list(splitter.split(decisions, decisions))
+
+    def _n_tested(self, n: int) -> int:
+        return min(max(math.ceil(round(self.test_share * n, 6)), 1), n - 1)
+
+    def _deal(self, decisions: Ints, subjects: Ints) -> Iterator[Mask]:
+        """The subjects to test. Like ones are lined up and dealt out, so the folds are alike."""
+        sizes = np.bincount(subjects)
+        if (n := len(sizes)) < 2:
+            raise TableError("All the rows are of one subject, so none can be held out.")
+        usual = np.round(np.bincount(subjects, decisions) / sizes)
+        random = np.random.default_rng(self.seed)
+        for _ in range(self.n_repeats):
+            places = np.lexsort([random.random(n), sizes, usual]).argsort()
+            if self.method == "kfold":
+                folds = min(self.folds, n)
+                rounds = random.random((-(-n // folds), folds)).argsort(axis=1).ravel()
+                yield from (rounds[places] == fold for fold in range(folds))
+            else:
+                n_tested = self._n_tested(n)
+                yield (places * n_tested + random.integers(n)) % n < n_tested
+
+
+def _sides(is_tested: Mask) -> Split:
+    return np.flatnonzero(~is_tested), np.flatnonzero(is_tested)
+
+
+def _stratified(decisions: Ints, n_folds: int, random: np.random.RandomState) -> Ints:
+    """Each row's fold, as scikit-learn's `StratifiedKFold` draws it, without its slow import."""
+    folds, n_dealt = np.empty(len(decisions), np.intp), 0
+    for code in pd.unique(decisions):
+        rows = np.flatnonzero(decisions == code)
+        folds[rows] = random.permutation(np.sort((n_dealt + np.arange(len(rows))) % n_folds))
+        n_dealt += len(rows)
+    return folds
+
+
+def later_splits(moments: Floats, subjects: Ints | None, shuffled: list[Split]) -> list[Split]:
+    """Train on the earlier rows and test on the latest fifth. Empty if there are too few of either.
+
+    No subject is on both sides. Where most go on through time, each of the `shuffled` splits
+    trains on its earlier rows and tests on its later ones.
+    """
+    distinct, counts = np.unique(moments[~np.isnan(moments)], return_counts=True)
+    from_here = counts[::-1].cumsum()[::-1]
+    can_start = (from_here >= _FEWEST_LATER_ROWS) & (from_here <= counts.sum() - _FEWEST_LATER_ROWS)
+    if not can_start.any():
+        return []
+    distance = abs(np.log(from_here[can_start] / (_LATER_SHARE * counts.sum())))
+    is_late = moments >= distinct[can_start][distance.argmin()]
+    early, late = _sides(is_late)
+    if subjects is None:
+        return [(early, late)]
+    apart = early[~np.isin(subjects[early], subjects[late])]
+    if len(apart) >= _LEAST_KEPT * len(early):
+        return [(apart, late)]
+    crossed = [(train[~is_late[train]], test[is_late[test]]) for train, test in shuffled]
+    return [split for split in crossed if min(map(len, split))]
 
 
 def check_count(name: str, value: object, least: int) -> None:

@@ -1,7 +1,6 @@
 """Fitting on one fold's training rows, and answering on its test rows."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from time import perf_counter
 from typing import Any
@@ -9,11 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from roughbayes.arrays import Ints
+from roughbayes.arrays import Array, Floats, Ints
 from roughbayes.evaluation.cases import Cases
-from roughbayes.evaluation.metrics import Forecast
 from roughbayes.evaluation.splits import Split
 from roughbayes.fitting import fit
+from roughbayes.measures.forecast import Forecast
+from roughbayes.measures.guessing import guess_class, guess_number
 from roughbayes.model import Model
 from roughbayes.rules.ruleset import RuleSet
 
@@ -39,31 +39,51 @@ class Fold:
             values[~np.isnan(values) if column.is_measured else values >= 0]
             for column, values in zip(self.train.columns, self.train.values, strict=True)
         )
-        return len(self.classes) > 1 and any((values != values[:1]).any() for values in known)
+        has_classes = np.count_nonzero(np.bincount(self.train.decisions, self.train.weights)) > 1
+        return has_classes and any((values != values[:1]).any() for values in known)
 
     def fit(self, **changes: Any) -> Model:
         """Our model of the training rows, with some settings changed."""
         settings = self.train.settings
+        absent = set(pd.Index(self.train.decision.labels).delete(self.classes))
         if isinstance(settings.prior, dict):
-            absent = set(pd.Index(self.train.decision.labels).delete(self.classes))
             prior = {name: share for name, share in settings.prior.items() if name not in absent}
             changes = {"prior": prior} | changes
-        return fit(self.train.to_frame(), spec=settings.model_copy(update=changes))
+        if settings.target in absent:
+            changes = {"target": self.train.decision.labels[self.classes[0]]} | changes
+        return fit(self.train.to_table(), spec=settings.model_copy(update=changes))
 
     def forecast(self, method: Model | RuleSet, seconds: float = 0.0) -> Forecast:
         """`seconds` is the time that it took to fit."""
         start, rows = perf_counter(), self.test.to_frame()
-        labels = pd.Index(self.train.decision.labels)
-        shares = method.predict_proba(rows)
-        seconds += perf_counter() - start
-        probabilities = shares.reindex(columns=labels, fill_value=0.0).to_numpy()
-        chosen = labels.get_indexer(method.predict(rows))
-        return Forecast(self.test.decisions, chosen, probabilities, _size(method), seconds)
+        if not self.train.scheme.is_number:
+            answers = self._classified(method, rows)
+        elif isinstance(method, RuleSet):
+            answers = self.answered(method.predict(rows).to_numpy())
+        else:
+            numbers = method.predict_table(rows)[["prediction", "low", "high"]].to_numpy().T
+            answers = replace(self.answered(numbers[0]), interval=numbers[1:])
+        return replace(answers, size=size_of(method), seconds=seconds + perf_counter() - start)
+
+    def answered(self, chosen: Array, probabilities: Floats | None = None) -> Forecast:
+        return Forecast(self.test.truth, chosen, probabilities, weights=self.test.weights)
 
     def baseline(self) -> Forecast:
-        counts = np.bincount(self.train.decisions, minlength=self.train.decision.n_classes)
-        shares = np.broadcast_to((counts + 1) / (counts + 1).sum(), (len(self.test), len(counts)))
-        return Forecast(self.test.decisions, shares.argmax(axis=1), shares, {}, 0.0)
+        train, test = self.train, self.test
+        if train.numbers is not None:
+            weights = train.weights if train.weights is not None and train.weights.any() else None
+            return guess_number(
+                np.average(train.numbers, weights=weights), test.truth, test.weights
+            )
+        counts = np.bincount(train.decisions, train.weights, train.decision.n_classes)
+        return guess_class(counts, train.policy, test.truth, test.weights)
+
+    def _classified(self, method: Model | RuleSet, rows: pd.DataFrame) -> Forecast:
+        labels = pd.Index(self.train.decision.labels)
+        shares = method.predict_proba(rows).reindex(columns=labels, fill_value=0.0).to_numpy()
+        if isinstance(method, RuleSet):
+            return self.answered(labels.get_indexer(method.predict(rows)), shares)
+        return self.answered(self.train.policy.choose(shares), shares)
 
 
 def try_ours(fold: Fold, **changes: Any) -> tuple[Forecast, Forecast]:
@@ -76,7 +96,7 @@ def try_ours(fold: Fold, **changes: Any) -> tuple[Forecast, Forecast]:
     return fold.forecast(model, seconds), fold.forecast(model.rules, seconds)
 
 
-def _size(method: Model | RuleSet) -> Mapping[str, int]:
+def size_of(method: Model | RuleSet) -> dict[str, int]:
     if isinstance(method, RuleSet):
         return {"rules": len(method), "conditions": method.n_conditions}
     return {"terms": int(np.count_nonzero(method.scorer.fitted.bands[0].weights))}

@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
+from roughbayes.measures.scores import ClassScores, NumberScores, Scores
 from roughbayes.views.figures import steady
 
 if TYPE_CHECKING:
-    from roughbayes.evaluation.results import ClassScores, Evaluation, Scores
+    from roughbayes.evaluation.results import Evaluation
 
 Verdict = Literal["better", "ranks", "no better", "too few"]
+Calibration = Literal["fair", "too sure", "too shy"]
 
 FEWEST_ROWS_TO_JUDGE = 30
 _FEWEST_ROWS_TO_DISMISS = 100
@@ -23,6 +25,7 @@ _RANKING_Z = 3.3  # stricter, as the best of several classes is picked
 _LEAST_USEFUL_AUC = 0.6
 _WEAK_RECALL_GAP = 0.1
 _CALIBRATION_GAP = 0.05
+_INTERVAL = 0.9
 
 
 @dataclass(frozen=True)
@@ -45,64 +48,90 @@ class Findings:
     verdict: Verdict
     n_tested: int
     interval: tuple[float, float]
-    """95% for the predictor's accuracy."""
+    """95% for the predictor's accuracy, or for its R²."""
     commonest: str
+    """The baseline's class. It is empty for a number."""
     targeting: Targeting | None
     weakness: Weakness | None
     stated: float
-    """The mean probability that the predictor gave its own answers."""
-    calibration: Literal["fair", "too sure", "too shy"]
+    """The mean probability that the predictor gave its own answers; for a number, 90%."""
+    calibration: Calibration
 
 
 def findings(evaluation: Evaluation) -> Findings:
     scores = evaluation.predictor
-    n_tested = min(sum(one.rows for one in scores.by_class), evaluation.n_rows)
-    interval = _wilson_interval(scores.accuracy, n_tested)
+    n_tested = min(scores.n_rows, evaluation.n_rows)
+    if isinstance(scores, NumberScores):
+        return _on_a_number(scores, n_tested)
+    interval = _wilson_interval(scores.accuracy, scores.n_cases)
     guesses = np.sum(evaluation.baseline.confusion, axis=0)
-    targeting = _targeting(scores, n_tested)
+    targeting = _targeting(scores, evaluation.target)
     bins = scores.calibration
     stated = float(np.average([b.probability for b in bins], weights=[b.rows for b in bins]))
-    is_fair = abs(stated - scores.accuracy) < _CALIBRATION_GAP or interval[0] < stated < interval[1]
     return Findings(
-        _verdict(evaluation, n_tested, interval[0], targeting is not None),
+        _verdict(evaluation, interval[0], targeting is not None),
         n_tested,
         interval,
         evaluation.classes[int(guesses.argmax())],
         targeting,
         _weakness(scores),
         stated,
-        "fair" if is_fair else "too sure" if stated > scores.accuracy else "too shy",
+        _calibration(stated, scores.accuracy, scores.n_cases),
     )
 
 
-def _verdict(evaluation: Evaluation, n_tested: int, least: float, ranks: bool) -> Verdict:
-    if n_tested < FEWEST_ROWS_TO_JUDGE:
+def _on_a_number(scores: NumberScores, n_tested: int) -> Findings:
+    # The error is in proportion to what is left unexplained, so the interval is taken on its log.
+    left = 1 - scores.r2
+    factor = math.exp(_Z * scores.errors["r2"] / left) if left > 0 else 1.0
+    interval = steady(1 - left * factor), steady(1 - left / factor)
+    verdict: Verdict = "no better"
+    if scores.n_cases < (_FEWEST_ROWS_TO_DISMISS if scores.r2 > 0.1 else FEWEST_ROWS_TO_JUDGE):
+        verdict = "too few"
+    if scores.n_cases >= FEWEST_ROWS_TO_JUDGE and scores.r2 > max(_Z**2 / scores.n_cases, 0.01):
+        verdict = "better"
+    calibration = _calibration(_INTERVAL, scores.coverage or _INTERVAL, scores.n_cases)
+    return Findings(verdict, n_tested, interval, "", None, None, _INTERVAL, calibration)
+
+
+def _calibration(stated: float, achieved: float, n_cases: float) -> Calibration:
+    least, most = _wilson_interval(achieved, n_cases)
+    if abs(stated - achieved) < _CALIBRATION_GAP or least < stated < most:
+        return "fair"
+    return "too sure" if stated > achieved else "too shy"
+
+
+def _verdict(evaluation: Evaluation, least: float, ranks: bool) -> Verdict:
+    scores, baseline = evaluation.predictor, evaluation.baseline
+    if scores.n_cases < FEWEST_ROWS_TO_JUDGE:
         return "too few"
-    sizes = [one.rows for one in evaluation.predictor.by_class]
+    sizes = [one.rows for one in scores.by_class]
     # Among classes of one size, the folds' baseline does worse than any fixed guess.
-    if least > max(evaluation.baseline.accuracy, max(sizes) / sum(sizes)):
+    is_better = least > max(baseline.accuracy, max(sizes) / (sum(sizes) or 1))
+    if scores.cost is not None:
+        is_better = scores.cost + _Z * scores.errors["cost"] < baseline.cost
+    if is_better and not (ranks and evaluation.ranking_leads):
         return "better"
     if ranks:
         return "ranks"
-    is_ahead = evaluation.predictor.accuracy > evaluation.baseline.accuracy + 0.05
-    return "too few" if is_ahead and n_tested < _FEWEST_ROWS_TO_DISMISS else "no better"
+    is_ahead = scores.accuracy > baseline.accuracy + 0.05
+    return "too few" if is_ahead and scores.n_cases < _FEWEST_ROWS_TO_DISMISS else "no better"
 
 
-def _wilson_interval(share: float, n: int) -> tuple[float, float]:
+def _wilson_interval(share: float, n: float) -> tuple[float, float]:
     middle = share + _Z**2 / (2 * n)
     half = _Z * math.sqrt(share * (1 - share) / n + (_Z / (2 * n)) ** 2)
     scale = 1 + _Z**2 / n
     return steady((middle - half) / scale), steady((middle + half) / scale)
 
 
-def _targeting(scores: Scores, n_tested: int) -> Targeting | None:
-    """For the rarest class that the predictor ranks better than chance would."""
+def _targeting(scores: Scores, target: str | None) -> Targeting | None:
+    """For the target, or else the rarest class, that the predictor ranks better than chance."""
     total = sum(one.rows for one in scores.by_class)
-    for one in sorted(scores.by_class, key=lambda one: one.rows):
-        share = one.rows / total
-        if one.auc is None or one.rows < _FEWEST_CLASS_ROWS or share > 0.5:
+    for one in sorted(scores.by_class, key=lambda one: (one.label != target, one.rows)):
+        if one.auc is None or one.rows < _FEWEST_CLASS_ROWS or (share := one.rows / total) > 0.5:
             continue
-        error = 1 / math.sqrt(12 * n_tested * share * (1 - share))  # Mann and Whitney's
+        error = 1 / math.sqrt(12 * scores.n_cases * share * (1 - share))  # Mann and Whitney's
         if one.auc > max(0.5 + _RANKING_Z * error, _LEAST_USEFUL_AUC):
             taken = math.ceil(10 * share) / 10
             return Targeting(one.label, taken, steady(np.interp(taken, *np.transpose(one.gain))))

@@ -1,5 +1,6 @@
 """Finding the column that says when each row happened."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -18,6 +19,38 @@ _CALENDARS = (
     (9e8, 2.2e9, _YEAR),
     (9e11, 2.2e12, 1000 * _YEAR),
 )
+_PERIOD = re.compile(
+    r"\D{0,8}(?P<year>(19|20)\d\d)(\D{1,9}(?P<part>\d\d?|20\d\d))?\D?"
+    r"|\D{0,8}(?P<first>\d\d?)\D{1,4}(?P<then>(19|20)\d\d)"
+)
+
+
+def moments_of(column: Column, values: Array) -> Floats | None:
+    """Numbers that rise with time, and NaN for a blank; None if the column has no order.
+
+    Levels such as 2023-Q4 or 2007-08 are in the order of the calendar.
+    """
+    if column.is_measured:
+        return values
+    ranks = _periods(column) or (range(len(column.levels)) if column.kind == "ordinal" else None)
+    return None if ranks is None else np.r_[ranks, np.nan, np.nan][values]
+
+
+def tells_time(column: Column) -> bool:
+    """Whether its values could be on the calendar."""
+    return length_of_year(column) is not None or bool(_periods(column))
+
+
+def _periods(column: Column) -> list[float]:
+    """If all levels are written alike, as a year with a quarter, week or the like: their years."""
+    years, shapes = [], set()
+    for level in map(str, column.levels):
+        shapes.add(re.sub(r"\d+", "0", level))
+        if not (found := _PERIOD.fullmatch(level)) or len(shapes) > 1:
+            return []
+        part = int(found["part"] or found["first"] or 0) % 100
+        years.append(int(found["year"] or found["then"]) + part / 100)
+    return years
 
 
 def length_of_year(column: Column) -> float | None:
@@ -42,10 +75,10 @@ def find_time(columns: Sequence[Column], values: Sequence[Array]) -> int | None:
     """
     found = []
     for at, (column, own) in enumerate(zip(columns, values, strict=True)):
-        if (year := length_of_year(column)) is None:
+        if not tells_time(column) or (moments := moments_of(column, own)) is None:
             continue
-        known = own[np.isfinite(own)]
-        if 2 * len(known) > len(own) and _is_a_record(known, year, column.kind == "date"):
+        known, year = moments[np.isfinite(moments)], length_of_year(column) or 1
+        if 2 * len(known) > len(own) and _is_a_record(known, year, column.kind != "numeric"):
             rank = (column.kind == "date", round(len(known) / len(own), 1), -year, known.mean())
             found.append((rank, at))
     return max(found)[1] if found else None

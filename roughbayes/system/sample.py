@@ -53,10 +53,10 @@ def read_values(
     if not decided.all():
         chunk, decisions = chunk[decided], decisions[decided]
     values = [column.read(chunk[column.source]) for column in columns]
-    return Values(values, decisions, _read_weights(weights, chunk)), chunk
+    return Values(values, decisions, read_weights(weights, chunk)), chunk
 
 
-def _read_weights(column: Column | None, chunk: pd.DataFrame) -> Floats | None:
+def read_weights(column: Column | None, chunk: pd.DataFrame) -> Floats | None:
     """A later table need not have the column, and its rows then count once each."""
     if column is None or column.name not in chunk:
         return chunk[WEIGHT].to_numpy(float) if WEIGHT in chunk else None

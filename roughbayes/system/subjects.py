@@ -40,12 +40,14 @@ class Repetition:
     columns: tuple[str, ...] = ()
     """The column that names the subjects, and then any that name them again."""
     has_copies: bool = False
+    size: float = 1.0
+    """Once they have been counted: the rows of a typical row's subject."""
 
     @classmethod
     def told_by(cls, notices: tuple[str, ...]) -> "Repetition":
         """What a fit found, from its notices."""
         found = (n for n in notices if isinstance(n, Notice) and n.kind == "subjects")
-        return next((cls(n.columns, n.facts["has_copies"]) for n in found), cls())
+        return next((cls(n.columns, **n.facts) for n in found), cls())
 
     def __bool__(self) -> bool:
         return bool(self.columns) or self.has_copies
@@ -73,7 +75,7 @@ class Repetition:
         values = replace(values, columns=[values.columns[at] for at in kept])
         return replace(schema, columns=columns, set_aside=reasons), values
 
-    def notice(self, is_stated: bool) -> Notice:
+    def notice(self, is_stated: bool, subjects: Ints | None = None) -> Notice:
         text = "Rows are copied far more often than chance would have it, so copies count once."
         if self.columns:
             copies = ", as do copies of a row" * self.has_copies
@@ -82,7 +84,11 @@ class Repetition:
                 f"subject, so it is no attribute, and each subject's rows count once{copies}."
             )
         advice = "" if is_stated else " If they are separate cases, set group = false."
-        return Notice(text + advice, "subjects", self.columns, has_copies=self.has_copies)
+        sizes = np.ones(1) if subjects is None else np.bincount(subjects)
+        size = round(float(sizes @ sizes / sizes.sum()), 2)
+        return Notice(
+            text + advice, "subjects", self.columns, has_copies=self.has_copies, size=size
+        )
 
 
 def find_repetition(schema: Schema, sample: Values, settings: Settings) -> Repetition:

@@ -4,9 +4,11 @@ import math
 
 import numpy as np
 
+from roughbayes.arrays import Floats, Ints
 from roughbayes.system.system import OrderedSystem
 
 _FULL_ENOUGH = 0.25  # of all the combinations of classes, for a table to be one of counts
+_MOST_CASES = 100_000
 
 
 def is_tally(system: OrderedSystem) -> bool:
@@ -18,6 +20,13 @@ def is_tally(system: OrderedSystem) -> bool:
     if not len(system) <= combinations <= len(system) / _FULL_ENOUGH:
         return False
     return np.unique(np.vstack([system.codes, system.decisions]), axis=1).shape[1] == len(system)
+
+
+def as_cases(counts: Floats) -> tuple[Ints, Floats]:
+    """A tally's rows, each as often as it counts, and their weights: 1, unless there are many."""
+    copies = np.ceil(counts * min(_MOST_CASES / counts.sum(), 1)).astype(np.intp)
+    rows = np.repeat(np.arange(len(counts)), copies)
+    return rows, counts[rows] / copies[rows]
 
 
 def effective_rows(system: OrderedSystem) -> float:

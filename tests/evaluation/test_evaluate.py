@@ -9,11 +9,15 @@ from sklearn.model_selection import StratifiedKFold
 
 import roughbayes as rb
 from roughbayes.errors import LimitError, SpecError, TableError
-from roughbayes.evaluation.cases import read_cases
-from roughbayes.evaluation.metrics import MOST_POINTS, Forecast, score
+from roughbayes.evaluation.cases import survey
+from roughbayes.measures.classes import MOST_POINTS, ClassJudge
+from roughbayes.measures.forecast import Forecast
+from roughbayes.measures.judging import score
+from roughbayes.scoring.decisions import Policy
 from roughbayes.spec import load_settings
 
-NAIVE = {"bayes": "naive", "rules": "none"}
+NAIVE = {"bayes": "naive", "rules": "none", "time": False}
+JUDGE = ClassJudge(("no", "yes"), Policy(1))
 
 
 class Chunks:
@@ -25,7 +29,7 @@ class Chunks:
 
 
 def test_kfold_equals_a_plain_loop_over_scikit_learns_folds(penguins):
-    found, y = rb.evaluate(penguins, "species"), penguins["species"]
+    found, y = rb.evaluate(penguins, "species", time=False), penguins["species"]
     splits = list(StratifiedKFold(5, shuffle=True, random_state=0).split(y, y))
     models = [rb.fit(penguins.iloc[train], "species") for train, _ in splits]
     tests = [penguins.iloc[test] for _, test in splits]
@@ -52,7 +56,7 @@ def forecast_of(truth, positive):
 
 
 def test_curves_on_a_worked_example():
-    scores = score("", [forecast_of([1, 0, 1, 0], [0.95, 0.75, 0.75, 0.0])], ["no", "yes"])
+    scores = score("", [forecast_of([1, 0, 1, 0], [0.95, 0.75, 0.75, 0.0])], JUDGE)
     yes = scores.by_class[1]
     assert yes.roc == ((0, 0), (0, 0.5), (0.5, 1), (1, 1))
     assert yes.gain == ((0, 0), (0.25, 0.5), (0.75, 1), (1, 1))
@@ -64,7 +68,7 @@ def test_curves_on_a_worked_example():
 def test_long_curves_are_thinned_and_keep_their_shape():
     random = np.random.default_rng(0)
     positive = random.random(20_000) ** 20
-    yes = score("", [forecast_of(random.binomial(1, positive), positive)], "ny").by_class[1]
+    yes = score("", [forecast_of(random.binomial(1, positive), positive)], JUDGE).by_class[1]
     for curve in (yes.roc, yes.gain):
         assert len(curve) <= MOST_POINTS
         assert (curve[0], curve[-1]) == ((0, 0), (1, 1))
@@ -147,8 +151,8 @@ def test_any_part_of_the_table_keeps_the_kinds_of_the_whole():
     )
     table.loc[5, "day"] = None
     whole = rb.ordered_system(table, "y").scheme
-    cases = read_cases(table, load_settings(decision="y"))
-    part = rb.ordered_system(cases.take(np.arange(2, 60)).to_frame(), spec=cases.settings).scheme
+    cases = survey(table, load_settings(decision="y")).cases
+    part = rb.ordered_system(cases.take(np.arange(2, 60)).to_table(), spec=cases.settings).scheme
     columns = {attribute.name: attribute.column for attribute in part.attributes}
     assert list(columns) == list(whole.names) == ["code", "size", "day", "flag"]
     assert [c.kind for c in columns.values()] == [a.column.kind for a in whole.attributes]

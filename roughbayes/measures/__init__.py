@@ -1,0 +1,1 @@
+"""From predictions and the truth to figures. All of it adds across chunks and folds."""

@@ -1,0 +1,36 @@
+"""The one way from forecasts to scores, for classes and for numbers."""
+
+from collections.abc import Sequence
+from typing import TypeAlias
+
+from roughbayes.errors import TableError
+from roughbayes.measures.classes import ClassJudge
+from roughbayes.measures.forecast import Forecast
+from roughbayes.measures.numbers import NumberJudge
+from roughbayes.measures.scores import NumberScores, Scores
+from roughbayes.scoring.decisions import Policy
+from roughbayes.system.system import Scheme
+
+Judge: TypeAlias = ClassJudge | NumberJudge
+AnyScores: TypeAlias = Scores | NumberScores
+
+
+def judge_of(scheme: Scheme, policy: Policy) -> Judge:
+    if not scheme.is_number:
+        return ClassJudge(scheme.decision.labels, policy)
+    column = scheme.decision.column
+    return NumberJudge(column.low, column.high - column.low or 1.0)
+
+
+def score(
+    name: str, forecasts: Sequence[Forecast], judge: Judge, n_cases: float | None = None
+) -> AnyScores:
+    """A method's scores from its forecast on each fold.
+
+    `n_cases` is how many independent rows the tested ones amount to, if that is fewer than all.
+    """
+    counted = [one for one in forecasts if one.row_weights.any()]
+    if not counted:
+        raise TableError("Every row that was tested has a weight of 0.")
+    tallies = [judge.tally(one) for one in counted]
+    return judge.scores(name, tallies, [one.size for one in counted], n_cases)
