@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from roughbayes import rough as rough
     from roughbayes.evaluation import evaluate as evaluate
     from roughbayes.fitting import fit as fit
+    from roughbayes.gap_table import gaps as gaps
     from roughbayes.model import Model as Model
     from roughbayes.model import load as load
     from roughbayes.reading.opening import open_table as open_table
@@ -22,6 +23,7 @@ _HOMES = {
     "Model": "model",
     "evaluate": "evaluation",
     "fit": "fitting",
+    "gaps": "gap_table",
     "load": "model",
     "open_table": "reading.opening",
     "ordered_system": "system.ordering",

@@ -1,6 +1,6 @@
 """`fit`: learn classes, rules and the predictor on a bounded sample, and count on every row."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from functools import cache, partial
 from typing import Any
@@ -11,6 +11,7 @@ from threadpoolctl import ThreadpoolController
 from roughbayes.arrays import Floats
 from roughbayes.bayes.naive import class_prior
 from roughbayes.bayes.network import Arc, choose_arcs, count_arc, fit_network
+from roughbayes.bayes.unseen.gap_search import GapSearch, Intruders
 from roughbayes.bayes.weighted import fit_weighted
 from roughbayes.model import Model
 from roughbayes.reading.frames import as_source
@@ -35,7 +36,9 @@ def fit(table: Any, decision: str | None = None, *, spec: Spec = None, **keyword
 
     rules = mine_rules(source, sample, settings)
     arcs = choose_arcs(sample) if settings.bayes == "augmented" else []
-    rule_counts, *counts = source.fold(partial(_count, scheme, rules, arcs), _add)
+    search = GapSearch(sample)
+    count = partial(_count, scheme, rules, arcs, search.check)
+    rule_counts, intruders, *counts = source.fold(count, _add)
     rule_set = RuleSet.counted(scheme, rules, rule_counts)
     notices += rule_notices(rule_set, sample, settings)
 
@@ -50,7 +53,8 @@ def fit(table: Any, decision: str | None = None, *, spec: Spec = None, **keyword
         fitted = fit_network(scheme, seen[:n_attributes], by_arc, prior, settings.m)
     scorer = Scorer.of(fitted, sample, counts[:n_attributes], rule_set.totals)
     filled_in = {"decision": scheme.decision.name, "rules": rule_method(sample, settings)}
-    return Model(settings.model_copy(update=filled_in), rule_set, scorer, tuple(notices))
+    settings = settings.model_copy(update=filled_in)
+    return Model(settings, rule_set, scorer, tuple(notices), gaps=search.gaps(intruders))
 
 
 def _one_thread() -> AbstractContextManager[Any]:
@@ -64,10 +68,14 @@ def _thread_pools() -> ThreadpoolController:
 
 
 def _count(
-    scheme: Scheme, rules: Sequence[Rule], arcs: Sequence[Arc], chunk: pd.DataFrame
+    scheme: Scheme,
+    rules: Sequence[Rule],
+    arcs: Sequence[Arc],
+    check_gaps: Callable[[pd.DataFrame], Intruders],
+    chunk: pd.DataFrame,
 ) -> list[Any]:
     system = code_chunk(scheme, chunk)
-    return [count_rules(rules, system), *_tally(system, arcs)]
+    return [count_rules(rules, system), check_gaps(chunk), *_tally(system, arcs)]
 
 
 def _tally(system: OrderedSystem, arcs: Sequence[Arc]) -> list[Floats]:

@@ -15,6 +15,7 @@ from roughbayes.scoring.decisions import Policy, require_classes
 from roughbayes.scoring.effects import effect_table
 from roughbayes.scoring.explanation import Explanation, explain_row
 from roughbayes.scoring.flips import Flip, Flipper
+from roughbayes.scoring.gaps import gap_flags
 from roughbayes.scoring.placing import Placed, read_one_row, single_rows
 from roughbayes.scoring.predictions import prediction_table
 from roughbayes.scoring.reasons import Reasoner
@@ -176,10 +177,14 @@ class Model(Contents):
         given: Mapping[str, Any] | None = None,
         decision: Any = None,
     ) -> pd.DataFrame:
-        """The most plausible combinations of classes that no row of `table` has."""
+        """The most plausible cases that no row of `table` has, each with its prediction.
+
+        Neighbouring combinations of classes with one prediction are one case. The keywords and the
+        columns are those of `roughbayes.bayes.unseen.Unseen`.
+        """
         from roughbayes.bayes.unseen import Unseen
 
-        return Unseen(self.scorer, table, attributes, given, decision).top(top)
+        return Unseen(self.scorer, table, attributes, given, decision, self.policy).top(top)
 
     def save(self, path: FilePath) -> None:
         """Write the model file, atomically."""
@@ -198,6 +203,7 @@ class Model(Contents):
     def _flags(self, read: RowValues) -> Iterator[tuple[str, Mask]]:
         """Each caution that holds for some of the rows."""
         yield from read.flags()
+        yield from gap_flags(self.gaps, read.values, read.n_rows)
 
     @cached_property
     def _reasoner(self) -> Reasoner:

@@ -41,7 +41,7 @@ def fit_weighted(
     `prior` takes the place of the classes' counted shares. Without `bands`, a partly known row
     gets the weights of a whole one.
     """
-    rows, weights = _rows_and_weights(system)
+    rows, weights = rows_and_weights(system)
     some = system if np.array_equal(rows, np.arange(len(system))) else system.take(rows)
     scheme, loss = system.scheme, _loss(some, weights)
     signs = _signs(system, settings)
@@ -74,7 +74,7 @@ def fit_lesson(
     return fitted, loss.by_class(learned.left_out) + loss.centre
 
 
-def _rows_and_weights(system: OrderedSystem) -> tuple[Ints, Floats]:
+def rows_and_weights(system: OrderedSystem) -> tuple[Ints, Floats]:
     """The rows to learn from, with weights that add up to the evidence that they hold."""
     rows = np.arange(len(system))
     weights = np.ones(len(system)) if system.weights is None else system.weights

@@ -7,18 +7,22 @@ import click
 from roughbayes.cli.data import Data
 from roughbayes.cli.options import format_option, learns_from_data, parse_names, parse_pairs
 from roughbayes.cli.printing import csv_if_piped, print_chunks, print_table
-from roughbayes.cli.terminal import notify
+from roughbayes.cli.sentences import say_numbered
+from roughbayes.cli.terminal import notify, say
 
 if TYPE_CHECKING:
     from roughbayes.spec import Settings
 
 _USUAL_TOP = 20
+_MAY_BE_CHANCE = "Any of these may be absent by chance. `roughbayes gaps` tests for that."
 _FORMATS = {"probability": ".1%", "expected_rows": ".3g", "nearest_rows": ","}
 
 
 @click.command()
 @click.option("--top", type=int, metavar="N", help=f"How many to list. [default: {_USUAL_TOP}]")
-@click.option("--all", "list_all", is_flag=True, help="List them all; as CSV, if piped.")
+@click.option(
+    "--all", "list_all", is_flag=True, help="List every single combination; as CSV, if piped."
+)
 @click.option(
     "--attributes",
     metavar="A,B",
@@ -45,12 +49,12 @@ def unseen(
     outcome: str | None,
     form: str | None,
 ) -> None:
-    """List plausible combinations that no row has.
+    """List plausible cases that no row has.
 
-    Each has its predicted decision, the rows that one would expect of it, and how many rows are
-    nearest to it, with the attributes in which they differ.
+    Each is a sentence with its predicted decision, the rows that one would expect of it, and the
+    rows that are nearest to it. --format gives the same as a table.
     """
-    from roughbayes.bayes.unseen import Unseen
+    from roughbayes.bayes.unseen.ranking import MOST_MERGED, Unseen
     from roughbayes.fitting import fit
 
     if list_all and top is not None:
@@ -58,9 +62,18 @@ def unseen(
     table = data.open(settings)
     model = fit(table, spec=settings)
     notify(model.notices)
-    found = Unseen(model.scorer, table, attributes, given, outcome)
+    found = Unseen(model.scorer, table, attributes, given, outcome, model.policy)
+    top = _USUAL_TOP if top is None else top
     if list_all:
         print_chunks(found.chunks(), form or csv_if_piped(), _FORMATS)
+    elif form or top > MOST_MERGED:
+        print_table(found.top(top), form, _FORMATS)
+    elif entries := found.entries(top):
+        say_numbered(map(str, entries))
+    elif found.count:
+        say(f"No unseen combination that was found is predicted to be {outcome}.")
     else:
-        print_table(found.top(_USUAL_TOP if top is None else top), form, _FORMATS)
-    notify([*found.notices, f"Unseen combinations, of any decision: {found.count:,}."])
+        say(f"Nothing is unseen: the table has every combination of {', '.join(found.attributes)}.")
+    notify(
+        [*found.notices, f"Unseen combinations, of any decision: {found.count:,}.", _MAY_BE_CHANCE]
+    )

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from roughbayes.notices import Notice
 from roughbayes.rules.ruleset import RuleSet
+from roughbayes.scoring.gaps import Gap
 from roughbayes.scoring.scorer import Scorer
 from roughbayes.spec import Settings
 
@@ -22,3 +23,5 @@ class Contents:
     rules: RuleSet
     scorer: Scorer
     notices: tuple[Notice | str, ...] = ()
+    gaps: tuple[Gap, ...] = ()
+    """The regions that no training row lies in, beyond chance."""

@@ -10,6 +10,7 @@ from roughbayes.arrays import Array
 from roughbayes.rules.rule import Rule
 from roughbayes.rules.ruleset import RuleSet
 from roughbayes.scoring.decisions import Policy
+from roughbayes.scoring.gaps import Gap
 from roughbayes.scoring.scorer import Scorer
 from roughbayes.scoring.summing import Network
 from roughbayes.scoring.tables import Band, Fitted, Ruler, Table
@@ -36,6 +37,7 @@ def check_contents(contents: Contents) -> None:
         _fitted_checks(scorer.fitted, scheme),
         _landmark_checks(scorer),
         _rule_checks(contents.rules, scheme),
+        (("gaps", _gap_is_sound(gap, scheme)) for gap in contents.gaps),
     ):
         for part, is_sound in checks:
             if not is_sound:
@@ -163,6 +165,15 @@ def _rule_is_sound(rule: Rule, scheme: Scheme) -> bool:
         and _are_codes(rule.outcome, scheme.decision.n_classes)
         and _are_counts(np.array(rule.counts), scheme.decision.n_classes)
         and 0 < rule.repeats < _MOST_ROWS
+    )
+
+
+def _gap_is_sound(gap: Gap, scheme: Scheme) -> bool:
+    return _are_codes([span.position for span in gap.spans], len(scheme.attributes)) and all(
+        span.attribute == scheme.attributes[span.position]
+        and span.attribute.column.is_measured != bool(span.classes)
+        and _are_codes(span.classes or [0], span.attribute.n_classes)
+        for span in gap.spans
     )
 
 

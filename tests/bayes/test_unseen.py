@@ -1,3 +1,4 @@
+from itertools import combinations as pairs_of
 from itertools import product
 
 import numpy as np
@@ -5,8 +6,7 @@ import pandas as pd
 import pytest
 
 import roughbayes as rb
-from roughbayes.bayes import unseen
-from roughbayes.bayes.unseen import RESULTS, Unseen, combinations, search
+from roughbayes.bayes.unseen import RESULTS, Unseen, choosing, combinations, ranking, search
 from roughbayes.errors import LimitError, SpecError, TableError
 from roughbayes.reading import source
 from roughbayes.system.ordering import code_table
@@ -34,6 +34,16 @@ def everything(listing):
 
 
 @pytest.fixture
+def unmerged(monkeypatch):
+    """So that `top` lists single combinations."""
+    monkeypatch.setattr(ranking, "MOST_MERGED", 0)
+
+
+def members(entry):
+    return set(product(*(condition.levels for condition in entry.conditions)))
+
+
+@pytest.fixture
 def study_listing(study, study_spec):
     return Unseen(rb.fit(study, spec=study_spec).scorer, study)
 
@@ -57,7 +67,7 @@ def test_the_studys_eleven_associations_reproduce(study_listing, root):
 
 
 @pytest.mark.parametrize("bayes", ["naive", "augmented", "weighted"])
-def test_predictions_are_those_of_the_partial_row(penguins, bayes):
+def test_predictions_are_those_of_the_partial_row(penguins, bayes, unmerged):
     model = rb.fit(penguins, "species", bayes=bayes)
     top = model.unseen(penguins, 200)
     expected = model.predict_table(top.drop(columns=list(RESULTS)))
@@ -66,7 +76,7 @@ def test_predictions_are_those_of_the_partial_row(penguins, bayes):
 
 
 @pytest.mark.parametrize("decision", ["species", "sex"])
-def test_no_impossible_penguin_is_near_the_top(penguins, decision):
+def test_no_impossible_penguin_is_near_the_top(penguins, decision, unmerged):
     others = ["species", "island", "sex", "bill_length_mm", "bill_depth_mm", "flipper_length_mm"]
     others.remove(decision)
     top = rb.fit(penguins, decision).unseen(penguins, 50, attributes=others)
@@ -76,7 +86,7 @@ def test_no_impossible_penguin_is_near_the_top(penguins, decision):
     assert top["expected_rows"].is_monotonic_decreasing
 
 
-def test_a_removed_combination_comes_back_first():
+def test_a_removed_combination_comes_back_first(unmerged):
     table = dependent_table(0, 3000)
     names = list(table.columns[:-1])
     commonest = list(table.value_counts(names).index[0])
@@ -112,7 +122,7 @@ def test_the_list_and_its_support_equal_the_plain_definition(seed, lookups, monk
 @pytest.mark.parametrize(
     "asked", [{}, {"decision": "r"}, {"given": {"x1": "b", "x4": "a"}, "decision": "q"}]
 )
-def test_search_equals_brute_force(seed, asked, monkeypatch):
+def test_search_equals_brute_force(seed, asked, monkeypatch, unmerged):
     monkeypatch.setattr(search, "MOST_TO_TRY_ALL", 0)
     table = dependent_table(seed, 400, (3, 4, 2, 4, 3, 3, 5, 4), blanks=0.02)
     listing = Unseen(fitted(table).scorer, table, table.columns[:-1], **asked)
@@ -125,6 +135,48 @@ def test_search_equals_brute_force(seed, asked, monkeypatch):
     assert set(listed["prediction"]) == set(asked.get("decision", "pqr"))
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_an_entry_is_the_sum_of_unseen_combinations_with_one_prediction(seed):
+    table = dependent_table(seed, 200)
+    table["x1"] = pd.Categorical(table["x1"], ordered=True)
+    listing = Unseen(fitted(table).scorer, table)
+    singles = everything(listing)
+    singles.index = list(zip(*(singles[name].cat.codes for name in listing.headers), strict=True))
+    entries = listing.entries(20)
+    for entry, row in zip(entries, listing.top(20).itertuples(), strict=True):
+        own = singles[singles.index.isin(members(entry))]
+        assert len(own) == entry.combinations == len(members(entry))
+        assert set(own["prediction"]) == {row.prediction}
+        assert own["expected_rows"].sum() == pytest.approx(row.expected_rows)
+        assert own["distance"].min() == row.distance
+        runs = [c.levels for c in entry.conditions if c.attribute.is_ordered]
+        assert all(run[-1] - run[0] == len(run) - 1 for run in runs)
+    assert max(entry.combinations for entry in entries) > 1
+    for a, b in pairs_of(entries, 2):
+        conditions = zip(a.conditions, b.conditions, strict=True)
+        n_apart = sum(set(x.levels).isdisjoint(y.levels) for x, y in conditions)
+        assert n_apart >= (2 if a.outcome == b.outcome else 1)
+
+
+def test_a_number_has_a_prediction_and_an_interval(penguins):
+    model = rb.fit(penguins, "body_mass_g")
+    listing = Unseen(model.scorer, penguins, given={"species": "Gentoo"})
+    singles = everything(listing)[:30]
+    expected = model.predict_table(singles[list(listing.headers)])
+    columns = ["prediction", "low", "high"]
+    np.testing.assert_allclose(singles[columns], expected[columns])
+    assert "body_mass_g would be about" in str(listing.entries(1)[0])
+    heavy = model.unseen(penguins, 5, decision=5500)
+    assert (heavy["prediction"] >= model.scheme.decision.cuts[-1]).all()
+
+
+def test_a_row_of_no_weight_is_not_seen():
+    table = pd.DataFrame(product("ab", "cd", "pq"), columns=["u", "v", "y"])
+    table["n"] = [30, 5, 8, 20, 12, 12, 0, 0]
+    top = rb.fit(table, "y", weights="n").unseen(table)
+    assert top[["u", "v"]].to_numpy().tolist() == [["b", "d"]]
+
+
 def test_plausibility_is_a_distribution():
     table = dependent_table(0, blanks=0.1)
     mixture = Unseen(fitted(table).scorer, table, table.columns[:-1])._search.mixture
@@ -133,7 +185,7 @@ def test_plausibility_is_a_distribution():
     assert np.exp(mixture.log_probability(codes)).sum() == pytest.approx(1)
 
 
-def test_a_search_that_is_cut_short_says_so_and_still_does_well(monkeypatch):
+def test_a_search_that_is_cut_short_says_so_and_still_does_well(monkeypatch, unmerged):
     table = dependent_table(1, 1000, (4,) * 8)
     listing = Unseen(fitted(table).scorer, table, table.columns[:-1], decision="r")
     exact = listing.top(20)
@@ -165,7 +217,7 @@ def test_row_order_chunks_and_the_form_of_the_table_change_nothing(monkeypatch):
     pd.testing.assert_frame_equal(model.unseen(table.sample(frac=1, random_state=0), 50), expected)
 
 
-def test_a_row_without_a_decision_is_still_seen():
+def test_a_row_without_a_decision_is_still_seen(unmerged):
     table = dependent_table(0)
     model = fitted(table)
     before = Unseen(model.scorer, table)
@@ -246,9 +298,9 @@ def test_bad_tables_and_limits_get_a_clear_error(study, study_spec, monkeypatch)
         model.unseen(study[:0])
     with pytest.raises(TableError, match="other classes"):
         model.unseen(rb.ordered_system(study, "Sales", alpha=0.99))
-    monkeypatch.setattr(unseen, "MOST_TOP", 10)
+    monkeypatch.setattr(ranking, "MOST_TOP", 10)
     with pytest.raises(LimitError, match="limit is 10"):
         model.unseen(study, 11)
-    monkeypatch.setattr(unseen, "MOST_ATTRIBUTES", 4)
+    monkeypatch.setattr(choosing, "MOST_ATTRIBUTES", 4)
     with pytest.raises(LimitError, match="limit is 4"):
         model.unseen(study, 5)

@@ -11,9 +11,11 @@ import numpy as np
 import pandas as pd
 
 from roughbayes.arrays import Array, Floats, Ints, Mask
+from roughbayes.columns.column import NO_DECISION, Column
 from roughbayes.errors import TableError
 from roughbayes.reading.frames import as_source
 from roughbayes.system.attribute import Attribute
+from roughbayes.system.sample import read_values
 from roughbayes.system.system import OrderedSystem, Scheme
 
 _COMPARED_AT_ONCE = 500_000
@@ -75,23 +77,34 @@ def tally_table(scheme: Scheme, table: Any, positions: Sequence[int]) -> Tally:
             raise TableError("The ordered system has other classes than the model. Pass the table.")
         decisions = table.decisions.astype(np.min_scalar_type(scheme.decision.unknown))
         codes = np.vstack([table.codes[list(positions)], decisions])
-        tally = Tally.of(codes, None, [column.unknown + 1 for column in columns])
+        tally = _counted(codes, table.weights, [column.unknown + 1 for column in columns])
     else:
-        tally = _joined(as_source(table).fold(partial(_tally_chunk, columns), _merge))
+        tally = _joined(
+            as_source(table).fold(partial(_tally_chunk, columns, scheme.weights), _merge)
+        )
     if not len(tally):
         raise TableError("The table has no rows.")
     return tally
 
 
-def _tally_chunk(columns: list[Attribute], chunk: pd.DataFrame) -> list[Tally]:
+def _tally_chunk(
+    columns: list[Attribute], weights: Column | None, chunk: pd.DataFrame
+) -> list[Tally]:
     sizes = [column.unknown + 1 for column in columns]
     codes = np.full((len(columns), len(chunk)), sizes[-1] - 1, np.min_scalar_type(max(sizes)))
     for column, own in zip(columns, codes, strict=True):
-        if column.name in chunk:
-            own[:] = column.encode(column.column.read(chunk[column.name]))
+        if (name := column.column.source) in chunk:
+            own[:] = column.encode(column.column.read(chunk[name]))
         elif column is not columns[-1]:
-            raise TableError(f"The table lacks the model's column {column.name!r}.")
-    return [Tally.of(codes, None, sizes)]
+            raise TableError(f"The table lacks the model's column {name!r}.")
+    return [_counted(codes, read_values([], NO_DECISION, chunk, weights)[0].weights, sizes)]
+
+
+def _counted(codes: Ints, weights: Floats | None, sizes: Sequence[int]) -> Tally:
+    """A row that counts for nothing is not seen."""
+    if weights is None:
+        return Tally.of(codes, None, sizes)
+    return Tally.of(codes[:, weights > 0], weights[weights > 0], sizes)
 
 
 def _merge(a: list[Tally], b: list[Tally]) -> list[Tally]:
@@ -132,6 +145,19 @@ def nearest_rows(seen: Tally, codes: Ints) -> Support:
     for start in range(0, len(left), step):
         _compare(seen, codes, left[start : start + step], support)
     return support
+
+
+def nearest_to_box(seen: Tally, box: Sequence[Sequence[int]]) -> tuple[int, int, Mask]:
+    """The rows nearest to any combination of some levels: how many, how far, and where apart."""
+    outside = np.array(
+        [
+            ~np.isin(np.arange(size), levels).take(codes)
+            for codes, levels, size in zip(seen.codes, box, seen.sizes, strict=True)
+        ]
+    )
+    distances = outside.sum(axis=0)
+    nearest = distances == distances.min()
+    return round(seen.rows[nearest].sum()), int(distances.min()), outside[:, nearest].any(axis=1)
 
 
 def _look_up(seen: Tally, codes: Ints, which: Ints, distance: int, support: Support) -> None:

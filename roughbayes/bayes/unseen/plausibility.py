@@ -59,7 +59,7 @@ def fit_mixture(scheme: Scheme, tally: Tally) -> Mixture:
 def _even_steps(rows: Floats) -> Ints:
     """A sample of the rows that their order cannot change: even steps through the tally."""
     ends = np.cumsum(rows)
-    size = min(round(ends[-1]), _ROWS_FOR_ARCS)
+    size = min(max(round(ends[-1]), len(rows)), _ROWS_FOR_ARCS)
     steps = (np.arange(size) + 0.5) * (ends[-1] / size)
     return ends.searchsorted(steps)
 

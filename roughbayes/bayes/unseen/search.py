@@ -128,7 +128,7 @@ class Search:
             for level in np.flatnonzero(np.bincount(above)):
                 rows = np.flatnonzero(above == level)
                 bounds[rows] = reach[rows] @ shares[level].T
-            chosen, best_dropped = _greatest(bounds.ravel(), width)
+            chosen, best_dropped = greatest(bounds.ravel(), width)
             dropped = max(dropped, best_dropped)
             starts, places = np.divmod(chosen, len(levels))
             reach = reach[starts] * shares[above[starts], places]
@@ -148,7 +148,7 @@ class Search:
         known = set(keys_of(codes, self.seen.sizes).tolist())
         for penalty in _PENALTIES:
             for _ in range(_STEPS_PER_PENALTY):
-                best, _ = _greatest(values - penalty * lacks, n_climbers)
+                best, _ = greatest(values - penalty * lacks, n_climbers)
                 if is_spent[best].all():
                     break
                 near = self._unseen(self._neighbours(codes[:, best[~is_spent[best]]]))
@@ -180,7 +180,7 @@ def count_unseen(seen: Tally, choices: Sequence[Ints]) -> int:
     return math.prod(map(len, choices)) - int(inside.sum())
 
 
-def _greatest(values: Floats, n: int) -> tuple[Ints, float]:
+def greatest(values: Floats, n: int) -> tuple[Ints, float]:
     """Where the `n` greatest values are, the first of equals winning; and the next value."""
     if len(values) <= n:
         return np.arange(len(values)), -np.inf

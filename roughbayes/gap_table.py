@@ -1,0 +1,99 @@
+"""`gaps`: the regions of a table that hold no row, though one would expect many."""
+
+from dataclasses import dataclass
+from operator import add
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from roughbayes.bayes.unseen.gap_search import USUAL_GAPS, GapSearch
+from roughbayes.bayes.unseen.probing import GapForecast, forecast_gap, gap_sentence
+from roughbayes.bayes.unseen.regions import MOST_SEARCHED
+from roughbayes.errors import SpecError
+from roughbayes.fitting import fit
+from roughbayes.notices import Notice
+from roughbayes.reading.frames import as_source
+from roughbayes.scoring.gaps import NO_GAPS, Gap
+from roughbayes.spec import Settings, Spec, load_settings
+from roughbayes.system.ordering import learn_classes
+from roughbayes.system.system import Scheme
+
+
+def gaps(
+    table: Any,
+    decision: str | None = None,
+    *,
+    top: int = USUAL_GAPS,
+    spec: Spec = None,
+    **keywords: Any,
+) -> pd.DataFrame:
+    """The regions of two to four conditions that hold no row, and that chance does not explain.
+
+    Each is as wide as it stays empty, and none of its conditions can be dropped. The frame has
+    `where`, its `attributes`, and the `expected_rows` that its parts lead one to expect, the most
+    first. `attrs["notices"]` says if there are none.
+
+    Args:
+        table: Any table that `fit` takes.
+        decision: A column to predict in each gap. The frame then also has the `prediction`, its
+            mean `probability` if it is a class, and the `low` and `high` between which that
+            probability, or the number, varies over the gap.
+        top: The most gaps to list.
+        spec: A spec. Any of its keys may be a keyword too.
+
+    >>> people = {"role": ["crew"] * 60 + ["guest"] * 60, "age": ["adult"] * 90 + ["child"] * 30}
+    >>> gaps(people, group=False)[["where", "expected_rows"]].to_numpy().tolist()
+    [['role is crew AND age is child', 15.0]]
+    """
+    return find_gaps(table, load_settings(spec, decision=decision, **keywords), top).to_frame()
+
+
+@dataclass(frozen=True)
+class FoundGaps:
+    scheme: Scheme
+    gaps: tuple[Gap, ...]
+    forecasts: list[GapForecast] | None
+    """None without a decision."""
+    notices: list[str]
+
+    def sentences(self) -> list[str]:
+        return list(map(gap_sentence, self.gaps, self.forecasts or [None] * len(self.gaps)))
+
+    def to_frame(self) -> pd.DataFrame:
+        columns: dict[str, Any] = {
+            "where": pd.Series(list(map(str, self.gaps)), dtype=str),
+            "attributes": pd.Series([gap.attributes for gap in self.gaps], dtype=object),
+            "expected_rows": np.array([gap.expected_rows for gap in self.gaps]),
+        }
+        if (found := self.forecasts) is not None:
+            mean, low, high = np.reshape([(f.mean, f.low, f.high) for f in found], (-1, 3)).T
+            if self.scheme.is_number:
+                columns["prediction"] = mean
+            else:
+                columns["prediction"] = self.scheme.outcomes.take([f.outcome for f in found])
+                columns["probability"] = mean
+            columns |= {"low": low, "high": high}
+        frame = pd.DataFrame(columns)
+        frame.attrs["notices"] = self.notices + [Notice(NO_GAPS, "no gaps")] * (not self.gaps)
+        return frame
+
+
+def find_gaps(table: Any, settings: Settings, top: int = USUAL_GAPS) -> FoundGaps:
+    if not isinstance(top, int | np.integer) or top < 1:
+        raise SpecError(f"top must be a whole number, 1 or more, and was {top!r}.")
+    source = as_source(table, settings.codes)
+    sample = learn_classes(source, settings, has_decision=settings.decision is not None)
+    search = GapSearch(sample, top)
+    found = search.gaps(source.fold(search.check, add))
+    forecasts, notices = None, list(sample.notices)
+    if settings.decision is not None:
+        model = fit(source, spec=settings, rules="none") if found else None
+        forecasts = [forecast_gap(g, model.scorer, model.policy, sample) for g in found if model]
+    if (n_attributes := len(sample.attributes)) > MOST_SEARCHED:
+        text = (
+            f"Of the {n_attributes:,} attributes, the {MOST_SEARCHED} that depend most on another "
+            "were searched. To search others, ignore some."
+        )
+        notices.append(Notice(text, "too wide for gaps"))
+    return FoundGaps(sample.scheme, found, forecasts, notices)
