@@ -9,7 +9,7 @@ from roughbayes.arrays import Floats, Ints
 from roughbayes.columns.column import Column
 from roughbayes.columns.spelling import CLOCK
 
-_FEW_VALUES = 12
+FEW_VALUES = 12
 _SHORT_DIGITS = 7
 
 
@@ -50,7 +50,7 @@ class Distribution:
     @cached_property
     def has_few(self) -> bool:
         """Whether the column holds only these few short numbers."""
-        is_few = self._is_plain and len(self.values) <= _FEW_VALUES
+        is_few = self._is_plain and len(self.values) <= FEW_VALUES
         return is_few and all(float(f"{v:.{_SHORT_DIGITS}g}") == v for v in self.values.tolist())
 
     @property

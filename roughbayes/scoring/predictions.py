@@ -11,6 +11,7 @@ from roughbayes.arrays import Floats, Ints, Mask
 from roughbayes.rough.regions import deferred
 from roughbayes.scoring.decisions import Policy, require_classes, softmax
 from roughbayes.scoring.placing import Placed
+from roughbayes.scoring.points import SCORE
 from roughbayes.scoring.scorer import Scorer
 from roughbayes.system.rows import Rows, RowValues, absence_note, as_rows, label_rows, map_values
 from roughbayes.system.system import Scheme
@@ -64,6 +65,8 @@ def prediction_table(
         columns = {"prediction": predictions, "probability": figures[3]}
         if name := target_column(scheme):
             columns[name] = figures[4]
+        if scorer.scale is not None:
+            columns[SCORE] = figures[5].astype(np.int64)
     texts, numbers = [], []
     for *_, own_numbers, own_texts in parts:
         numbers.append(own_numbers + len(texts))
@@ -74,7 +77,7 @@ def prediction_table(
 
 def _figures(scorer: Scorer, policy: Policy, placed: Placed) -> Floats:
     """Rows: whether nothing is known; then a number and its interval; or how many classes tie,
-    the chosen one, its probability and the target's."""
+    the chosen one, its probability, the target's, and a scorecard's points."""
     is_empty = (placed.places == scorer.placer.unknown).all(axis=0)
     if scorer.scheme.is_number:
         return np.vstack([is_empty, scorer.intervals_at(placed)])
@@ -82,7 +85,8 @@ def _figures(scorer: Scorer, policy: Policy, placed: Placed) -> Floats:
     chosen, probabilities = policy.decide(scores), softmax(scores)
     own = np.take_along_axis(probabilities, chosen[None], axis=0)
     n_tied = policy.tied(scores).sum(axis=0)
-    return np.vstack([is_empty, n_tied, chosen, own, probabilities[policy.target or 0]])
+    points = [] if scorer.scale is None else [scorer.scale.total(scores)]
+    return np.vstack([is_empty, n_tied, chosen, own, probabilities[policy.target or 0], *points])
 
 
 def _notes(n_rows: int, first: str, cautions: Iterable[tuple[str, Mask]]) -> tuple[Ints, list[str]]:

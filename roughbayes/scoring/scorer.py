@@ -13,6 +13,7 @@ from roughbayes.scoring.decisions import softmax, winners
 from roughbayes.scoring.landmarks import Landmarks, find_landmarks
 from roughbayes.scoring.omissions import Omissions
 from roughbayes.scoring.placing import Placed, Placer
+from roughbayes.scoring.points import Scale
 from roughbayes.scoring.tables import Fitted
 from roughbayes.system.rows import Rows, RowValues, map_values, read_row
 from roughbayes.system.system import OrderedSystem, Scheme
@@ -41,6 +42,8 @@ class Scorer:
     """Each attribute's share of how far the tables move the training rows' scores."""
     landmarks: tuple[Landmarks | None, ...]
     """For each attribute that is measured."""
+    scale: Scale | None = None
+    """If the tables are a scorecard's: how their scores read as points."""
 
     @classmethod
     def of(
@@ -55,6 +58,10 @@ class Scorer:
 
     @cached_property
     def omissions(self) -> Omissions:
+        if (
+            self.scale is not None
+        ):  # a card gives a blank its printed points, whatever else is blank
+            return Omissions(self.scheme, (), {})
         return Omissions.of(self.scheme, self.counts, self.totals.sum())
 
     @cached_property

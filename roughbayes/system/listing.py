@@ -1,5 +1,6 @@
 """An ordered system's classes and proximities, as tables to read."""
 
+import math
 from functools import partial
 
 import numpy as np
@@ -26,7 +27,7 @@ def class_frame(system: OrderedSystem) -> pd.DataFrame:
     records = []
     for attribute, codes in columns:
         counts = np.bincount(codes, minlength=attribute.n_classes + 1).tolist()
-        classes = list(zip(attribute.labels, _values_by_class(attribute), strict=True))
+        classes = list(zip(attribute.labels, values_by_class(attribute, _MOST_MEMBERS), strict=True))
         if counts[attribute.n_classes]:
             classes.append((attribute.level_names[-1] if attribute.blank_is_level else "", "blank"))
         records += [
@@ -36,7 +37,8 @@ def class_frame(system: OrderedSystem) -> pd.DataFrame:
     return pd.DataFrame(records, columns=["column", "kind", "class", "values", "rows"])
 
 
-def _values_by_class(attribute: Attribute) -> list[str]:
+def values_by_class(attribute: Attribute, most: float = math.inf) -> list[str]:
+    """Each class's range or levels; of more than `most` levels, only how many they are."""
     if attribute.column.is_measured:
         return [attribute.bounds(code, code) for code in range(attribute.n_classes)]
     members: list[list[str]] = [[] for _ in attribute.labels]
@@ -45,7 +47,7 @@ def _values_by_class(attribute: Attribute) -> list[str]:
     if attribute.is_pooled:
         members[-1] = ["all others"]
     return [
-        ", ".join(own) if len(own) <= _MOST_MEMBERS else f"{len(own):,} levels" for own in members
+        ", ".join(own) if len(own) <= most else f"{len(own):,} levels" for own in members
     ]
 
 

@@ -11,6 +11,7 @@ from roughbayes.export.sql.outcomes import class_stages, number_stages
 from roughbayes.export.sql.placing import place_stages
 from roughbayes.export.sql.scores import Scores
 from roughbayes.scoring.decisions import Policy
+from roughbayes.scoring.points import SCORE
 from roughbayes.scoring.predictions import target_column
 from roughbayes.scoring.scorer import Scorer
 from roughbayes.system.system import Scheme
@@ -34,6 +35,11 @@ def to_sql(scorer: Scorer, policy: Policy, table: str, dialect: str) -> str:
         labels = enumerate(scheme.outcomes.tolist())
         cases = " ".join(f"WHEN {code} THEN {_literal(label, sql)}" for code, label in labels)
         results = {name: sql.output("risk")} if (name := target_column(scheme)) else {}
+        if (scale := scorer.scale) is not None:
+            per_score = sql.number(scale.factor * (1 - 2 * scale.target))
+            points = f"{sql.number(scale.offset)} + {per_score} * {scores.of('1')}"
+            stages[-1]["points"] = f"CAST(round({points}) AS INTEGER)"
+            results = {SCORE: sql.output("points")} | results
         results["prediction"] = f"CASE {sql.output('winner')} {cases} END"
         results["probability"] = sql.output("chance")
     named = (f"{value} AS {sql.name(_free_name(name, scheme))}" for name, value in results.items())

@@ -1,0 +1,81 @@
+"""A scorecard's tables: each attribute's effect on its named classes alone, in whole points."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from roughbayes.arrays import Floats
+from roughbayes.bayes.weighted import fit_weighted
+from roughbayes.errors import SpecError
+from roughbayes.scoring.points import Scale
+from roughbayes.scoring.tables import Band, Fitted, Table
+from roughbayes.spec import ColumnSpec, Settings
+from roughbayes.system.system import OrderedSystem, Scheme
+
+ERRORS_TO_KEEP = 1.0
+
+
+def scale_of(scheme: Scheme, settings: Settings) -> Scale | None:
+    """The scale of the scorecard that the settings ask for, if they do."""
+    if (spec := settings.scorecard) is None:
+        return None
+    name, n_classes = scheme.decision.name, scheme.decision.n_classes
+    if scheme.is_number or n_classes != 2 or scheme.target is None:
+        is_measured = scheme.decision.column.is_measured
+        found = "is a number" if scheme.is_number else f"has {n_classes}"
+        advice = "Give it one cut" if is_measured else "Merge its levels into two"
+        raise SpecError(
+            f"A scorecard needs two classes, and the decision {name!r} {found}. {advice} in the spec."
+        )
+    if settings.bayes != "weighted":
+        raise SpecError(f'A scorecard has a fit of its own. Leave out bayes = "{settings.bayes}".')
+    return Scale.of(spec.base_score, spec.base_odds, spec.points_to_double, scheme.target)
+
+
+def fit_scorecard(
+    sample: OrderedSystem, settings: Settings, scale: Scale, prior: Floats | None
+) -> Fitted:
+    """The scores are the rounded points themselves, so the card and its model cannot disagree."""
+    columns = settings.columns
+    if settings.scorecard is not None and settings.scorecard.monotone:
+        columns = _all_monotone(sample, settings, scale.target)
+    additive = settings.model_copy(update={"interactions": False, "columns": columns})
+    fitted = fit_weighted(replace(sample, values=None), additive, prior, bands=False).fitted
+    band, errors = fitted.bands[0], fitted.errors or ()
+    effects = [np.zeros(ruler.unknown + 1) for ruler in fitted.rulers]
+    for table, weight in zip(fitted.tables, band.weights, strict=True):
+        effects[table.positions[0]] += weight * scale.points(table.scores.T)[table.axes[0]]
+    tables = []
+    for at, (effect, error) in enumerate(zip(effects, errors, strict=True)):
+        # An attribute that moves no class by more than its own doubt is not worth a line.
+        points = effect.round()
+        if (abs(points) > ERRORS_TO_KEEP * abs(scale.points(error.T))).any():
+            tables.append(Table((at,), (np.arange(len(points)),), _scores(points, scale)))
+    start = _scores(scale.total(band.start[:, None]) - scale.offset, scale)[0]
+    used = {table.positions[0] for table in tables}
+    stakes = tuple(int(at in used) for at in range(len(effects)))
+    kept = tuple(error * (at in used) for at, error in enumerate(errors))
+    only_band = Band(0, start, np.ones(len(tables)))
+    return Fitted(fitted.rulers, tuple(tables), stakes, (only_band,), errors=kept)
+
+
+def _scores(points: Floats, scale: Scale) -> Floats:
+    scores = np.zeros((len(points), 2))
+    scores[:, scale.target] = -points / scale.factor
+    return scores
+
+
+def _all_monotone(sample: OrderedSystem, settings: Settings, target: int) -> dict[str, ColumnSpec]:
+    """Each ordered attribute goes the way that its rows lean, unless the spec says which way."""
+    columns = dict(settings.columns)
+    for attribute, codes in zip(sample.attributes, sample.codes, strict=True):
+        own = columns.get(attribute.name) or ColumnSpec()
+        if attribute.is_ordered and not own.monotone:
+            counts = sample.count(codes, attribute.unknown + 1)[: attribute.n_classes]
+            rows, hits = counts.sum(axis=1), counts[:, target]
+            ranks = rows.cumsum() - rows / 2
+            leans_up = ranks @ (hits * rows.sum() - rows * hits.sum()) >= 0
+            columns[attribute.name] = own.model_copy(
+                update={"monotone": "up" if leans_up else "down"}
+            )
+    return columns
