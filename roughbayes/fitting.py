@@ -16,7 +16,7 @@ from roughbayes.bayes.weighted import fit_weighted
 from roughbayes.model import Model
 from roughbayes.reading.frames import as_source
 from roughbayes.rules.counting import count_rules
-from roughbayes.rules.mining import mine_rules, rule_method, rule_notices
+from roughbayes.rules.mining import mine_rules, rule_method, rule_notices, scheme_of
 from roughbayes.rules.rule import Rule
 from roughbayes.rules.ruleset import RuleSet
 from roughbayes.scoring.decisions import Policy
@@ -39,7 +39,7 @@ def fit(table: Any, decision: str | None = None, *, spec: Spec = None, **keyword
     search = GapSearch(sample)
     count = partial(_count, scheme, rules, arcs, search.check)
     rule_counts, intruders, *counts = source.fold(count, _add)
-    rule_set = RuleSet.counted(scheme, rules, rule_counts)
+    rule_set = RuleSet.counted(scheme_of(rules, scheme), rules, rule_counts)
     notices += rule_notices(rule_set, sample, settings)
 
     prior, n_attributes = class_prior(scheme, rule_set.totals, settings), len(scheme.attributes)
@@ -75,7 +75,9 @@ def _count(
     chunk: pd.DataFrame,
 ) -> list[Any]:
     system = code_chunk(scheme, chunk)
-    return [count_rules(rules, system), check_gaps(chunk), *_tally(system, arcs)]
+    own = scheme_of(rules, scheme)
+    for_rules = system if own is scheme else code_chunk(own, chunk)
+    return [count_rules(rules, for_rules), check_gaps(chunk), *_tally(system, arcs)]
 
 
 def _tally(system: OrderedSystem, arcs: Sequence[Arc]) -> list[Floats]:

@@ -21,7 +21,17 @@ from pydantic import (
     model_validator,
 )
 
-from roughbayes.choices import BayesMethod, Direction, Grouping, Kind, Preference, RuleMethod, Task
+from roughbayes.choices import (
+    BayesMethod,
+    BlankMeaning,
+    BoundaryRules,
+    Direction,
+    Grouping,
+    Kind,
+    Preference,
+    RuleMethod,
+    Task,
+)
 from roughbayes.errors import LimitError, SpecError, suggest
 
 MAX_SPEC_BYTES = 2**26
@@ -129,6 +139,10 @@ class Settings(_Section):
     max_rules: Annotated[int, Field(ge=1)] | None = None
     epsilon: Share = 0.0
     """The inconsistency that dominance rules may have."""
+    boundary: BoundaryRules = "none"
+    """The further dominance rules that describe the inconsistent rows."""
+    incomplete: BlankMeaning | dict[str, BlankMeaning] | None = None
+    """What a blank means to the rough sets, or what each marker does."""
     criterion: Literal["gini", "entropy"] = "entropy"
     bayes: BayesMethod = "weighted"
     m: Annotated[Positive, Field(le=1e9)] | None = None
@@ -142,6 +156,17 @@ class Settings(_Section):
         """The columns to read as written, so that 1.1 and 1.10 stay apart."""
         nominal = [name for name, own in self.columns.items() if own.kind == "nominal"]
         return {name for name in (*nominal, self.id) if name is not None} - {self.decision}
+
+    @property
+    def markers(self) -> list[str]:
+        """The cells that `incomplete` lists. They are blank in every attribute."""
+        return [*filter(None, self.incomplete)] if isinstance(self.incomplete, dict) else []
+
+    def gives_classes(self, name: str) -> bool:
+        """Whether the spec asks for a column's classes, rather than leave them to be found."""
+        own = self.columns.get(name) or ColumnSpec()
+        asked = (own.cuts, own.labels, own.classes, self.classes, *map(_grouping_of, (own, self)))
+        return any(value is not None for value in asked)
 
     def column(self, name: str) -> ColumnSpec:
         """A column's section, filled in from the top of the spec. `grouping` is always set."""

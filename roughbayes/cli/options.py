@@ -7,7 +7,7 @@ from typing import Any, get_args
 
 import click
 
-from roughbayes.choices import BayesMethod, Grouping, RuleMethod, Task
+from roughbayes.choices import BayesMethod, BoundaryRules, Grouping, RuleMethod, Task
 from roughbayes.cli.data import Data
 
 Command = Callable[..., Any]
@@ -25,6 +25,13 @@ def _costs(_context: click.Context, flag: click.Parameter, pairs: Sequence[str])
     if not all("=" in pair for pair in pairs):
         raise click.BadParameter("write CLASS=COST, such as bad=5.")
     return {name.strip(): click.FLOAT(cost, flag) for name, _, cost in costs} or None
+
+
+def _meanings(_: click.Context, flag: click.Parameter, given: Sequence[str]) -> Any:
+    """One word for every blank, or MARKER=WORD for each marker."""
+    pairs = [text.rpartition("=") for text in given]
+    meanings = {marker.strip(): meaning.strip() for marker, _, meaning in pairs}
+    return meanings if any(meanings) else meanings.get("")
 
 
 _READING: Options = {
@@ -57,6 +64,12 @@ _CLASSES: Options = {
         "help": "How numbers are grouped into classes. [default: auto]",
     },
     "--classes": {"type": int, "metavar": "N", "help": "How many classes a grouping aims for."},
+    "--incomplete": {
+        "multiple": True,
+        "metavar": "MEANING",
+        "callback": _meanings,
+        "help": "What a blank is to rough sets: any, lost or value; or '?=lost' for each marker.",
+    },
 }
 
 _MODEL: Options = {
@@ -91,6 +104,10 @@ _MODEL: Options = {
     },
     "--max-rules": {"type": int, "metavar": "N", "help": "Keep at most this many rules."},
     "--epsilon": {"type": float, "help": "The inconsistency allowed under dominance. [default: 0]"},
+    "--boundary": {
+        "type": click.Choice(get_args(BoundaryRules)),
+        "help": "Dominance rules to add for inconsistent rows. [default: none]",
+    },
     "--criterion": {
         "type": click.Choice(["entropy", "gini"]),
         "help": "How tree rules split. [default: entropy]",

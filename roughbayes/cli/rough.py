@@ -15,8 +15,8 @@ from roughbayes.cli.terminal import notify, say
 if TYPE_CHECKING:
     import pandas as pd
 
+    from roughbayes.choices import ReductDefinition as Definition
     from roughbayes.rough import RoughSet, Thresholds
-    from roughbayes.rough.reducts import Definition
     from roughbayes.spec import Settings
     from roughbayes.system.system import OrderedSystem
 

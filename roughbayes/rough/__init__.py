@@ -5,10 +5,16 @@ from roughbayes.rough.approximation import (
     RoughSet,
     approximate,
     approximate_set,
-    indiscernibility_classes,
     membership,
 )
+from roughbayes.rough.characteristic import characteristic_sets, indiscernibility_classes
+from roughbayes.rough.discernibility import (
+    DiscernibilityFunction,
+    discernibility_function,
+    discernibility_matrix,
+)
 from roughbayes.rough.enumeration import all_reducts
+from roughbayes.rough.incomplete import blanks_sentence
 from roughbayes.rough.noise import noise_aware_reduct
 from roughbayes.rough.order import dominating, hasse_diagram, rank, ranked_ahead
 from roughbayes.rough.reducts import core, is_reduct, reduct, significance
@@ -17,6 +23,7 @@ from roughbayes.rough.unions import UnionApproximation, approximate_unions, viol
 
 __all__ = [
     "Approximation",
+    "DiscernibilityFunction",
     "RoughSet",
     "Thresholds",
     "UnionApproximation",
@@ -24,8 +31,12 @@ __all__ = [
     "approximate",
     "approximate_set",
     "approximate_unions",
+    "blanks_sentence",
+    "characteristic_sets",
     "core",
     "deferred",
+    "discernibility_function",
+    "discernibility_matrix",
     "dominating",
     "hasse_diagram",
     "indiscernibility_classes",

@@ -1,71 +1,64 @@
-"""Dominance cones as bitsets, a slice of the table at a time, so that memory stays linear."""
-
-from collections.abc import Iterator
-from math import isqrt
+"""Dominance cones: for each row, the rows that are at least as good on every attribute."""
 
 import numpy as np
 
-from roughbayes.arrays import Ints, Mask
-from roughbayes.errors import LimitError
+from roughbayes.arrays import Floats, Ints
+from roughbayes.errors import TableError
+from roughbayes.rough.incomplete import Incomplete, levels_of
 from roughbayes.rough.partition import Names
-from roughbayes.system.attribute import Attribute
+from roughbayes.rough.relation import Relation, check_size
 from roughbayes.system.system import OrderedSystem
 
 MOST_COMPARISONS = 10**12
 """Rows² × attributes: about 300,000 rows of 10 attributes."""
-SLICE_ROWS = 1024
 
 
-def merit(attribute: Attribute, codes: Ints, *, upward: bool = True) -> Ints:
-    """1 for the worst class up to `n_classes` for the best, or the reverse; 0 for a blank."""
-    ranks = np.arange(1, attribute.n_classes + 1)
-    of_code = np.zeros(attribute.unknown + 1, np.min_scalar_type(attribute.n_classes))
-    of_code[: len(ranks)] = ranks if (attribute.preference == "gain") == upward else ranks[::-1]
-    return of_code[codes]
+def compared_values(system: OrderedSystem, at: int) -> Floats | None:
+    """An attribute's values, if rows are compared on those; None if on its classes."""
+    column = system.attributes[at].column
+    if system.values is None or not column.is_measured:
+        return None
+    return None if system.settings.gives_classes(column.name) else system.values[at]
 
 
-def merits(system: OrderedSystem, attributes: Names = None, *, upward: bool = True) -> Ints:
-    """Shape (criteria, rows). A row's cone is the rows that reach it on every criterion.
+def ranks(system: OrderedSystem, at: int) -> Ints:
+    """Each row's place on an attribute, from 0 for the lowest. That of a blank means nothing."""
+    values = compared_values(system, at)
+    return system.codes[at] if values is None else np.unique(values, return_inverse=True)[1]
 
-    A nominal attribute gives two opposed criteria, so that only an equal level reaches both.
-    """
-    criteria = [
-        merit(attribute, system.codes[at], upward=way)
-        for at in system.scheme.positions(attributes)
-        for attribute in [system.attributes[at]]
-        for way in ([upward] if attribute.is_ordered else [True, False])
+
+def upward_cones(
+    system: OrderedSystem, attributes: Names = None, incomplete: Incomplete = None
+) -> Relation:
+    """Higher levels are better. An attribute with no order asks for the same level."""
+    positions = system.scheme.positions(attributes)
+    chosen = [system.attributes[at] for at in positions]
+    merits = [
+        own.max(initial=0) - own if attribute.preference == "cost" else own
+        for attribute, own in zip(chosen, (ranks(system, at) for at in positions), strict=True)
     ]
-    return np.array(criteria) if criteria else np.zeros((1, len(system)), np.uint8)
+    levels = levels_of(system, positions, merits, incomplete, in_cones=True)
+    return Relation(levels, np.array([attribute.is_ordered for attribute in chosen], bool))
 
 
-def check_size(job: str, n_rows: int, n_attributes: int, most: int = MOST_COMPARISONS) -> None:
-    """Refuse a job whose time grows with rows² × attributes, if that is over `most`."""
-    if n_rows**2 * n_attributes > most:
-        raise LimitError(
-            f"{job} takes up to {isqrt(most // n_attributes):,} rows of {n_attributes:,} "
-            f"attributes, and there are {n_rows:,}. Use fewer attributes, or a sample."
+def decision_cones(
+    system: OrderedSystem, attributes: Names = None, incomplete: Incomplete = None
+) -> tuple[Relation, Relation]:
+    """The cones that should hold no lower decision, and those that should hold no higher one."""
+    decision = system.scheme.decision
+    if not decision.is_ordered:
+        raise TableError(
+            f"Dominance needs an ordered decision, and {decision.name!r} has no order. "
+            + how_to_order(decision.name)
         )
+    check_size("Dominance", len(system), len(system.scheme.positions(attributes)), MOST_COMPARISONS)
+    better = upward_cones(system, attributes, incomplete)
+    worse = better.reversed()
+    return (better, worse) if decision.preference == "gain" else (worse, better)
 
 
-def slices(rows: Ints) -> Iterator[Ints]:
-    return (rows[start : start + SLICE_ROWS] for start in range(0, len(rows), SLICE_ROWS))
-
-
-def cone_bits(apexes: Ints, others: Ints) -> Ints:
-    """Shape (apexes, words): bit j is set where row j of `others` is in the apex's cone."""
-    numbers = np.arange(others.shape[1])
-    words, bits = numbers // 64, np.uint64(1) << (numbers % 64).astype(np.uint64)
-    cones = np.full((apexes.shape[1], words[-1] + 1), ~np.uint64(0))
-    for wanted, offered in zip(apexes, others, strict=True):
-        levels, level_of = np.unique(offered, return_inverse=True)
-        reaching = np.zeros((len(levels) + 1, cones.shape[1]), np.uint64)
-        np.bitwise_or.at(reaching, (level_of, words), bits)
-        np.bitwise_or.accumulate(reaching[::-1], out=reaching[::-1])
-        least_enough = levels.searchsorted(np.arange(int(wanted.max()) + 1))
-        cones &= reaching.take(least_enough.take(wanted), axis=0)
-    return cones
-
-
-def unpack(cones: Ints, n_others: int) -> Mask:
-    as_bytes = cones.astype("<u8", copy=False).view(np.uint8)
-    return np.unpackbits(as_bytes, axis=1, count=n_others, bitorder="little").view(bool)
+def how_to_order(name: str) -> str:
+    return (
+        f'List its levels from lowest to highest in the spec, as order = ["…", "…"] under '
+        f'[columns."{name}"], or make it an ordered categorical.'
+    )

@@ -8,9 +8,11 @@ Sets of attributes are the bits of a uint64.
 
 import numpy as np
 
-from roughbayes.arrays import Ints
+from roughbayes.arrays import Ints, Mask
+from roughbayes.choices import ReductDefinition
 from roughbayes.errors import LimitError
-from roughbayes.rough.reducts import Definition, DistinctRows, names_at
+from roughbayes.rough.incomplete import Incomplete
+from roughbayes.rough.reducts import names_at, what_to_keep
 from roughbayes.system.system import OrderedSystem
 
 MOST_ATTRIBUTES = 64
@@ -22,26 +24,40 @@ _CLAUSES_A_ROUND = 16
 _INSTEAD = "One reduct and the core have no such limit; or set some columns aside."
 
 
-def all_reducts(system: OrderedSystem, definition: Definition = "positive") -> list[list[str]]:
-    """Every reduct, shortest first. Their number can be exponential: see the limits above."""
+def all_reducts(
+    system: OrderedSystem,
+    definition: ReductDefinition = "positive",
+    *,
+    incomplete: Incomplete = None,
+) -> list[list[str]]:
+    """Every reduct, shortest first. The parameters are those of `reduct`.
+
+    They are the prime implicants of the discernibility function (Skowron and Rauszer, 1992).
+    Their number can be exponential, so past 64 attributes or 20,000 candidates this refuses.
+
+    >>> import pandas as pd, roughbayes as rb
+    >>> table = pd.DataFrame({"fever": list("hhll"), "ache": list("yynn"), "flu": list("yynn")})
+    >>> all_reducts(rb.ordered_system(table, "flu"))
+    [['fever'], ['ache']]
+    """
     if len(system.attributes) > MOST_ATTRIBUTES:
         raise LimitError(
             f"All reducts are listed for up to {MOST_ATTRIBUTES} attributes, "
             f"and there are {len(system.attributes):,}. {_INSTEAD}"
         )
-    table = DistinctRows.of(system, definition)
-    most = min(MOST_CANDIDATES, MOST_ROWS_CHECKED // len(table.labels))
+    table = what_to_keep(system, definition, incomplete)
+    most = min(MOST_CANDIDATES, MOST_ROWS_CHECKED // table.cost)
     found: list[list[int]] = []
     clauses = np.zeros(0, np.uint64)
     unchecked: Ints = np.zeros(1, np.uint64)
     while len(unchecked):
         positions = _positions(int(unchecked[-1]))
-        pairs = table.clashes(positions, _PAIRS_TO_LEARN_FROM)
-        if not pairs.size:
+        unmet = table.clauses(positions, _PAIRS_TO_LEARN_FROM)
+        if not unmet.size:
             found.append(positions)
             unchecked = unchecked[:-1]
             continue
-        for clause in _shortest_clauses(table.codes, pairs):
+        for clause in _shortest_clauses(unmet):
             unchecked = _meet(unchecked, np.append(clauses, clause))
             clauses = np.append(clauses[clauses & clause != clause], clause)
             if len(found) + len(unchecked) > most:
@@ -55,10 +71,9 @@ def _positions(bits: int) -> list[int]:
     return [at for at in range(bits.bit_length()) if bits >> at & 1]
 
 
-def _shortest_clauses(codes: Ints, pairs: Ints) -> list[np.uint64]:
+def _shortest_clauses(differs: Mask) -> list[np.uint64]:
     """Short clauses rule out the most. None of these contains another."""
-    differs = codes[:, pairs[0]] != codes[:, pairs[1]]
-    bits = np.uint64(1) << np.arange(len(codes), dtype=np.uint64)
+    bits = np.uint64(1) << np.arange(len(differs), dtype=np.uint64)
     clauses = (differs * bits[:, None]).sum(axis=0)
     shortest: list[np.uint64] = []
     while len(clauses) and len(shortest) < _CLAUSES_A_ROUND:

@@ -7,8 +7,11 @@ import numpy as np
 
 from roughbayes.arrays import Floats, Ints
 from roughbayes.rough.chance import MixedBlocks
+from roughbayes.rough.characteristic import counted, likeness
+from roughbayes.rough.incomplete import Incomplete
 from roughbayes.rough.partition import Partition
 from roughbayes.rough.reducts import names_at
+from roughbayes.rough.relation import FIRST
 from roughbayes.system.system import OrderedSystem
 
 MOST_ATTRIBUTES_FOR_GROUPS = {2: 2000, 3: 120, 4: 40}
@@ -18,17 +21,29 @@ _FEWEST_SAMPLE_ROWS = 20_000
 _ROWS_TO_SCREEN = 5000
 
 
-def noise_aware_reduct(system: OrderedSystem) -> list[str]:
+def noise_aware_reduct(system: OrderedSystem, *, incomplete: Incomplete = None) -> list[str]:
     """Attributes that each tell more than chance beyond the others; the rest add nothing to them.
 
     An exact reduct must also separate rows whose labels are noise. This one adds the attribute
     with the strongest evidence, or failing that a group that matters only jointly, and drops any
-    that the others have made redundant. It is empty when nothing beats chance.
+    that the others have made redundant. It is empty when nothing beats chance. The tests are a
+    Dirichlet Bayes factor and the statistic of Mantel and Haenszel (1959).
+
+    Args:
+        system: The table. A row of weight w is evidence as w rows would be.
+        incomplete: As in `approximate`. Unless it is a `value`, a blank is no evidence.
+
+    >>> import pandas as pd, roughbayes as rb
+    >>> table = pd.DataFrame({"fever": list("hl") * 30, "hair": list("abc") * 20})
+    >>> noise_aware_reduct(rb.ordered_system(table.assign(flu=list("yn") * 30), "flu"))
+    ['fever']
     """
     if not system.attributes:
         return []
-    rows = _sample(system)
-    codes, labels = system.codes.take(rows, axis=1), system.decisions[rows].astype(np.intp)
+    system = counted(system)
+    levels = likeness(system, None, incomplete).levels
+    rows = _sample(levels, system.decisions, system.weights)
+    codes, labels = _filled(levels.take(rows, axis=1)), system.decisions[rows].astype(np.intp)
     chosen: list[int] = []
     tried: list[set[int]] = []
     while set(chosen) not in tried:
@@ -42,19 +57,36 @@ def noise_aware_reduct(system: OrderedSystem) -> list[str]:
     return names_at(system, chosen)
 
 
-def _sample(system: OrderedSystem) -> Ints:
-    """Rows in a seeded order that depends on their content alone. Only big classes are thinned."""
-    by_content = (
-        Partition.whole(len(system)).split([system.decisions, *system.codes]).keys.argsort()
-    )
-    sizes = np.bincount(system.decisions)
-    room = max(_FEWEST_SAMPLE_ROWS, _SAMPLE_CELLS // len(system.attributes))
+def _sample(levels: Ints, decisions: Ints, weights: Floats | None) -> Ints:
+    """Rows in a seeded order that depends on their content alone. Only big classes are thinned.
+
+    A row may come as often as its weight says.
+    """
+    keys = Partition.whole(len(decisions)).split([decisions, *levels]).keys
+    by_content = keys.argsort()
+    weights = np.ones(len(keys)) if weights is None else weights / min(weights.mean(), 1)
+    ends = weights[by_content].cumsum().round()
+    class_ends = np.append(0, ends)[np.bincount(decisions).cumsum()].astype(np.int64)
+    sizes = np.diff(class_ends, prepend=0)
+    room = max(_FEWEST_SAMPLE_ROWS, _SAMPLE_CELLS // len(levels))
     rising = np.sort(sizes)
     cap = ((room - rising.cumsum() + rising) // np.arange(len(sizes), 0, -1)).max()
     random = np.random.default_rng(0)
-    classes = np.split(by_content, sizes.cumsum()[:-1])
-    kept = [random.choice(rows, min(cap, len(rows)), replace=False) for rows in classes]
-    return random.permutation(np.concatenate(kept))
+    kept = [
+        end - size + random.choice(size, min(cap, size), replace=False)
+        for end, size in zip(class_ends, sizes, strict=True)
+    ]
+    return random.permutation(by_content[ends.searchsorted(np.concatenate(kept), "right")])
+
+
+def _filled(levels: Ints) -> Ints:
+    """Codes in which each blank has another row's value, by lot, and so tells nothing."""
+    random = np.random.default_rng(0)
+    for own in levels:
+        if (is_blank := own < FIRST).any():
+            known = own[~is_blank]
+            own[is_blank] = random.choice(known, is_blank.sum()) if len(known) else FIRST
+    return levels - FIRST
 
 
 def _best_addition(codes: Ints, labels: Ints, chosen: list[int]) -> list[int]:

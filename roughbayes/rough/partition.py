@@ -6,8 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from roughbayes.arrays import Ints, Mask
-from roughbayes.system.system import OrderedSystem
+from roughbayes.arrays import Array, Floats, Ints, Mask
 
 Names: TypeAlias = Iterable[str] | str | None
 """Some attributes by name, or None for all of them."""
@@ -27,13 +26,7 @@ class Partition:
     def whole(cls, n_rows: int) -> "Partition":
         return cls(np.zeros(n_rows, np.int64), 1)
 
-    @classmethod
-    def of(cls, system: OrderedSystem, attributes: Names = None) -> "Partition":
-        """The system's indiscernibility classes, numbered."""
-        columns = (system.codes[at] for at in system.scheme.positions(attributes))
-        return cls.whole(len(system)).split(columns).numbered()
-
-    def split(self, columns: Iterable[Ints]) -> "Partition":
+    def split(self, columns: Iterable[Ints | Mask]) -> "Partition":
         """Refined by each column: a mixed-radix key, renumbered before it could overflow."""
         keys: Ints = self.keys.astype(np.int64)
         size = self.size
@@ -90,13 +83,18 @@ class Partition:
         """Of a numbered partition: the rows of each block."""
         return np.split(self.keys.argsort(kind="stable"), np.bincount(self.keys).cumsum()[:-1])
 
-    def tally(self, labels: Ints, n_labels: int) -> tuple[Ints, Ints, Ints]:
-        """(key, label, rows) for each pair of them that occurs, in rising order."""
+    def tally(
+        self, labels: Ints, n_labels: int, weights: Floats | None = None
+    ) -> tuple[Ints, Ints, Array]:
+        """(key, label, rows or their weight) for each pair of them that occurs, in rising order."""
         cells = self.keys * n_labels + labels
+        counts: Array
         if self.size * n_labels > _DENSE * len(cells):
             used, counts = np.unique(cells, return_counts=True)
+            if weights is not None:
+                counts = np.bincount(used.searchsorted(cells), weights)
         else:
-            counts = np.bincount(cells)
+            counts = np.bincount(cells, weights)
             used = np.flatnonzero(counts)
             counts = counts[used]
         keys = used // n_labels

@@ -1,152 +1,160 @@
 """Reducts: sets of attributes that decide as much as all of them do, with none to spare."""
 
-from dataclasses import dataclass
-from typing import Literal, TypeAlias, get_args
+from typing import get_args
 
-import numpy as np
 import pandas as pd
 
-from roughbayes.arrays import Ints
+from roughbayes.choices import ReductDefinition
 from roughbayes.errors import SpecError, suggest
-from roughbayes.rough.partition import Names, Partition
+from roughbayes.rough.approximation import approximate
+from roughbayes.rough.characteristic import counted, likeness
+from roughbayes.rough.cones import decision_cones
+from roughbayes.rough.distinct import DistinctRows
+from roughbayes.rough.incomplete import Incomplete
+from roughbayes.rough.partition import Names
+from roughbayes.rough.relation import FIRST, check_size
+from roughbayes.rough.separations import Separations, distinct_rows
+from roughbayes.rough.unions import approximate_unions
 from roughbayes.system.system import OrderedSystem
 
-Definition: TypeAlias = Literal["positive", "discernibility"]
-"""What a reduct keeps: the positive region, or every discerned pair with different decisions."""
-
-_ROWS_TO_SCORE = 8000
-
-
-@dataclass(frozen=True, eq=False)
-class DistinctRows:
-    """One row of each block, in an order that does not depend on the table's.
-
-    Under either definition, attributes suffice exactly when they determine `labels`.
-    """
-
-    codes: Ints
-    labels: Ints
-
-    @classmethod
-    def of(cls, system: OrderedSystem, definition: Definition) -> "DistinctRows":
-        if definition not in get_args(Definition):
-            hint = suggest(definition, get_args(Definition))
-            raise SpecError(f"There is no definition {definition!r}. {hint}")
-        blocks = Partition.of(system)
-        rows = blocks.representatives()
-        labels = system.decisions[rows].astype(np.int64)
-        is_mixed = blocks.mixed(system.decisions)[rows]
-        # Mixed blocks may merge and leave the positive region as it was; but any two of them
-        # hold a pair of rows with different decisions.
-        own_numbers = np.arange(is_mixed.sum()) if definition == "discernibility" else 0
-        labels[is_mixed] = system.n_decisions + own_numbers
-        return cls(system.codes.take(rows, axis=1), labels)
-
-    def partition(self, positions: list[int], within: Partition | None = None) -> Partition:
-        start = within or Partition.whole(len(self.labels))
-        return start.split(self.codes[at] for at in positions)
-
-    def clashes(self, positions: list[int], most: int) -> Ints:
-        """Shape (2, pairs): an even spread of pairs that differ in label but not on `positions`."""
-        blocks = self.partition(positions)
-        if blocks.determines(self.labels):
-            return np.empty((2, 0), np.intp)
-        blocks = blocks.numbered()
-        partners = blocks.representatives()[blocks.keys]
-        rows = _spread(np.flatnonzero(self.labels != self.labels[partners]), most)
-        return np.array([rows, partners[rows]])
-
-    def needed(
-        self, positions: list[int], *, drop: bool, rest: Partition | None = None
-    ) -> list[int]:
-        """Those of some sufficient `positions` that the others cannot do without.
-
-        With `drop`, one that is not needed is gone before earlier ones are judged, which leaves
-        a reduct. Halving shares the work: m log m splits, not m².
-        """
-        rest = rest or self.partition([])
-        if rest.determines(self.labels):
-            return []
-        if len(positions) == 1:
-            return positions
-        early, late = positions[: len(positions) // 2], positions[len(positions) // 2 :]
-        kept = self.needed(late, drop=drop, rest=self.partition(early, rest))
-        others = self.partition(kept if drop else late, rest)
-        return self.needed(early, drop=drop, rest=others) + kept
+MOST_COMPARISONS_WITH_BLANKS = 300_000**2 * 20
+MOST_COMPARISONS_OF_CONES = 100_000**2 * 20
+"""Distinct rows² × attributes."""
 
 
-def reduct(system: OrderedSystem, definition: Definition = "positive") -> list[str]:
+def reduct(
+    system: OrderedSystem,
+    definition: ReductDefinition = "positive",
+    *,
+    incomplete: Incomplete = None,
+) -> list[str]:
     """One reduct, in the table's column order. It is minimal, though not always the shortest.
 
-    Attributes are added by least conditional entropy on a bounded sample, then on the rows that
-    still clash, until none does. Last, each one that the whole table can do without is dropped.
+    Attributes are added greedily until they keep what all of them do. Then each one that the
+    others can do without is dropped.
+
+    Args:
+        system: The table. A row of weight 0 is left out.
+        definition: What is kept. `positive`: the positive region (Pawlak, 1991).
+            `discernibility`: every discerned pair with different decisions (Skowron and Rauszer,
+            1992). `generalized`: each row's possible decisions (Kryszkiewicz, 1998). `dominance`:
+            the rows that are consistent with the order (Greco, Matarazzo and Słowiński, 2001).
+        incomplete: What a blank means, as in `approximate` or, for dominance, `approximate_unions`.
+
+    >>> import pandas as pd, roughbayes as rb
+    >>> table = pd.DataFrame({"fever": list("hhll"), "ache": list("ynyn"), "flu": list("yynn")})
+    >>> reduct(rb.ordered_system(table, "flu"))
+    ['fever']
     """
-    table = DistinctRows.of(system, definition)
-    chosen: list[int] = []
-    rows = _spread(np.arange(len(table.labels)), _ROWS_TO_SCORE)
-    while len(rows):
-        chosen = _extend(table.codes.take(rows, axis=1), table.labels[rows], chosen)
-        rows = np.unique(table.clashes(chosen, _ROWS_TO_SCORE // 2))
-    return names_at(system, table.needed(chosen, drop=True))
+    table = what_to_keep(system, definition, incomplete)
+    return names_at(system, table.needed(table.sufficient(), drop=True))
 
 
-def core(system: OrderedSystem, definition: Definition = "positive") -> list[str]:
-    """The attributes that are in every reduct. Exact, without listing the reducts."""
-    table = DistinctRows.of(system, definition)
+def core(
+    system: OrderedSystem,
+    definition: ReductDefinition = "positive",
+    *,
+    incomplete: Incomplete = None,
+) -> list[str]:
+    """The attributes that are in every reduct (Pawlak, 1991). Exact, without listing the reducts.
+
+    The parameters are those of `reduct`.
+
+    >>> import pandas as pd, roughbayes as rb
+    >>> table = pd.DataFrame({"fever": list("hhll"), "ache": list("yynn"), "flu": list("yynn")})
+    >>> core(rb.ordered_system(table, "flu"))  # either attribute would do
+    []
+    """
+    table = what_to_keep(system, definition, incomplete)
     return names_at(system, table.needed(system.scheme.positions(), drop=False))
 
 
 def is_reduct(
-    system: OrderedSystem, attributes: Names, definition: Definition = "positive"
+    system: OrderedSystem,
+    attributes: Names,
+    definition: ReductDefinition = "positive",
+    *,
+    incomplete: Incomplete = None,
 ) -> bool:
-    """Whether `attributes` decide as much as all attributes do, and none of them can go."""
-    positions, table = system.scheme.positions(attributes), DistinctRows.of(system, definition)
-    suffices = table.partition(positions).determines(table.labels)
-    return suffices and table.needed(positions, drop=False) == positions
+    """Whether `attributes` keep what all attributes do, and none of them can go.
+
+    The other parameters, and the sources, are those of `reduct`.
+
+    >>> import pandas as pd, roughbayes as rb
+    >>> table = pd.DataFrame({"fever": list("hhll"), "ache": list("yynn"), "flu": list("yynn")})
+    >>> is_reduct(rb.ordered_system(table, "flu"), ["fever", "ache"])
+    False
+    """
+    positions = system.scheme.positions(attributes)
+    table = what_to_keep(system, definition, incomplete)
+    return table.suffice(positions) and table.needed(positions, drop=False) == positions
 
 
-def significance(system: OrderedSystem, attributes: Names = None) -> pd.Series:
-    """How far the dependency on `attributes` falls when each one alone is left out."""
+def significance(
+    system: OrderedSystem,
+    attributes: Names = None,
+    definition: ReductDefinition = "positive",
+    *,
+    incomplete: Incomplete = None,
+) -> pd.Series:
+    """How far the dependency on `attributes` falls when each one alone is left out (Pawlak, 1991).
+
+    With the `dominance` definition it is the quality that falls. The rest is as in `reduct`.
+
+    >>> import pandas as pd, roughbayes as rb
+    >>> table = pd.DataFrame({"fever": list("hhll"), "ache": list("ynyn"), "flu": list("ynnn")})
+    >>> significance(rb.ordered_system(table, "flu")).to_dict()
+    {'fever': 0.5, 'ache': 0.5}
+    """
+    check_definition(definition)
     names = [system.scheme.names[at] for at in system.scheme.positions(attributes)]
-
-    def boundary(kept: list[str]) -> int:
-        return int(Partition.of(system, kept).mixed(system.decisions).sum())
-
     # Only the core can matter, and finding it is cheaper than leaving out each of many.
-    vital = core(system) if attributes is None else names
-    with_all = boundary(names)
-    lost = {name: boundary([n for n in names if n != name]) - with_all for name in vital}
-    shares = [lost.get(name, 0) / len(system) for name in names]
-    return pd.Series(shares, pd.Index(names, name="attribute"), float, "significance")
+    kept: ReductDefinition = "dominance" if definition == "dominance" else "positive"
+    vital = core(system, kept, incomplete=incomplete) if attributes is None else names
+    falls = pd.Series(0.0, pd.Index(names, name="attribute"), name="significance")
+    with_all = settled_share(system, names, definition, incomplete)
+    for name in vital:
+        others = [other for other in names if other != name]
+        falls[name] = with_all - settled_share(system, others, definition, incomplete)
+    return falls
+
+
+def settled_share(
+    system: OrderedSystem,
+    attributes: Names,
+    definition: ReductDefinition,
+    incomplete: Incomplete = None,
+) -> float:
+    """The dependency on some attributes; for dominance, the quality."""
+    if definition == "dominance":
+        return approximate_unions(system, attributes, incomplete=incomplete).quality
+    return approximate(system, attributes, incomplete=incomplete).dependency
+
+
+def what_to_keep(
+    system: OrderedSystem, definition: ReductDefinition, incomplete: Incomplete
+) -> DistinctRows | Separations:
+    check_definition(definition)
+    system, width = counted(system), len(system.attributes)
+    if definition == "dominance":
+        up, down = decision_cones(system, None, incomplete)
+        rows = distinct_rows(up.levels, system.decisions)
+        check_size("A dominance reduct", len(rows), width, MOST_COMPARISONS_OF_CONES)
+        return Separations.of_cones(up.take(rows), down.take(rows), system.decisions[rows])
+    relation = likeness(system, None, incomplete)
+    if not relation.has_blanks:
+        return DistinctRows.of(relation.levels - FIRST, system.decisions, definition)
+    rows = distinct_rows(relation.levels, system.decisions)
+    job = 'A reduct of a table with blanks, unless incomplete = "value",'
+    check_size(job, len(rows), width, MOST_COMPARISONS_WITH_BLANKS)
+    return Separations.of(relation.take(rows), system.decisions[rows], definition)
+
+
+def check_definition(definition: str) -> None:
+    if definition not in get_args(ReductDefinition):
+        hint = suggest(definition, get_args(ReductDefinition))
+        raise SpecError(f"There is no definition {definition!r}. {hint}")
 
 
 def names_at(system: OrderedSystem, positions: list[int]) -> list[str]:
     return [system.scheme.names[at] for at in sorted(positions)]
-
-
-def _spread(rows: Ints, most: int) -> Ints:
-    """At most so many. Not a stride, which would fall in step with a table of all combinations."""
-    if len(rows) <= most:
-        return rows
-    return np.random.default_rng(0).choice(rows, most, replace=False)
-
-
-def _extend(codes: Ints, labels: Ints, chosen: list[int]) -> list[int]:
-    """`chosen`, and then the best attribute again and again, until these rows have no clash."""
-    chosen = list(chosen)
-    blocks = Partition.whole(len(labels)).split(codes[chosen]).numbered()
-    while (is_open := blocks.mixed(labels)).any():
-        codes, labels = codes.compress(is_open, axis=1), labels[is_open]
-        blocks = Partition(blocks.keys[is_open], blocks.size).numbered()
-        unused = (at for at in range(len(codes)) if at not in chosen)
-        entropies = {at: _entropy(blocks.split([codes[at]]), labels) for at in unused}
-        chosen.append(min(entropies, key=entropies.__getitem__))
-        blocks = blocks.split([codes[chosen[-1]]]).numbered()
-    return chosen
-
-
-def _entropy(blocks: Partition, labels: Ints) -> float:
-    """Rounded, so that a tie goes to the earlier column on every machine."""
-    keys, _, counts = blocks.tally(labels, int(labels.max()) + 1)
-    totals = np.add.reduceat(counts, np.flatnonzero(np.diff(keys, prepend=-1)))
-    return round(float((totals * np.log(totals)).sum() - (counts * np.log(counts)).sum()), 6)

@@ -9,13 +9,18 @@ import pandas as pd
 from roughbayes.arrays import Floats, Mask
 from roughbayes.errors import SpecError
 from roughbayes.rough.approximation import approximate
+from roughbayes.rough.incomplete import Incomplete
 from roughbayes.rough.partition import Names
 from roughbayes.system.system import OrderedSystem
 
 
 @dataclass(frozen=True)
 class Thresholds:
-    """Accept at a probability of `accept` or more; else reject at `reject` or less; else defer."""
+    """Accept at a probability of `accept` or more; else reject at `reject` or less; else defer.
+
+    >>> Thresholds.from_costs(false_accept=10, false_reject=5, defer=1)
+    Thresholds(accept=0.9, reject=0.2)
+    """
 
     accept: float
     reject: float = 0.0
@@ -38,10 +43,22 @@ class Thresholds:
 
 
 def three_way(
-    system: OrderedSystem, thresholds: Thresholds, attributes: Names = None
+    system: OrderedSystem,
+    thresholds: Thresholds,
+    attributes: Names = None,
+    *,
+    incomplete: Incomplete = None,
 ) -> pd.DataFrame:
-    """For each row and decision class: `accept`, `defer` or `reject`, by rough membership."""
-    shares = approximate(system, attributes).membership
+    """For each row and decision class: `accept`, `defer` or `reject` (Yao, 2010).
+
+    The row's rough membership is held against `thresholds`. The rest is as in `approximate`.
+
+    >>> import pandas as pd, roughbayes as rb
+    >>> table = pd.DataFrame({"fever": ["high", "high", "low", "low"], "flu": list("ynnn")})
+    >>> three_way(rb.ordered_system(table, "flu"), Thresholds(0.9, 0.2))["y"].tolist()
+    ['defer', 'defer', 'reject', 'reject']
+    """
+    shares = approximate(system, attributes, incomplete=incomplete).membership
     regions = np.where(shares >= thresholds.accept, 2, shares > thresholds.reject)
     columns = [pd.Categorical.from_codes(one, ["reject", "defer", "accept"]) for one in regions.T]
     return pd.DataFrame(dict(enumerate(columns)), shares.index).set_axis(shares.columns, axis=1)

@@ -49,7 +49,7 @@ def count_rules(rules: Sequence[Rule], system: OrderedSystem) -> RuleCounts:
     for number, rule in enumerate([*rules, Rule((), (0,), system.scheme.decision)]):
         rows = np.flatnonzero(rule.matches(system.codes))
         tally(rows, 0, number)
-        rows = rows.compress(is_left[rows])
+        rows = rows.compress(is_left[rows] & rule.decides)
         tally(rows, 1, number)
         is_left[rows] = False
     return RuleCounts(counts[0], counts[1], tuple(sums[0]), tuple(sums[1]))

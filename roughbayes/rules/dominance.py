@@ -1,14 +1,19 @@
-"""VC-DomLEM (Błaszczyński, Słowiński and Szeląg): "at least" and "at most" rules."""
+"""VC-DomLEM (Błaszczyński, Słowiński and Szeląg, 2011): "at least" and "at most" rules."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from roughbayes.arrays import Ints, Mask
-from roughbayes.rough.cones import check_size, merit
-from roughbayes.rough.covering import Coverage, strongest, to_bits
-from roughbayes.rough.unions import approximate_unions
-from roughbayes.rules.rule import Condition, Rule, RuleKind
+from roughbayes.arrays import Array, Ints, Mask
+from roughbayes.rough.approximation import RoughSet
+from roughbayes.rough.characteristic import counted
+from roughbayes.rough.relation import ANY, FIRST, check_size
+from roughbayes.rough.unions import UnionApproximation, approximate_unions
+from roughbayes.rules.joint import in_joint_order
+from roughbayes.rules.minimal import Cover, strongest
+from roughbayes.rules.rule import Rule, RuleKind
+from roughbayes.rules.sides import Demand, Finding, Scales, Sides, Way
 from roughbayes.spec import Settings
 from roughbayes.system.system import OrderedSystem
 
@@ -17,110 +22,148 @@ MOST_COMPARISONS = 50_000**2 * 10
 
 
 def mine(system: OrderedSystem, settings: Settings) -> list[Rule]:
-    """Rules that cover each union's lower approximation; the narrowest conclusions come first.
+    """Rules that cover each union's lower approximation, and if asked for, its boundary.
 
     A rule covers at most a share `settings.epsilon` of the rows outside its union. A row that a
     stronger rule covers needs no weaker one.
     """
     check_size("VC-DomLEM", len(system), len(system.attributes), MOST_COMPARISONS)
-    unions, decision = approximate_unions(system, epsilon=settings.epsilon), system.scheme.decision
+    system = counted(replace(system, settings=settings))
+    unions = approximate_unions(system, epsilon=settings.epsilon)
     if not system.attributes:
         return []
-    classes = tuple(range(decision.n_classes))
-    sides: dict[RuleKind, list[tuple[int, ...]]] = {
-        "at least": [classes[first:] for first in reversed(classes[1:])],
-        "at most": [classes[: last + 1] for last in classes[:-1]],
-    }
-    rules = []
-    for kind, outcomes in sides.items():
-        tests = _Tests(system, upward=(kind == "at least") == (decision.preference == "gain"))
-        is_covered = np.zeros(len(system), bool)
-        ends = reversed(unions.at_least.values()) if kind == "at least" else unions.at_most.values()
-        for outcome, union in zip(outcomes, ends, strict=True):
-            goal = union.in_lower & ~is_covered
-            for conditions, rows in tests.cover(goal, ~union.in_set, settings.epsilon):
-                counts = np.bincount(system.decisions[rows], minlength=decision.n_classes)
-                rules.append(Rule(conditions, outcome, decision, kind, tuple(counts.tolist())))
-                is_covered[rows] = True
-    rules.sort(key=lambda rule: (len(rule.outcome), -rule.confidence, -rule.correct))
-    kept = strongest([(rule.outcome, rule.correct) for rule in rules], settings.max_rules)
-    return [rules[number] for number in kept]
+    miner = _Miner(system)
+    findings = miner.of_unions(unions, settings.epsilon)
+    if settings.boundary in ("possible", "both"):
+        findings += miner.of_unions(unions, 0, possible=True)
+    if settings.boundary in ("approximate", "both"):
+        findings += miner.of_boundaries(unions)
+    rules = in_joint_order(miner.sides.rules(findings), system.count()[0])
+    deciding = strongest([rule for rule in rules if rule.decides], settings.max_rules)
+    room = None if settings.max_rules is None else settings.max_rules - len(deciding)
+    return deciding + strongest([rule for rule in rules if not rule.decides], room)
 
 
-class _Tests:
-    """Every test in one direction, numbered: "this good or better", or one nominal level."""
+class _Miner:
+    def __init__(self, system: OrderedSystem) -> None:
+        ways: list[tuple[int, Way]] = []
+        rises, falls = [], []  # the sides whose demands speak for a high class, and for a low one
+        for at, attribute in enumerate(system.attributes):
+            agrees = attribute.preference == system.scheme.decision.preference
+            both: list[Way] = ["from", "up to"] if agrees else ["up to", "from"]
+            rises.append(len(ways))
+            ways += [(at, way) for way in both] if attribute.is_ordered else [(at, "equal")]
+            falls.append(len(ways) - 1)
+        self.sides = Sides(Scales(system, raw=True, in_cones=True), ways)
+        self.cover, self.rises, self.falls = Cover(self.sides), rises, falls
+        self.classes = tuple(range(system.n_decisions))
 
-    def __init__(self, system: OrderedSystem, *, upward: bool) -> None:
-        self.attributes, self.upward = system.attributes, upward
-        columns = zip(system.attributes, system.codes, strict=True)
-        self.merits = np.array([merit(a, codes, upward=upward) for a, codes in columns])
-        widths = [attribute.n_classes + 1 for attribute in system.attributes]
-        self.starts = np.cumsum([0, *widths[:-1]])
-        self.positions = np.repeat(np.arange(len(widths)), widths)
-        self.of_row = np.ascontiguousarray(self.merits.T + self.starts)
-        # A row passes a test if the row's own number lies from the test's to the test's `last`.
-        is_ordered = np.repeat([attribute.is_ordered for attribute in system.attributes], widths)
-        ends = np.repeat(self.starts + widths - 1, widths)
-        self.last = np.where(is_ordered, ends, np.arange(len(ends)))
-        self.coverage = Coverage(self._passes, len(system))
+    def of_unions(
+        self, unions: UnionApproximation, epsilon: float, *, possible: bool = False
+    ) -> list[Finding]:
+        """Certain rules; or possible ones, which cover the other members within the upper set."""
+        classes = self.classes
+        above = [(classes[at:], one) for at, one in enumerate(unions.at_least.values(), 1)]
+        below = [(classes[:at], one) for at, one in enumerate(unions.at_most.values(), 1)]
+        chains: list[tuple[RuleKind, list[int], list[tuple[tuple[int, ...], RoughSet]]]] = [
+            ("possibly at least" if possible else "at least", self.rises, above[::-1]),
+            ("possibly at most" if possible else "at most", self.falls, below),
+        ]
+        findings = []
+        for kind, sides, narrowest_first in chains:
+            search = _Search(self.sides, np.array(sides), epsilon).premises
+            is_left = np.ones(len(unions.index), bool)
+            for outcome, union in narrowest_first:
+                goal = union.in_set & ~union.in_lower if possible else union.in_lower
+                allowed = union.in_upper if possible else union.in_set
+                for demands, rows in self.cover.premises(search, goal & is_left, ~allowed, epsilon):
+                    findings.append(Finding(demands, outcome, kind, rows))
+                    is_left[rows] = False
+        return findings
 
-    def _accepts(self, test: int, merits: Ints) -> Mask:
-        position = self.positions[test]
-        wanted = int(test - self.starts[position])
-        return merits >= wanted if self.attributes[position].is_ordered else merits == wanted
+    def of_boundaries(self, unions: UnionApproximation) -> list[Finding]:
+        """Approximate rules: for the rows that are surely from class s to class t, and no more."""
+        lowest = np.sum([one.in_lower for one in unions.at_least.values()], axis=0)
+        highest = np.sum([~one.in_lower for one in unions.at_most.values()], axis=0)
+        search = _Search(self.sides, np.arange(len(self.sides.ways)), 0).premises
+        findings = []
+        for low, high in np.unique([lowest, highest], axis=1).T:
+            if low < high:
+                goal, outcome = (lowest == low) & (highest == high), self.classes[low : high + 1]
+                for demands, rows in self.cover.premises(search, goal, ~goal):
+                    findings.append(Finding(demands, outcome, "approximate", rows))
+        return findings
 
-    def _passes(self, test: int, rows: Ints | slice = slice(None)) -> Mask:
-        return self._accepts(test, self.merits[self.positions[test]][rows])
 
-    def _count(self, rows: Ints) -> Ints:
-        """How many of the rows have exactly each test's value."""
-        return np.bincount(self.of_row.take(rows, axis=0).ravel(), minlength=len(self.last))
+@dataclass(frozen=True, eq=False)
+class _Tally:
+    """Some rows' demands by number, in rising order, with the rows' weight before each."""
 
-    def _passing(self, counts: Ints, tests: Ints) -> Ints:
-        running = counts.cumsum()
-        return running[self.last[tests]] - running[tests] + counts[tests]
+    rows: Ints
+    numbers: Ints
+    before: Array | None
+    weight: float
 
-    def _condition(self, test: int) -> Condition:
-        attribute = self.attributes[position := int(self.positions[test])]
-        merits = merit(attribute, np.arange(attribute.n_classes), upward=self.upward)
-        levels = np.flatnonzero(self._accepts(test, merits))
-        return Condition(position, tuple(levels.tolist()), attribute)
+    def between(self, first: Ints, last: Ints) -> Array:
+        """The weight of the demands whose numbers lie in each of these closed ranges."""
+        start, stop = self.numbers.searchsorted(first), self.numbers.searchsorted(last, "right")
+        return stop - start if self.before is None else self.before[stop] - self.before[start]
 
-    def cover(
-        self, goal: Mask, is_outside: Mask, epsilon: float
-    ) -> Iterator[tuple[tuple[Condition, ...], Ints]]:
-        """Minimal premises that cover `goal`, each with all the rows that it covers."""
-        open_rows, outsiders = np.flatnonzero(goal), np.flatnonzero(is_outside)
-        shares = np.arange(1, len(outsiders) + 1) / max(len(outsiders), 1)
-        allowed = int(np.count_nonzero(shares <= epsilon))  # rounded as in the approximation
-        outside, outside_counts = to_bits(is_outside), self._count(outsiders)
-        found = []
-        while tests := self._grow(open_rows, outsiders, outside_counts, allowed):
-            found.append(self.coverage.needed_tests(tests, outside, allowed))
-            open_rows = open_rows[~self.coverage.mask(found[-1])[open_rows]]
-        for tests, rows in self.coverage.needed_rules(found, goal):
-            yield tuple(map(self._condition, sorted(tests))), rows
 
-    def _grow(self, rows: Ints, outsiders: Ints, outside_counts: Ints, allowed: int) -> list[int]:
-        """Add the test of greatest information gain until few enough outsiders pass.
+class _Search:
+    """Adds the demand of greatest information gain until few enough outsiders pass.
 
-        Tests are values of the rows still covered, so at worst this ends at one row's cone,
-        which is consistent. An attribute's later test is stricter, and replaces its earlier one.
-        """
+    Demands are values of the rows still covered, so at worst this ends at one row's cone. A side's
+    later demand is stricter, and replaces its earlier one.
+    """
+
+    def __init__(self, sides: Sides, used: Ints, epsilon: float) -> None:
+        self.sides, self.used, self.epsilon = sides, used, epsilon
+        self.starts = sides.starts[used].astype(np.int32)
+        self.ends = (self.starts + sides.widths[used] - 1).astype(np.int32)
+        self.is_ordered = sides.relation.is_ordered[used]
+        self.numbers = sides.relation.levels[used].astype(np.int32) + self.starts[:, None]
+
+    def premises(self, is_open: Mask, is_outside: Mask) -> Iterator[list[Demand]]:
+        outside = self._tally(np.flatnonzero(is_outside))
+        while demands := self._grown(np.flatnonzero(is_open), outside):
+            yield demands
+
+    def _tally(self, rows: Ints) -> _Tally:
+        numbers = self.numbers.take(rows, axis=1)
+        if self.sides.weights is None:
+            return _Tally(rows, np.sort(numbers).ravel(), None, len(rows))
+        weights, order = self.sides.weights[rows], numbers.argsort()
+        before = np.append(0, weights[order].cumsum())
+        return _Tally(rows, np.take_along_axis(numbers, order, 1).ravel(), before, weights.sum())
+
+    def _grown(self, rows: Ints, outside: _Tally) -> list[Demand]:
         chosen: dict[int, int] = {}
-        while len(rows) and (len(outsiders) > allowed or not chosen):
-            counts = self._count(rows)
-            counts[self.starts] = 0  # blanks
-            tests = np.flatnonzero(counts)
-            if not len(tests):
+        strangers = outside
+        while len(rows) and not (
+            chosen and strangers.weight / (outside.weight or 1) <= self.epsilon
+        ):
+            if (demand := self._best(self._tally(rows), strangers, is_first=not chosen)) is None:
                 break
-            good, bad = self._passing(counts, tests), self._passing(outside_counts, tests)
-            before = len(rows) / (len(rows) + len(outsiders))
-            gains = (good * np.log(good / (good + bad) / before)).round(9)
-            # A test that lets every outsider through is no step forward.
-            test = int(tests[np.where(bad < len(outsiders), gains, -np.inf).argmax()])
-            chosen[int(self.positions[test])] = test
-            rows = rows.compress(self._passes(test, rows))
-            outsiders = outsiders.compress(self._passes(test, outsiders))
-            outside_counts = self._count(outsiders)
-        return list(chosen.values())
+            chosen[demand.side] = demand.level
+            rows = rows.compress(self.sides.meets(demand, rows))
+            might = self.sides.relation.levels[demand.side][strangers.rows] == ANY
+            stays = self.sides.meets(demand, strangers.rows) | might
+            strangers = self._tally(strangers.rows.compress(stays))
+        return [Demand(*pair) for pair in chosen.items()]
+
+    def _best(self, wanted: _Tally, strangers: _Tally, *, is_first: bool) -> Demand | None:
+        places = np.flatnonzero(np.diff(wanted.numbers, prepend=-1))
+        numbers, at = wanted.numbers[places], places // len(wanted.rows)
+        is_known = numbers - self.starts[at] >= FIRST
+        numbers, at = numbers[is_known], at[is_known]
+        last = np.where(self.is_ordered[at], self.ends[at], numbers)
+        good, bad = wanted.between(numbers, last), strangers.between(numbers, last)
+        bad = bad + strangers.between(self.starts + ANY, self.starts + ANY)[at]
+        before = wanted.weight / (wanted.weight + strangers.weight)
+        gains = (good * np.log(good / (good + bad) / before)).round(9)
+        # A demand that lets every outsider through is no step forward.
+        gains[bad >= strangers.weight * (1 - 1e-9)] = -np.inf
+        if not len(gains) or (gains[best := gains.argmax()] == -np.inf and not is_first):
+            return None
+        return Demand(int(self.used[at[best]]), int(numbers[best] - self.starts[at[best]]))

@@ -2,27 +2,25 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import reduce
-from typing import TypeAlias
+from dataclasses import replace
 
 import numpy as np
 
-from roughbayes.arrays import Ints, Mask
-from roughbayes.rough.approximation import approximate
-from roughbayes.rough.cones import check_size
-from roughbayes.rough.covering import Coverage, strongest, to_bits
-from roughbayes.rules.rule import Condition, Rule, RuleKind
+from roughbayes.arrays import Array, Ints, Mask
+from roughbayes.rough.approximation import Approximation
+from roughbayes.rough.characteristic import CharacteristicSets, counted
+from roughbayes.rough.relation import FIRST, Relation, check_size
+from roughbayes.rules.minimal import Cover, Search, strongest
+from roughbayes.rules.rule import Condition, Rule
+from roughbayes.rules.sides import Demand, Finding, Scales, Sides, Way
 from roughbayes.spec import Settings
 from roughbayes.system.attribute import Attribute
+from roughbayes.system.bitset import pack
 from roughbayes.system.system import OrderedSystem
 
 MOST_COMPARISONS = 100_000**2 * 20
 """Rows² × attributes."""
-
-_Premise: TypeAlias = tuple[tuple[int, tuple[int, ...]], ...]
-"""(position, levels) for each attribute that is tested, in column order."""
-_Covers: TypeAlias = dict[_Premise, Ints]
-"""Premise → the rows that it covers, counted by decision class."""
+_LARGEST_WEIGHT = 2**24
 
 
 def mine(system: OrderedSystem, settings: Settings) -> list[Rule]:
@@ -30,107 +28,122 @@ def mine(system: OrderedSystem, settings: Settings) -> list[Rule]:
     check_size("LEM2", len(system), len(system.attributes), MOST_COMPARISONS)
     if not system.attributes:
         return []
-    pairs = _Pairs(system)
-    rules: list[Rule] = []
-    for code, rough_set in enumerate(approximate(system).sets.values()):
-        members = rough_set.in_set
-        certain, covered = pairs.cover(rough_set.in_lower, members, must_fit=True)
-        possible, _ = pairs.cover(members & ~covered, rough_set.in_upper, must_fit=False)
-        rules += _rules(system, certain, code, "certain")
-        rules += _rules(system, possible, code, "possible")
-    rules.sort(key=lambda rule: (-rule.confidence, -rule.correct))
-    kept = strongest([(rule.outcome, rule.correct) for rule in rules], settings.max_rules)
-    return [rules[number] for number in kept]
+    scales = Scales(counted(replace(system, settings=settings)), raw=False)
+    sides = Sides(scales, ways_of(scales, with_cuts=False))
+    cover = Cover(sides)
+    rules = _merged(certain_and_possible(sides, cover, Pairs(sides, cover).premises))
+    return in_order([_without_idle_conditions(rule, scales.system) for rule in rules], settings)
 
 
-def _rules(system: OrderedSystem, covers: _Covers, code: int, kind: RuleKind) -> Iterator[Rule]:
-    for premise, counts in _merged(covers, system.attributes).items():
-        tests = (Condition(at, levels, system.attributes[at]) for at, levels in premise)
-        conditions = tuple(test for test in tests if not _excludes_nothing(test, system))
-        yield Rule(conditions, (code,), system.scheme.decision, kind, tuple(counts.tolist()))
+def ways_of(scales: Scales, *, with_cuts: bool) -> list[tuple[int, Way]]:
+    ways: list[tuple[int, Way]] = []
+    for at, attribute in enumerate(scales.system.attributes):
+        is_cut = with_cuts and attribute.is_ordered and scales.size(at) > 1
+        ways += [(at, "up to"), (at, "from")] if is_cut else [(at, "equal")]
+        if scales.states_blank(at):
+            ways.append((at, "blank"))
+    return ways
 
 
-def _excludes_nothing(test: Condition, system: OrderedSystem) -> bool:
-    """Merging can join all of an attribute's levels."""
-    return len(test.levels) == test.attribute.n_levels and bool(test.matches(system.codes).all())
+def certain_and_possible(sides: Sides, cover: Cover, search: Search) -> list[Rule]:
+    """A row whose characteristic set lies in its class gets a certain rule.
+
+    The class's other rows get possible rules, within its concept upper approximation.
+    """
+    system, levels = sides.scales.system, sides.scales.levels
+    alike = CharacteristicSets.of(Relation(levels, np.zeros(len(levels), bool)))
+    approximation = Approximation(system, alike, 1)
+    findings = []
+    for code, rough_set in enumerate(approximation.sets.values()):
+        left = rough_set.in_set.copy()
+        for demands, rows in cover.premises(search, rough_set.in_lower, ~rough_set.in_set):
+            findings.append(Finding(demands, (code,), "certain", rows))
+            left[rows] = False
+        if left.any():
+            possible = cover.premises(search, left, ~alike.union(rough_set.in_set), must_fit=False)
+            findings += (Finding(demands, (code,), "possible", rows) for demands, rows in possible)
+    return sides.rules(findings)
 
 
-class _Pairs:
+def in_order(rules: list[Rule], settings: Settings) -> list[Rule]:
+    rules = sorted(rules, key=lambda rule: (rule.kind, -rule.confidence, -rule.correct))
+    return strongest(rules, settings.max_rules)
+
+
+def whole_weights(sides: Sides) -> Array | None:
+    """Weights as whole numbers, whose sums are exact in any order."""
+    weights = sides.weights
+    if weights is None or not (weights % 1).any():
+        return weights
+    return np.ceil(weights / weights.max() * _LARGEST_WEIGHT)
+
+
+class Pairs:
     """The attribute-value pairs, numbered rarest first, so that `argmax` breaks ties as LEM2 does.
 
-    A rule cannot state an unknown value, so all of those share one number past the others.
+    All blanks share one number past the others.
     """
 
-    def __init__(self, system: OrderedSystem) -> None:
-        self.system = system
-        widths = [attribute.n_levels for attribute in system.attributes]
-        starts, n_pairs = np.cumsum([0, *widths[:-1]]), sum(widths)
-        is_known = system.codes != system.scheme.unknown_codes
-        in_column_order = np.where(is_known, system.codes + starts[:, None], n_pairs)
-        sizes = np.bincount(in_column_order.ravel(), minlength=n_pairs)[:n_pairs]
-        by_size = sizes.argsort(kind="stable")
-        self.positions = np.repeat(np.arange(len(widths)), widths)[by_size]
-        self.levels = by_size - starts[self.positions]
-        self.of_row = np.append(by_size.argsort(), n_pairs).take(in_column_order.T)
-        self.coverage = Coverage(self._has, len(system))
+    def __init__(self, sides: Sides, cover: Cover) -> None:
+        self.sides, self.cover, self.weights = sides, cover, whole_weights(sides)
+        plain = np.flatnonzero(~sides.relation.is_ordered).tolist()
+        demands = [Demand(at, level) for at in plain for level in range(FIRST, sides.widths[at])]
+        numbers = np.array([sides.starts[at] + level for at, level in demands], np.intp)
+        by_size = sides.block_sizes()[numbers].argsort(kind="stable")
+        self.demands = [demands[at] for at in by_size]
+        renumbered = np.full(sides.widths.sum(), len(demands))
+        renumbered[numbers[by_size]] = np.arange(len(demands))
+        self._of_row = renumbered.take(sides.relation.levels[plain].T + sides.starts[plain])
 
-    def _has(self, pair: int, rows: Ints | slice = slice(None)) -> Mask:
-        return self.system.codes[self.positions[pair]][rows] == int(self.levels[pair])
+    def count(self, rows: Ints) -> Array:
+        """How many of the rows have each pair; and a last 0, so that there is always a count."""
+        pairs = self._of_row.take(rows, axis=0)
+        weights = None if self.weights is None else self.weights[rows].repeat(pairs.shape[1])
+        counts = np.bincount(pairs.ravel(), weights, len(self.demands) + 1)
+        counts[-1] = 0
+        return counts
 
-    def _count(self, rows: Ints) -> Ints:
-        return np.bincount(self.of_row.take(rows, axis=0).ravel(), None, len(self.levels) + 1)
-
-    def cover(self, goal: Mask, allowed: Mask, *, must_fit: bool) -> tuple[_Covers, Mask]:
-        """Minimal premises that cover `goal` within `allowed`; and all the rows that they cover.
-
-        Blanks can leave a row too little to stay within `allowed`. With `must_fit` it is passed
-        over; without, its premise covers no more strangers than its known values force.
-        """
-        outside, is_open = to_bits(~allowed), goal.copy()
-        counts = self._count(np.flatnonzero(goal))
-        found = []
-        while counts[first := int(counts[:-1].argmax())]:
-            tests, strangers = self._grow(first, is_open, outside)
-            if not (strangers and must_fit):
-                found.append(tests := self.coverage.needed_tests(tests, outside & ~strangers))
-            reached = np.flatnonzero(is_open & self.coverage.mask(tests))
-            is_open[reached] = False
-            np.subtract.at(counts, self.of_row[reached].ravel(), 1)
-        covers: _Covers = {}
-        covered = np.zeros(len(goal), bool)
-        for tests, rows in self.coverage.needed_rules(found, goal):
-            premise = sorted((int(self.positions[at]), (int(self.levels[at]),)) for at in tests)
-            decisions = self.system.decisions[rows]
-            covers[tuple(premise)] = np.bincount(decisions, minlength=self.system.n_decisions)
-            covered[rows] = True
-        return covers, covered
-
-    def _grow(self, first: int, is_open: Mask, outside: int) -> tuple[list[int], int]:
-        """Add the pair that most open rows have until no outsider, or no pair, is left."""
-        tests, rows = [first], np.flatnonzero(is_open & self._has(first))
-        while outside := outside & self.coverage.bits(tests[-1]):
-            counts = self._count(rows)
-            counts[tests] = 0
-            if not counts[best := int(counts[:-1].argmax())]:
-                break
-            tests.append(best)
-            rows = rows[self._has(best, rows)]
-        return tests, outside
+    def premises(self, is_open: Mask, is_outside: Mask) -> Iterator[list[Demand]]:
+        """Each adds the pair that most open rows have, until no outsider or no pair is left."""
+        outside, open_counts = pack(is_outside), self.count(np.flatnonzero(is_open))
+        while open_counts[first := int(open_counts.argmax())]:
+            chosen, strangers = [first], outside
+            rows = np.flatnonzero(is_open & self.sides.meets(self.demands[first]))
+            while (strangers := strangers & self.cover.block(self.demands[chosen[-1]])).any():
+                counts = self.count(rows)
+                counts[chosen] = 0
+                if not counts[best := int(counts.argmax())]:
+                    break
+                chosen.append(best)
+                rows = rows[self.sides.meets(self.demands[best], rows)]
+            was_open = is_open.copy()
+            yield [self.demands[number] for number in chosen]
+            open_counts -= self.count(np.flatnonzero(was_open & ~is_open))
 
 
-def _merged(covers: _Covers, attributes: tuple[Attribute, ...]) -> _Covers:
-    """Premises that differ in one attribute's levels become one, which covers the same rows."""
-    covers = dict(covers)
-    for position in sorted({at for premise in covers for at, _ in premise}):
-        alike: dict[_Premise, dict[int, _Premise]] = defaultdict(dict)
-        for premise in covers:
-            if levels := dict(premise).get(position):
-                alike[tuple(test for test in premise if test[0] != position)][levels[0]] = premise
-        for rest, by_level in alike.items():
-            for run in _runs(sorted(by_level), attributes[position]):
-                counts = reduce(np.add, [covers.pop(by_level[level]) for level in run])
-                covers[tuple(sorted([*rest, (position, run)]))] = counts
-    return covers
+def _merged(rules: list[Rule]) -> list[Rule]:
+    """Rules that differ in one attribute's levels become one, which covers the same rows."""
+    for position in sorted({own.position for rule in rules for own in rule.conditions}):
+        alike: dict[Rule, dict[int, Rule]] = defaultdict(dict)
+        others = []
+        for rule in rules:
+            rest = tuple(own for own in rule.conditions if own.position != position)
+            if len(rest) == len(rule.conditions):
+                others.append(rule)
+                continue
+            (own,) = (own for own in rule.conditions if own.position == position)
+            alike[Rule(rest, rule.outcome, rule.decision, rule.kind)][own.levels[0]] = rule
+            attribute = own.attribute
+        rules = others
+        for stem, by_level in alike.items():
+            for run in _runs(sorted(by_level), attribute):
+                rules.append(by_level[run[0]])
+                if len(run) > 1:
+                    conditions = [*stem.conditions, Condition(position, run, attribute)]
+                    conditions.sort(key=lambda own: own.position)
+                    counts = np.sum([by_level[level].counts for level in run], axis=0).tolist()
+                    rules[-1] = replace(stem, conditions=(*conditions,), counts=(*counts,))
+    return rules
 
 
 def _runs(levels: list[int], attribute: Attribute) -> Iterator[tuple[int, ...]]:
@@ -142,3 +155,13 @@ def _runs(levels: list[int], attribute: Attribute) -> Iterator[tuple[int, ...]]:
             yield tuple(levels[start:end])
             start = end
     yield tuple(levels[start:])
+
+
+def _without_idle_conditions(rule: Rule, system: OrderedSystem) -> Rule:
+    """Merging can join all of an attribute's levels."""
+    conditions = tuple(
+        own
+        for own in rule.conditions
+        if len(own.levels) < own.attribute.n_levels or not own.matches(system.codes).all()
+    )
+    return replace(rule, conditions=conditions)

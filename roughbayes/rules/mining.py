@@ -1,17 +1,18 @@
 """From a table to its rules, by the method that the settings name."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from importlib import import_module
 
-from roughbayes.choices import RuleMethod
+from roughbayes.choices import ROUGH_RULES, RuleMethod
 from roughbayes.notices import Notice
 from roughbayes.reading.source import Source
 from roughbayes.rules.precedence import by_content, put_back
 from roughbayes.rules.rule import Rule
 from roughbayes.rules.ruleset import RuleSet
 from roughbayes.spec import Settings
-from roughbayes.system.ordering import code_table
-from roughbayes.system.system import OrderedSystem
+from roughbayes.system.ordering import whole_system
+from roughbayes.system.system import OrderedSystem, Scheme
 from roughbayes.system.worth import effective_rows, is_tally
 
 FEWEST_ROWS_TO_TEST = 30
@@ -34,8 +35,8 @@ def mine_rules(source: Source, sample: OrderedSystem, settings: Settings) -> lis
     if method == "none":
         return []
     # A rule is certain only if no row at all speaks against it.
-    needs_all = method in ("lem2", "dominance") and sample.is_sample
-    system = code_table(sample.scheme, source) if needs_all else sample
+    needs_all = method in ROUGH_RULES and bool(sample.is_sample or settings.markers)
+    system = whole_system(sample.scheme, source, settings) if needs_all else sample
     module = "means" if sample.scheme.is_number and method in ("compact", "tree") else method
     miner = import_module(f"roughbayes.rules.{module}")
     reordered, order = by_content(system)
@@ -44,6 +45,13 @@ def mine_rules(source: Source, sample: OrderedSystem, settings: Settings) -> lis
         replace(rule, conditions=put_back(rule.conditions, order), repeats=repeats)
         for rule in miner.mine(reordered, settings)
     ]
+
+
+def scheme_of(rules: Sequence[Rule], scheme: Scheme) -> Scheme:
+    """The scheme that codes rows for some rules. Those on raw values have cuts of their own."""
+    used = {own.position: own.attribute for rule in rules for own in rule.conditions}
+    attributes = tuple(used.get(at, own) for at, own in enumerate(scheme.attributes))
+    return scheme if attributes == scheme.attributes else replace(scheme, attributes=attributes)
 
 
 def rule_notices(rules: RuleSet, sample: OrderedSystem, settings: Settings) -> list[Notice]:

@@ -23,7 +23,8 @@ def by_content(system: OrderedSystem) -> tuple[OrderedSystem, list[int]]:
     order = sorted(range(len(system.attributes)), key=key)
     scheme = replace(system.scheme, attributes=tuple(system.attributes[at] for at in order))
     values = system.values and tuple(system.values[at] for at in order)
-    return replace(system, scheme=scheme, codes=system.codes[order], values=values), order
+    codes, marks = system.codes[order], None if system.marks is None else system.marks[order]
+    return replace(system, scheme=scheme, codes=codes, values=values, marks=marks), order
 
 
 def put_back(conditions: tuple[Condition, ...], order: list[int]) -> tuple[Condition, ...]:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 
@@ -11,7 +11,11 @@ from roughbayes.rules.spread import Spread
 from roughbayes.system.attribute import Attribute
 from roughbayes.system.system import Scheme
 
-RuleKind = Literal["plain", "flag", "certain", "possible", "at least", "at most", "mean"]
+DescribingKind = Literal["possibly at least", "possibly at most", "approximate"]
+"""Dominance rules for inconsistent rows. They decide nothing."""
+RuleKind = Literal[
+    "plain", "flag", "certain", "possible", "at least", "at most", "mean", DescribingKind
+]
 """A flag's class is commoner than usual where it fires, but not the commonest that it decides.
 A `mean` rule concludes a number."""
 
@@ -96,6 +100,10 @@ class Rule:
         return all_match(self.conditions, codes)
 
     @property
+    def decides(self) -> bool:
+        return self.kind not in get_args(DescribingKind)
+
+    @property
     def covered(self) -> float:
         return sum(self.counts)
 
@@ -130,8 +138,8 @@ class Rule:
             return f"{column.name} is {column.show(self.claim)}"
         if self.spread is not None:
             return self.spread.describe(column)
-        if self.kind in ("at least", "at most"):
-            end = self.outcome[0 if self.kind == "at least" else -1]
+        if self.kind.endswith(("at least", "at most")):
+            end = self.outcome[0 if self.kind.endswith("at least") else -1]
             text = f"{self.decision.name} is {self.kind} {self.decision.labels[end]}"
             if not self.decision.column.is_measured:
                 return text

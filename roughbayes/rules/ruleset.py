@@ -12,6 +12,7 @@ import pandas as pd
 from roughbayes.arrays import Floats, Ints
 from roughbayes.errors import TableError
 from roughbayes.rules.counting import RuleCounts
+from roughbayes.rules.joint import SIDES, joint_choices
 from roughbayes.rules.rule import Rule
 from roughbayes.rules.spread import Spread
 from roughbayes.rules.view import rules_html
@@ -222,7 +223,8 @@ class RuleSet:
         """For each row, the position of the rule that decides it; `len(self)` if none fires."""
         first = np.full(codes.shape[1], len(self))
         for number in reversed(range(len(self))):
-            first[self.rules[number].matches(codes)] = number
+            if self.rules[number].decides:
+                first[self.rules[number].matches(codes)] = number
         return first
 
     @cached_property
@@ -242,7 +244,16 @@ class RuleSet:
         anything = range(len(self.totals))
         outcomes = [*(anything if r.kind == "flag" else r.outcome for r in self.rules), anything]
         pairs = zip(outcomes, self._shares, strict=True)
-        return np.array([max(outcome, key=shares.__getitem__) for outcome, shares in pairs])
+        choices = np.array([max(outcome, key=shares.__getitem__) for outcome, shares in pairs])
+        if not self.is_joint:
+            return choices
+        is_pinned = [*(rule.is_pinned for rule in self.rules), False]
+        return np.where(is_pinned, choices, joint_choices(self.rules, self.totals))
+
+    @cached_property
+    def is_joint(self) -> bool:
+        """Whether these are dominance rules, of which the first that fires speaks for them all."""
+        return any(rule.kind in SIDES for rule in self.rules)
 
     def predict(self, rows: Rows) -> pd.Series:
         """What the rules alone conclude for each row: a class, or a number."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -43,15 +43,25 @@ _COLLAPSED_SHARE = 0.95
 
 
 def ordered_system(
-    table: Any, decision: str | None = None, *, spec: Spec = None, **keywords: Any
+    table: Any, decision: str | Literal[False] | None = None, *, spec: Spec = None, **keywords: Any
 ) -> OrderedSystem:
-    """The whole table in named classes, in its own row order. Keywords are keys of the spec."""
-    settings = load_settings(spec, decision=decision, **keywords)
+    """The whole table in named classes, in its own row order. Keywords are keys of the spec.
+
+    With `decision=False` every column is an attribute, as for ranking.
+    """
+    named = None if decision is False else decision
+    settings = load_settings(spec, decision=named, **keywords)
     if settings.task == "auto":  # nothing is predicted here, so a number is only grouped
         settings = settings.model_copy(update={"task": "classify"})
     source = as_source(table, settings.codes)
-    sample = learn_classes(source, settings)
-    return replace(code_table(sample.scheme, source), notices=sample.notices)
+    sample = learn_classes(source, settings, has_decision=decision is not False)
+    system = whole_system(sample.scheme, source, settings)
+    return replace(system, notices=sample.notices, has_guessed_decision=settings.decision is None)
+
+
+def whole_system(scheme: Scheme, source: Source, settings: Settings) -> OrderedSystem:
+    """Every row that has a decision, with all that the rough sets read of it."""
+    return replace(code_table(scheme, source, keep_values=True), settings=settings)
 
 
 def code_table(scheme: Scheme, table: Any, *, keep_values: bool = False) -> OrderedSystem:

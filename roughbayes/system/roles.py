@@ -3,6 +3,7 @@
 import numpy as np
 
 from roughbayes.arrays import Ints
+from roughbayes.choices import ROUGH_RULES
 from roughbayes.columns.column import Schema
 from roughbayes.errors import SpecError, suggest
 from roughbayes.spec import Settings
@@ -15,6 +16,12 @@ def is_number(decision: Attribute, settings: Settings) -> bool:
         raise SpecError(
             f'bayes = "{settings.bayes}" counts classes, so it cannot have task = "regress".'
         )
+    if settings.rules in ROUGH_RULES:
+        if settings.task == "regress":
+            raise SpecError(
+                f'rules = "{settings.rules}" are for classes, not for task = "regress".'
+            )
+        return False
     if settings.task != "auto" or not decision.column.is_measured:
         return settings.task == "regress" and decision.column.is_measured
     spec = settings.column(decision.name)

@@ -1,8 +1,8 @@
 """The ordered information system: a table rewritten as small integer codes."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,7 @@ import pandas as pd
 from roughbayes.arrays import Array, Floats, Ints
 from roughbayes.columns.column import Column
 from roughbayes.errors import TableError, suggest
+from roughbayes.spec import Settings
 from roughbayes.system.attribute import Attribute
 from roughbayes.system.view import system_html
 
@@ -87,6 +88,12 @@ class OrderedSystem:
     """The decision's values, if it is measured."""
     subjects: Ints | None = None
     """If rows repeat a subject or copy one another: each row's subject, numbered from 0."""
+    settings: Settings = field(default_factory=cache(Settings))
+    """Those that it was made with. The rough sets go by them."""
+    marks: Ints | None = None
+    """Shaped as `codes`: which of `settings.markers` each cell had, from 1; 0 for none."""
+    has_guessed_decision: bool = False
+    """Whether the decision is the last column only because none was named."""
 
     def __len__(self) -> int:
         return len(self.decisions)
@@ -114,6 +121,7 @@ class OrderedSystem:
             values=None if self.values is None else tuple(own[rows] for own in self.values),
             numbers=None if self.numbers is None else self.numbers[rows],
             subjects=None if self.subjects is None else self.subjects[rows],
+            marks=None if self.marks is None else self.marks[:, rows],
         )
 
     def count(self, cells: Ints | None = None, n_cells: int = 1) -> Floats:

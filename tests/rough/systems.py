@@ -1,7 +1,7 @@
 """Small made-up ordered systems, and the plain definitions that the fast code must equal."""
 
-from collections import defaultdict
-from itertools import combinations
+from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from roughbayes.columns.column import Column
+from roughbayes.spec import Settings
 from roughbayes.system.attribute import Attribute
 from roughbayes.system.system import OrderedSystem, Scheme
 
@@ -27,7 +28,7 @@ def system_of(codes, decisions, attributes=None, decision=None):
     return OrderedSystem(scheme, codes, decisions, pd.RangeIndex(len(decisions)))
 
 
-def random_system(seed, blanks=True, most_rows=30, most_attributes=5):
+def random_system(seed, blanks=True, most_rows=30, most_attributes=5, incomplete=None):
     """Often inconsistent; with nominal, gain and cost attributes, and classes that no row has."""
     random = np.random.default_rng(seed)
     n_rows, attributes, codes = random.integers(1, most_rows + 1), [], []
@@ -41,7 +42,25 @@ def random_system(seed, blanks=True, most_rows=30, most_attributes=5):
         codes.append(np.where(is_blank, n_classes, random.integers(n_classes, size=n_rows)))
     n_decisions = int(random.integers(2, 5))
     decision = attribute("y", n_decisions, preference=str(random.choice(["gain", "cost"])))
-    return system_of(codes, random.integers(n_decisions, size=n_rows), attributes, decision)
+    system = system_of(codes, random.integers(n_decisions, size=n_rows), attributes, decision)
+    meanings = [None, "any", "lost", "value", {"?": "lost", "*": "any"}]
+    settings = Settings(incomplete=incomplete or meanings[random.integers(len(meanings))])
+    if not settings.markers:
+        return replace(system, settings=settings)
+    marks = random.integers(1, 3, system.codes.shape) * is_blank_cell(system)
+    return replace(system, settings=settings, marks=marks)
+
+
+def is_blank_cell(system):
+    return system.codes >= np.array([one.n_classes for one in system.attributes]).reshape(-1, 1)
+
+
+def with_weights(system):
+    """The system with whole weights, and the one whose rows come that often."""
+    weights = np.random.default_rng(len(system)).integers(0, 4, len(system))
+    weights[0] += 1
+    rows = np.repeat(np.arange(len(system)), weights)
+    return replace(system, weights=weights.astype(float)), system.take(rows)
 
 
 def for_any_system(examples=100, **shape):
@@ -54,35 +73,71 @@ def shuffled(system):
     return system.take(np.random.default_rng(1).permutation(len(system)))
 
 
-def blocks(system, names=None):
-    found = defaultdict(set)
-    for row, cells in enumerate(system.codes[system.scheme.positions(names)].T.tolist()):
-        found[tuple(cells)].add(row)
-    return list(found.values())
-
-
 def rows_of(system, classes):
     return set(np.flatnonzero(np.isin(system.decisions, classes)).tolist())
 
 
+def cells(system, names=None, default="any"):
+    """Each row as a list of codes, with `any`, `lost` or `value` for a blank."""
+
+    def cell(at, row):
+        if system.codes[at, row] < system.attributes[at].n_classes:
+            return int(system.codes[at, row])
+        if system.settings.markers:
+            return ["lost", "any"][system.marks[at, row] - 1]
+        return system.settings.incomplete or default
+
+    positions = system.scheme.positions(names)
+    return [[cell(at, row) for at in positions] for row in range(len(system))]
+
+
+def characteristic(system, names=None):
+    """For each row, the intersection of the blocks of its known values."""
+    table = cells(system, names)
+    return [
+        {
+            y
+            for y, other in enumerate(table)
+            if all(a in ("any", "lost") or b in (a, "any") for a, b in zip(own, other, strict=True))
+        }
+        for own in table
+    ]
+
+
+def possible_decisions(system, names=None):
+    return [set(system.decisions[[*rows]].tolist()) for rows in characteristic(system, names)]
+
+
 def positive_region(system, names=None):
-    pure = (block for block in blocks(system, names) if len(set(system.decisions[[*block]])) == 1)
-    return set().union(*pure)
+    return {row for row, own in enumerate(possible_decisions(system, names)) if len(own) == 1}
 
 
 def discerned_pairs(system, names=None):
-    cells, decisions = system.codes[system.scheme.positions(names)].T.tolist(), system.decisions
-    pairs = combinations(range(len(system)), 2)
-    return {(x, y) for x, y in pairs if decisions[x] != decisions[y] and cells[x] != cells[y]}
+    sets, decisions = characteristic(system, names), system.decisions
+    pairs = product(range(len(system)), repeat=2)
+    return {(x, y) for x, y in pairs if decisions[x] != decisions[y] and y not in sets[x]}
 
 
-def in_cone(system, apex, row, better=True):
-    """Whether `row` is as good as `apex`, or as bad, wherever `apex` has a value."""
-    for one, codes in zip(system.attributes, system.codes.tolist(), strict=True):
-        wanted, found = codes[apex], codes[row]
-        if wanted >= one.n_classes or wanted == found:
-            continue
-        is_beyond = (found > wanted) == ((one.preference == "gain") == better)
-        if found >= one.n_classes or not one.is_ordered or not is_beyond:
+def cones(system, names=None, better=True):
+    """For each row, those that are as good, or as bad, wherever it has a value."""
+    chosen = [system.attributes[at] for at in system.scheme.positions(names)]
+
+    def meets(one, wanted, found):
+        if isinstance(wanted, str) or found in (wanted, "any"):
+            return True
+        if isinstance(found, str) or not one.is_ordered:
             return False
-    return True
+        return (found > wanted) == ((one.preference == "gain") == better)
+
+    table = cells(system, names, "lost")
+    return [{y for y, row in enumerate(table) if all(map(meets, chosen, x, row))} for x in table]
+
+
+def consistent_rows(system, names=None):
+    gain, decided = system.scheme.decision.preference == "gain", system.decisions
+    up, down = cones(system, names, gain), cones(system, names, not gain)
+    return {
+        row
+        for row in range(len(system))
+        if decided[[*up[row]]].min() == decided[row] == decided[[*down[row]]].max()
+    }

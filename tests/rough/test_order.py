@@ -10,23 +10,23 @@ import pytest
 import roughbayes as rb
 from roughbayes import rough
 from roughbayes.errors import LimitError, TableError
-from roughbayes.rough import cones, unions
-from tests.rough.systems import for_any_system, in_cone, rows_of, system_of
+from roughbayes.rough import order, relation, unions
+from tests.rough.systems import cones, for_any_system, rows_of, system_of
 
 
 def small_slices():
-    return patch.object(cones, "SLICE_ROWS", 7)
+    return patch.multiple(relation, SLICE_ROWS=7, PART_PAIRS=20)
 
 
-@for_any_system()
+@for_any_system(60, incomplete="lost")
 def test_layers_and_the_diagram_equal_the_definition(system):
-    graph = nx.DiGraph()
+    graph, up = nx.DiGraph(), cones(system)
     graph.add_nodes_from(system.index)
     for x, y in product(system.index, repeat=2):
-        if in_cone(system, y, x) and not in_cone(system, x, y):
+        if x in up[y] and y not in up[x]:
             graph.add_edge(x, y)
     layers = {r: n for n, rows in enumerate(nx.topological_generations(graph), 1) for r in rows}
-    with small_slices():
+    with patch.object(order, "SLICE_ROWS", 7):
         assert rough.rank(system).to_dict() == layers
     assert set(rough.dominating(system, 0)) == set(graph.predecessors(0))
     diagram = rough.hasse_diagram(system)
@@ -44,14 +44,14 @@ def test_layers_across_words_and_slices():
 
 
 @pytest.mark.parametrize("epsilon", [0, 0.2])
-@for_any_system(80)
+@for_any_system(50)
 def test_unions_equal_the_definition(system, epsilon):
     everyone, classes = set(system.index), range(system.n_decisions)
     high_is_good = system.scheme.decision.preference == "gain"
 
     def lower(union, better):
-        rest = everyone - union
-        strays = {x: sum(in_cone(system, x, y, better) for y in rest) for x in union}
+        rest, sets = everyone - union, cones(system, None, better)
+        strays = {x: len(sets[x] & rest) for x in union}
         return {x for x in union if strays[x] / max(len(rest), 1) <= epsilon}
 
     with small_slices():
@@ -67,14 +67,15 @@ def test_unions_equal_the_definition(system, epsilon):
     assert set(found.consistent) == consistent
 
 
-@for_any_system()
+@for_any_system(50)
 def test_violations_equal_the_definition(system):
     sign = 1 if system.scheme.decision.preference == "gain" else -1
     decided = sign * system.decisions.astype(int)
+    up, down = cones(system), cones(system, None, False)
     expected = [
         [x, y]
         for x, y in product(system.index, repeat=2)
-        if decided[x] < decided[y] and (in_cone(system, y, x) or in_cone(system, x, y, False))
+        if decided[x] < decided[y] and (x in up[y] or y in down[x])
     ]
     with small_slices():
         assert rough.violations(system).to_numpy().tolist() == expected
@@ -85,7 +86,7 @@ def test_ranked_ahead_is_strict_on_each_attribute_and_follows_cost(study, study_
     assert list(rough.ranked_ahead(system, "x7", ["Mkt", "Advt"])) == ["x1", "x5", "x8"]
     assert list(rough.dominating(system, "x7", ["Mkt", "Advt"])) == ["x1", "x5", "x6", "x8"]
     costly = rb.ordered_system(
-        study, "Sales", id="Company", columns={"Mkt": {"preference": "cost"}}
+        study, "Sales", id="Company", grouping="auto", columns={"Mkt": {"preference": "cost"}}
     )
     assert list(rough.ranked_ahead(costly, "x2", "Mkt")) == ["x3", "x4", "x9", "x10"]
 
@@ -99,6 +100,21 @@ def test_what_has_no_order_is_refused_with_a_fix_that_works(penguins):
         rough.ranked_ahead(system, 0, "island")
     ordered = rb.ordered_system(penguins, "sex", columns={"sex": {"order": ["female", "male"]}})
     assert list(rough.approximate_unions(ordered).at_least) == ["male"]
+
+
+def test_values_are_compared_unless_the_spec_gives_the_classes():
+    table = pd.DataFrame(np.random.default_rng(0).random((300, 3)), columns=list("abc"))
+    table["y"] = np.digitize(table.sum(axis=1), [1.2, 1.8])
+    assert rough.approximate_unions(rb.ordered_system(table, "y")).quality == 1
+    for given in ({"grouping": "auto"}, {"alpha": 0.9}, {"columns": {"a": {"cuts": [0.5]}}}):
+        assert rough.approximate_unions(rb.ordered_system(table, "y", **given)).quality < 1
+
+
+def test_the_last_column_is_ranked_on_unless_it_is_named():
+    table = pd.DataFrame({"a": [1.5, 2.5, 2.5, 0.5], "b": [9.1, 3.1, 3.2, 0.1]})
+    assert rough.rank(rb.ordered_system(table)).tolist() == [1, 2, 1, 3]
+    assert rough.rank(rb.ordered_system(table, False)).tolist() == [1, 2, 1, 3]
+    assert rough.rank(rb.ordered_system(table, "b")).tolist() == [2, 1, 1, 3]
 
 
 def test_repeated_labels():

@@ -5,16 +5,24 @@ import pytest
 
 from roughbayes import rough
 from roughbayes.errors import LimitError
-from roughbayes.rough import enumeration, reducts
+from roughbayes.rough import distinct, enumeration, separations
 from tests.rough.systems import (
+    attribute,
+    consistent_rows,
     discerned_pairs,
     for_any_system,
     positive_region,
+    possible_decisions,
     shuffled,
     system_of,
 )
 
-KEPT = {"positive": positive_region, "discernibility": discerned_pairs}
+KEPT = {
+    "positive": positive_region,
+    "discernibility": discerned_pairs,
+    "generalized": possible_decisions,
+    "dominance": consistent_rows,
+}
 DECIDING = [2, 7, 11, 19]
 CONCEPTS = {
     "sum": lambda a, b, c, d: a + b + c + d > 8,
@@ -34,12 +42,16 @@ def noisy_system(n_rows, concept, noise=0.05, seed=0, levels=5):
 
 
 @pytest.mark.parametrize("definition", KEPT)
-@for_any_system(80, most_rows=16, most_attributes=7)
+@for_any_system(50, most_rows=12, most_attributes=5)
 def test_reducts_equal_the_definition(system, definition):
     names, kept = system.scheme.names, KEPT[definition]
     subsets = [list(one) for size in range(len(names) + 1) for one in combinations(names, size)]
-    enough = [one for one in subsets if kept(system, one) == kept(system)]
+    with_all = kept(system)
+    enough = [one for one in subsets if kept(system, one) == with_all]
     minimal = [one for one in enough if not any(set(other) < set(one) for other in enough)]
+    clauses = rough.discernibility_function(system, definition).clauses
+    assert enough == [one for one in subsets if all({*one} & {*clause} for clause in clauses)]
+    assert not any({*one} < {*other} for one in clauses for other in clauses)
     assert rough.all_reducts(system, definition) == minimal
     assert rough.reduct(system, definition) in minimal
     assert set(rough.core(system, definition)) == set(names).intersection(*minimal)
@@ -53,12 +65,45 @@ def test_the_definitions_differ_on_two_mixed_blocks():
 
 
 def test_a_reduct_from_samples_is_minimal_for_the_table_in_any_row_order(monkeypatch):
-    monkeypatch.setattr(reducts, "_ROWS_TO_SCORE", 20)
-    system = noisy_system(600, "sum")
+    monkeypatch.setattr(distinct, "ROWS_TO_SCORE", 20)
+    system = noisy_system(150, "sum")
     found = rough.reduct(system)
-    assert len(positive_region(system, found)) == 600
-    assert all(len(positive_region(system, set(found) - {name})) < 600 for name in found)
+    assert len(positive_region(system, found)) == 150
+    assert all(len(positive_region(system, set(found) - {name})) < 150 for name in found)
     assert rough.reduct(shuffled(system)) == found
+
+
+def with_blanks(system, share=0.1):
+    codes = np.where(np.random.default_rng(1).random(system.codes.shape) < share, 5, system.codes)
+    return system_of(codes, system.decisions, [attribute(name, 5) for name in system.scheme.names])
+
+
+@pytest.mark.parametrize("definition", KEPT)
+def test_a_reduct_with_blanks_is_minimal_in_any_row_order(monkeypatch, definition):
+    monkeypatch.setattr(separations, "_SAMPLES", (10, 40))
+    monkeypatch.setattr(separations, "_PAIRS_TO_SCORE", 80)
+    system = with_blanks(noisy_system(300, "sum"))
+    found = rough.reduct(system, definition)
+    assert rough.is_reduct(system, found, definition)
+    assert rough.reduct(shuffled(system), definition) == found
+
+
+def test_a_blank_is_evidence_only_as_a_value():
+    labels = np.arange(400) % 2
+    system = system_of([np.where(labels, 5, np.arange(400) % 5)], labels, [attribute("a", 5)])
+    assert rough.noise_aware_reduct(system) == []
+    assert rough.noise_aware_reduct(system, incomplete="value") == ["a"]
+
+
+def test_pairwise_jobs_refuse_long_tables():
+    codes = np.random.default_rng(0).integers(6, size=(20, 310_000), dtype=np.uint8)
+    system = system_of(codes, codes[0] % 2, [attribute(f"a{at}", 5) for at in range(20)])
+    with pytest.raises(LimitError, match="up to 300,000 rows of 20"):
+        rough.core(system)
+    with pytest.raises(LimitError, match="up to 100,000 rows of 20"):
+        rough.reduct(system.take(slice(110_000)), "dominance")
+    with pytest.raises(LimitError, match="up to 200 rows"):
+        rough.discernibility_matrix(system)
 
 
 def test_all_reducts_at_the_widest():

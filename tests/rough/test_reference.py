@@ -18,7 +18,7 @@ def load(shared_data, name, **reading):
 @pytest.mark.parametrize("name", ["hiring", "contact_lenses", "monks1", "breast_cancer"])
 def test_approximations_reducts_and_cores(shared_data, name):
     table, expected = load(shared_data, name, dtype=str, keep_default_na=False)
-    system = rb.ordered_system(table, expected["decision"], alpha=1)
+    system = rb.ordered_system(table, expected["decision"], alpha=1, incomplete="value")
     for subset in expected["subsets"]:
         found = rough.approximate(system, subset["attributes"])
         assert {str(key): list(rows) for key, rows in found.lower.items()} == subset["lower"]

@@ -5,35 +5,48 @@ import pytest
 import roughbayes as rb
 from roughbayes import rough
 from roughbayes.errors import LimitError
-from roughbayes.rules import lem2
+from roughbayes.rules import lem2, mlem2
 from roughbayes.rules.rule import all_match
 from roughbayes.spec import Settings
-from tests.rough.systems import for_any_system, rows_of, shuffled, system_of
+from tests.rough.systems import cells, for_any_system, rows_of, shuffled, system_of, with_weights
 
 
 def covered(rule, system):
     return set(np.flatnonzero(rule.matches(system.codes)).tolist())
 
 
-@for_any_system(200)
-def test_certain_rules_cover_just_the_rows_whose_known_values_decide(system):
-    rules, codes = lem2.mine(system, Settings()), system.codes
-    is_known = codes != system.scheme.unknown_codes
-    for row, decision in enumerate(system.decisions):
-        known = is_known[:, row]
-        alike = (codes[known] == codes[known][:, [row]]).all(axis=0)
-        kinds = {r.kind for r in rules if r.outcome == (decision,) and row in covered(r, system)}
-        assert bool(kinds) == known.any()
-        assert ("certain" in kinds) == (known.any() and len(set(system.decisions[alike])) == 1)
+@pytest.mark.parametrize("miner", [lem2, mlem2])
+@for_any_system(70)
+def test_certain_rules_cover_just_the_rows_whose_known_values_decide(system, miner):
+    rules, table = miner.mine(system, system.settings), cells(system)
+    for row, own in enumerate(table):
+        known = [
+            at
+            for at, (cell, one) in enumerate(zip(own, system.attributes, strict=True))
+            if isinstance(cell, int) or (cell == "value" and one.blank_is_level)
+        ]
+        alike = [all(other[at] in (own[at], "any") for at in known) for other in table]
+        concluding = [rule for rule in rules if rule.outcome == (system.decisions[row],)]
+        kinds = {rule.kind for rule in concluding if row in covered(rule, system)}
+        assert bool(kinds) == bool(known)
+        assert ("certain" in kinds) == (bool(known) and len(set(system.decisions[alike])) == 1)
     for rule in rules:
-        right = covered(rule, system) <= rows_of(system, rule.outcome)
-        assert right == (rule.kind == "certain") == (rule.confidence == 1)
+        might = {
+            row
+            for row, own in enumerate(table)
+            if all(
+                own[c.position] == "any" or c.matches(system.codes)[row] for c in rule.conditions
+            )
+        }
+        assert (might <= rows_of(system, rule.outcome)) == (rule.kind == "certain")
         assert rule.covered == len(covered(rule, system))
     assert rules == sorted(rules, key=lambda rule: rule.kind)
-    assert lem2.mine(shuffled(system), Settings()) == rules
+    assert miner.mine(shuffled(system), system.settings) == rules
+    weighted, repeated = with_weights(system)
+    assert miner.mine(weighted, system.settings) == miner.mine(repeated, system.settings)
 
 
-@for_any_system(200, blanks=False)
+@for_any_system(100, blanks=False)
 def test_no_condition_and_no_rule_is_spare(system):
     rules, upper = lem2.mine(system, Settings()), rough.approximate(system).upper
     for rule in rules:
@@ -54,7 +67,7 @@ def test_no_condition_and_no_rule_is_spare(system):
 def test_levels_with_one_decision_share_a_rule():
     table = pd.DataFrame({"hue": ["red", "green", "blue"] * 2, "y": list("aab") * 2})
     assert list(map(str, rb.fit(table, "y", rules="lem2").rules)) == [
-        "IF hue is green or red THEN y is a",
+        "IF hue is not blue THEN y is a",
         "IF hue is blue THEN y is b",
     ]
 

@@ -1,0 +1,86 @@
+"""What each blank cell means: a lost value, any value, or a value of its own."""
+
+from collections.abc import Mapping
+from typing import TypeAlias
+
+import numpy as np
+
+from roughbayes.arrays import Ints, Mask
+from roughbayes.choices import BlankMeaning
+from roughbayes.rough.relation import ANY, FIRST, LOST
+from roughbayes.spec import load_settings
+from roughbayes.system.system import OrderedSystem
+
+Incomplete: TypeAlias = BlankMeaning | Mapping[str, BlankMeaning] | None
+"""What a blank means, or what each marker does. None follows the system's own setting."""
+
+_SENTENCES = {
+    "any": "stands for any value, so it tells no rows apart",
+    "lost": "is a lost value, which matches nothing",
+    "value": "is one more value, equal only to another such blank",
+}
+
+
+def levels_of(
+    system: OrderedSystem,
+    positions: list[int],
+    values: list[Ints],
+    incomplete: Incomplete,
+    *,
+    in_cones: bool = False,
+) -> Ints:
+    """The levels of a `Relation`, from each attribute's `values`, which are numbered from 0.
+
+    In dominance cones a blank is lost unless it is said to be any value.
+    """
+    plain, markers = _meanings(system, incomplete)
+    top = FIRST + max((int(own.max(initial=0)) for own in values), default=0) + 1
+    levels = np.empty((len(positions), len(system)), np.min_scalar_type(top))
+    for own, at, numbered in zip(levels, positions, values, strict=True):
+        np.add(numbered, FIRST, out=own, dtype=own.dtype, casting="unsafe")
+        attribute, codes = system.attributes[at], system.codes[at]
+        if not markers and codes.max(initial=0) < attribute.n_classes:
+            continue
+        as_value = LOST if in_cones else int(own.max()) + 1
+        level = {"lost": LOST, "any": ANY, "value": as_value, None: LOST if in_cones else ANY}
+        own[codes >= attribute.n_classes] = level[plain]
+        for marker, meaning in markers:
+            own[_marked(system, at, marker)] = level[meaning]
+    return levels
+
+
+def blanks_sentence(system: OrderedSystem) -> str:
+    """What a blank means to this system's approximations and reducts; empty if it has none.
+
+    >>> import pandas as pd, roughbayes as rb
+    >>> table = pd.DataFrame({"fever": ["high", None, "low", "low"], "flu": list("yynn")})
+    >>> blanks_sentence(rb.ordered_system(table, "flu", incomplete="lost"))
+    'A blank is a lost value, which matches nothing.'
+    """
+    pairs = zip(system.attributes, system.codes, strict=True)
+    if all(codes.max(initial=0) < attribute.n_classes for attribute, codes in pairs):
+        return ""
+    plain, markers = _meanings(system, None)
+    said = [f"A cell marked {marker!r} {_SENTENCES[meaning]}." for marker, meaning in markers]
+    rest = f"{'Any other' if markers else 'A'} blank {_SENTENCES[plain or 'any']}."
+    return " ".join([*said, rest])
+
+
+def _meanings(
+    system: OrderedSystem, incomplete: Incomplete
+) -> tuple[BlankMeaning | None, list[tuple[str, BlankMeaning]]]:
+    """What a blank with no listed marker means, and what each marker does."""
+    settings = system.settings if incomplete is None else load_settings(incomplete=incomplete)
+    if not isinstance(meanings := settings.incomplete, dict):
+        return meanings, []
+    # A frame keeps no trace of the `?` that its blanks were read from.
+    plain = meanings.get("", meanings.get("?"))
+    return plain, [(marker, meanings[marker]) for marker in settings.markers]
+
+
+def _marked(system: OrderedSystem, at: int, marker: str) -> Mask:
+    """A marker that the system was not told of may have become a level."""
+    kept, labels = system.settings.markers, system.attributes[at].labels
+    if marker in kept and system.marks is not None:
+        return np.equal(system.marks[at], kept.index(marker) + 1)
+    return np.equal(system.codes[at], labels.index(marker) if marker in labels else -1)
