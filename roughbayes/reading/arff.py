@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -53,7 +54,7 @@ def open_arff(text: Text) -> TableFile:
     names = column_names([attribute.name for attribute in attributes])
     cells = zip(*rows, strict=True) if rows else [()] * len(names)
     named = dict(zip(names, attributes, strict=True))
-    columns = {n: _column(file, named[n], own) for n, own in zip(names, cells, strict=True)}
+    columns = {n: _column(named[n], own) for n, own in zip(names, cells, strict=True)}
     if set(weights) - {1.0}:
         columns[WEIGHT] = pa.array(weights)
     nominal, strings = (frozenset(n for n in names if named[n].type == t) for t in ("{", "string"))
@@ -110,21 +111,17 @@ def _unquoted(word: str) -> str:
     return re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[1]), word[1:-1])
 
 
-def _column(file: str, attribute: _Attribute, cells: Sequence[str]) -> Any:
+def _column(attribute: _Attribute, cells: Sequence[str]) -> Any:
     coded = pa.array(cells, pa.string()).dictionary_encode()
     words = (word.strip() for word in coded.dictionary.to_pylist())
     distinct = [None if word in _BLANKS else _unquoted(word) for word in words]
-    if attribute.type != "date" or not attribute.details:
-        return pa.array(distinct, pa.string()).take(coded.indices)
-    pattern = re.sub(
-        r"'([^']*)'|([a-zA-Z])\2*",
-        lambda field: field[1] or _DATE_FIELDS.get(field[0], field[0]),
-        attribute.details[0],
-    )
-    try:
-        dates = pd.to_datetime(distinct, format=pattern, utc="%z" in pattern)
-    except (ValueError, re.error):
-        raise TableError(
-            f"{file}: not every {attribute.name!r} is a date of the form {attribute.details[0]!r}."
-        ) from None
-    return pa.array(dates).take(coded.indices)
+    if attribute.type == "date" and attribute.details:
+        pattern = re.sub(
+            r"'([^']*)'|([a-zA-Z])\2*",
+            lambda field: field[1] or _DATE_FIELDS.get(field[0], field[0]),
+            attribute.details[0],
+        )
+        with suppress(ValueError, re.error):  # cells that belie their pattern stay as written
+            dates = pd.to_datetime(distinct, format=pattern, utc="%z" in pattern)
+            return pa.array(dates).take(coded.indices)
+    return pa.array(distinct, pa.string()).take(coded.indices)

@@ -314,15 +314,16 @@ def _vote(cell: str, column: Sequence[str], is_series: bool) -> str | None:
     others = list(filter(_is_telling, column))
     # The later half is data, even under many rows of titles.
     later = others[len(others) // 2 :][:12]
+    n_levels, is_new = len(set(others)), cell not in others
     if later and sum(map(is_value, later)) >= 0.75 * len(later):
         if not is_value(cell):
             return "words"
         is_period = _PERIOD.fullmatch(cell) and not any(map(_PERIOD.fullmatch, later))
-        return "strangers" if is_series or is_period else "values"
-    if cell in others:
-        return "levels"
-    are_levels = 0 < 3 * len(set(others)) <= len(others)
-    return "strangers" if are_levels else None
+        is_odd = is_series or is_period or (is_new and 8 * n_levels <= len(others))
+        return "strangers" if is_odd else "values"
+    if is_new:
+        return "strangers" if 0 < 3 * n_levels <= len(others) else None
+    return "levels" if n_levels > 1 else None  # a tick in a survey repeats its column's name
 
 
 def _is_series(row: Row) -> bool:

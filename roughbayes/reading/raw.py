@@ -59,8 +59,12 @@ class RawTable:
         self, path: FilePath, flags: Flags, on_cluster: bool, progress: Progress | None
     ) -> None:
         self.on_cluster, self._progress = on_cluster, progress or (lambda done, total: None)
-        files = [(stored, open_file(stored, flags)) for stored in find_files(path)]
+        first, *others = find_files(path)
+        files = [(first, open_file(first, flags))]
         self.hints = files[0][1].hints
+        if not self.hints.has_header:  # a short part could not show that by itself
+            flags = replace(flags, header_row=0)
+        files += [(stored, open_file(stored, flags)) for stored in others]
         self._files = [stored.name for stored, file in files for _ in file.parts]
         self._parts: list[Part] = [
             partial(_with_partition, stored.partition, part)
@@ -206,12 +210,11 @@ def _survey_part(part: Part) -> list[_Survey]:
 
 def _common_types(survey: _Survey) -> dict[str, Any]:
     """The type that holds each column in every piece. An empty column with no name is dropped."""
-    common = {}
-    for name, found in survey.types.items():
-        filled = {dtype for dtype, is_filled in found if is_filled}
-        if filled or not is_unnamed(name):
-            common[name] = _widest(filled or {dtype for dtype, _ in found})
-    return common
+    filled = {
+        n: {dtype for dtype, has_cells in own if has_cells} for n, own in survey.types.items()
+    }
+    kept = [name for name in filled if filled[name] or not is_unnamed(name)] or filled
+    return {n: _widest(filled[n] or {dtype for dtype, _ in survey.types[n]}) for n in kept}
 
 
 def _widest(dtypes: set[Any]) -> Any:

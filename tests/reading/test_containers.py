@@ -13,6 +13,7 @@ import pyarrow as pa
 import pytest
 
 from roughbayes.errors import LimitError, SpecError, TableError
+from roughbayes.files import Files
 from roughbayes.reading import names, text, unpacking
 from roughbayes.reading import raw as raw_module
 from roughbayes.reading.pieces import Trained
@@ -133,6 +134,12 @@ def test_parts_as_hive_and_spark_leave_them(rows_of, tmp_path):
     pd.DataFrame({"n": [2.5], "t": ["u"]}).to_parquet(tmp_path / "2024" / "000002_0")
     (tmp_path / "2024" / ".000002_0.crc").write_bytes(b"crc")
     assert rows_of(tmp_path) == rows_of(tmp_path / "2024") == [["n", "t"], [1, None], [2.5, "u"]]
+
+
+def test_parts_with_no_header_and_several_paths(saved, rows_of):
+    paths = saved("1\x01a\n2\x01b\n", "000000_0"), saved("NA\x01c\n", "000001_0")
+    rows = [["1", "a"], ["2", "b"], ["NA", "c"]]
+    assert rows_of(paths[0].parent)[1:] == rows_of(Files(tuple(map(str, paths))))[1:] == rows
 
 
 def test_a_missing_file_suggests_its_neighbour(saved):

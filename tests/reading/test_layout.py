@@ -168,6 +168,8 @@ def test_a_later_file_with_no_header_has_the_training_columns(raw, rows_of, name
         ("0,1,y\n5.5,7,1\n4,2,0\n", ["0", "1", "y"], 2),
         ("1,2,5,10,20,y\n5.5,7,1,2,1,a\n4,2,0,3,1,b\n", ["1", "2", "5", "10", "20", "y"], 2),
         (",cm,kg\n1,58,115\n2,59,117\n3,60,120\n", ["column 1", "cm", "kg"], 3),
+        ("id,R,SQL,C\n" + "1,R,,C\n2,,SQL,C\n" * 9, ["id", "R", "SQL", "C"], 18),
+        ("205,17,y\n" + "0,1,a\n1,1,b\n" * 9, ["205", "17", "y"], 18),
         ("Other,n,Other\nu,1,v\nv,2,v\n", ["Other", "n", "Other (2)"], 2),
         ('"a" "y"\n"1" 5 "u"\n"2" 7 "v"\n', ["column 1", "a", "y"], 2),
         ("full name\nAnn Lee\nBo Chen\n", ["full name"], 2),
