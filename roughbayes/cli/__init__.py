@@ -40,6 +40,10 @@ def _one_line_errors() -> Iterator[None]:
 
 
 class _Commands(click.Group):
+    def main(self, *args: Any, **keywords: Any) -> Any:
+        # The reader expands patterns itself, and in --blank "*" the star is no pattern.
+        return super().main(*args, **{**keywords, "windows_expand_args": False})
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from roughbayes.cli.progress import bar
+from roughbayes.files import FilePath
 
 if TYPE_CHECKING:
     from roughbayes.reading.filesource import FileSource
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Data:
-    path: str
+    path: FilePath
     flags: dict[str, Any]
     """Keywords of `read_table`."""
     scheduler: str | None = None

@@ -9,6 +9,7 @@ import click
 
 from roughbayes.choices import BayesMethod, BoundaryRules, Grouping, RuleMethod, Task
 from roughbayes.cli.data import Data
+from roughbayes.files import Files
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
@@ -147,13 +148,19 @@ def _take(given: dict[str, Any], options: Options) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value not in (None, ())}
 
 
+data_argument: Decorator = click.argument("data", nargs=-1, required=True, metavar="DATA")
+"""Several paths are one table, since a shell may have expanded a pattern."""
+
+
 def reads_data(command: Command) -> Command:
     """Adds the flags for reading. The command's own `data` argument becomes a `Data`."""
 
     @wraps(command)
-    def run(data: str | None, scheduler: str | None, **given: Any) -> Any:
+    def run(data: str | tuple[str, ...] | None, scheduler: str | None, **given: Any) -> Any:
         flags = _take(given, _READING)
-        return command(data=None if data is None else Data(data, flags, scheduler), **given)
+        paths = (data,) if isinstance(data, str) else data or ()
+        path = paths[0] if len(paths) == 1 else Files(paths)
+        return command(data=Data(path, flags, scheduler) if paths else None, **given)
 
     cluster = {"--scheduler": {"metavar": "ADDRESS", "help": "Do the work on this Dask cluster."}}
     return _with_options(run, _READING | cluster)
@@ -181,7 +188,7 @@ def _with_settings(command: Command, options: Options) -> Command:
         return command(data=replace(data, spec=spec), settings=settings, **given)
 
     spec = {"--spec": {"metavar": "FILE", "help": "A TOML spec. A flag overrides it."}}
-    return click.argument("data")(_with_options(reads_data(run), spec | options))
+    return data_argument(_with_options(reads_data(run), spec | options))
 
 
 def writes_report(command: Command) -> Command:

@@ -18,7 +18,7 @@ from roughbayes.cli.terminal import notify
 
 @click.command()
 @click.argument("model_path", metavar="MODEL")
-@click.argument("data", required=False)
+@click.argument("data", nargs=-1, metavar="[DATA]")
 @click.option(
     "--set",
     "values",
