@@ -1,18 +1,13 @@
 """An evaluation as charts: ROC, gain, lift, calibration, and the confusion matrix."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from roughbayes.arrays import Floats
+from roughbayes.measures.scores import NumberScores, Points, Scores
 from roughbayes.views.figures import coordinate, steady
-
-if TYPE_CHECKING:
-    from roughbayes.evaluation.results import Points, Scores
 
 MOST_CHARTED_CLASSES = 30
 MOST_LISTED_CLASSES = 100
@@ -45,7 +40,7 @@ def quality(scores: Scores) -> Quality:
     }
     highest = steady(max((lift.max() for lift in lifts.values()), default=1))
     most_lift = 2 * math.ceil(highest / 2)
-    wrong = np.array(scores.confusion) * (1 - np.eye(len(classes), dtype=int))
+    wrong = np.array(scores.confusion) * (1 - np.eye(len(classes)))
     worst = np.unravel_index(np.argsort(-wrong, axis=None, kind="stable")[:5], wrong.shape)
     return Quality(
         {at: _polyline(one.roc) for at, one in curves.items()},
@@ -55,11 +50,21 @@ def quality(scores: Scores) -> Quality:
         sorted(commonest[:MOST_LISTED_CLASSES]),
         len(classes) <= MOST_CHARTED_CLASSES,
         [
-            (classes[true].label, classes[said].label, int(wrong[true, said]))
+            (classes[true].label, classes[said].label, round(wrong[true, said]))
             for true, said in zip(*worst, strict=True)
             if wrong[true, said]
         ],
     )
+
+
+def reach_of(scores: NumberScores) -> tuple[float, float]:
+    """The ends of both axes in the chart of a number's predicted against actual values."""
+    ends = [
+        end
+        for own in scores.tenths
+        for end in (own.predicted, own.actual - own.deviation, own.actual + own.deviation)
+    ]
+    return (min(ends), max(ends)) if min(ends) < max(ends) else (ends[0] - 1, ends[0] + 1)
 
 
 def _polyline(points: Points | Floats) -> str:

@@ -1,62 +1,63 @@
-"""The unseen associations that the page lists."""
+"""The gaps and the unseen cases that the page lists."""
 
 from dataclasses import dataclass
 
-import pandas as pd
-
 from roughbayes.bayes.unseen import Unseen
+from roughbayes.bayes.unseen.entries import Entry
+from roughbayes.bayes.unseen.probing import forecast_gap
 from roughbayes.model import Model
 from roughbayes.reading.source import Source
-from roughbayes.system.attribute import Attribute
+from roughbayes.rules.view import Phrase, phrases
+from roughbayes.system.system import OrderedSystem
 
-SHOWN_ASSOCIATIONS = 8
-_CANDIDATES = 100
-_SUREST = 0.9999  # a forecast never prints as 100%
+MOST_GAPS = 6
+MOST_CASES = 6
 
 
 @dataclass(frozen=True)
-class Association:
-    case: list[tuple[int, int]]
-    """The position and level of each attribute."""
-    decision: int
-    probability: float
-    is_tie: bool
+class GapLine:
+    conditions: list[Phrase]
     expected_rows: float
-    nearest_rows: int
-    distance: int
-    differs_in: list[str]
+    forecast: str
 
 
 @dataclass(frozen=True)
-class Associations:
-    attributes: list[Attribute]
+class CaseLine:
+    conditions: list[Phrase]
+    forecast: str
+    support: str
+    likeliest: list[tuple[int, int]]
+    """The position and level of each attribute, for the panel."""
+
+
+@dataclass(frozen=True)
+class UnseenCases:
+    attributes: list[str]
     count: int
-    listed: list[Association]
+    listed: list[CaseLine]
 
 
-def associations(model: Model, source: Source) -> Associations:
-    if all(attribute.n_levels < 2 for attribute in model.scheme.attributes):
-        return Associations(list(model.scheme.attributes), 0, [])
-    scheme, unseen = model.scheme, Unseen(model.scorer, source)
-    positions, frame = scheme.positions(unseen.attributes), _varied(unseen.top(_CANDIDATES))
-    levels = zip(*(frame[header].cat.codes.tolist() for header in unseen.headers), strict=True)
-    listed = [
-        Association(
-            list(zip(positions, own, strict=True)),
-            scheme.decision.outcomes.index(row["prediction"]),
-            min(row["probability"], _SUREST),
-            row["tie"],
-            row["expected_rows"],
-            row["nearest_rows"],
-            row["distance"],
-            [name for name in unseen.attributes if f", {name}, " in f", {row['differs_in']}, "],
+def gap_lines(model: Model, sample: OrderedSystem) -> list[GapLine]:
+    return [
+        GapLine(
+            [Phrase.of(span.attribute, str(span)) for span in gap.spans],
+            gap.expected_rows,
+            str(forecast_gap(gap, model.scorer, model.policy, sample)),
         )
-        for own, row in zip(levels, frame.to_dict("records"), strict=True)
+        for gap in model.gaps[:MOST_GAPS]
     ]
-    return Associations([scheme.attributes[at] for at in positions], unseen.count, listed)
 
 
-def _varied(frame: pd.DataFrame) -> pd.DataFrame:
-    """The predictions take turns, lest one fill the list. The most plausible still come first."""
-    turn = frame.groupby("prediction", observed=True).cumcount()
-    return frame.loc[turn.sort_values(kind="stable").index[:SHOWN_ASSOCIATIONS].sort_values()]
+def unseen_cases(model: Model, source: Source) -> UnseenCases:
+    if all(attribute.n_levels < 2 for attribute in model.scheme.attributes):
+        return UnseenCases(list(model.scheme.names), 0, [])
+    unseen = Unseen(model.scorer, source, policy=model.policy)
+    listed = list(map(_case_line, unseen.entries(MOST_CASES)))
+    return UnseenCases(list(unseen.attributes), unseen.count, listed)
+
+
+def _case_line(entry: Entry) -> CaseLine:
+    telling = [own for own in entry.conditions if len(own.levels) < own.attribute.n_levels]
+    positions = (condition.position for condition in entry.conditions)
+    likeliest = list(zip(positions, map(int, entry.likeliest), strict=True))
+    return CaseLine(phrases(telling or entry.conditions), entry.forecast, entry.support, likeliest)

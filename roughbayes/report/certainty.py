@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from roughbayes import rough
-from roughbayes.report.sample import Sample
+from roughbayes.system.system import OrderedSystem
 
 MOST_ROUGH_ROWS = 20_000
 _MOST_ROUGH_CELLS = 400_000
@@ -13,25 +13,28 @@ _TOLERANT_BETA = 0.9
 
 @dataclass(frozen=True, eq=False)
 class Certainty:
-    is_whole: bool
+    n_rows: int
     tested_reduct: list[str]
     exact_reduct: list[str]
     core: list[str]
     strict: rough.Approximation
     """On the noise-aware reduct or, if that is empty, on the exact one."""
     tolerant: rough.Approximation
+    blanks: str
+    """What a blank means to these figures, if there is one."""
 
 
-def certainty(sample: Sample) -> Certainty:
-    width = max(len(sample.system.attributes), 1)
+def certainty(sample: OrderedSystem) -> Certainty:
+    width = max(len(sample.attributes), 1)
     most = max(min(MOST_ROUGH_ROWS, _MOST_ROUGH_CELLS // width), _FEWEST_ROUGH_ROWS)
-    system = sample.system.take(slice(most))
+    system = sample.take(slice(most))
     tested, exact = rough.noise_aware_reduct(system), rough.reduct(system)
     return Certainty(
-        len(system) == sample.n_table_rows,
+        len(system),
         tested,
         exact,
         rough.core(system),
         rough.approximate(system, tested or exact),
         rough.approximate(system, tested or exact, _TOLERANT_BETA),
+        rough.blanks_sentence(system),
     )

@@ -10,6 +10,7 @@ import pandas as pd
 
 from roughbayes import rough
 from roughbayes.system.system import OrderedSystem
+from roughbayes.views.rendering import clipped
 
 _LAYER_HEIGHT = 68
 _CHARACTER_WIDTH = 8
@@ -24,6 +25,8 @@ class Node:
     y: float
     width: int
     label: str
+    rows: str
+    """The label in full."""
     decisions: list[int]
 
 
@@ -42,7 +45,8 @@ def hasse(system: OrderedSystem) -> Hasse | None:
         return None
     graph = rough.hasse_diagram(replace(system, index=pd.RangeIndex(len(system))), ordered)
     rows = {node: list(own) for node, own in graph.nodes(data="rows")}
-    labels = {node: _clipped(", ".join(map(str, system.index[own]))) for node, own in rows.items()}
+    names = {node: ", ".join(map(str, system.index[own])) for node, own in rows.items()}
+    labels = {node: clipped(name, _LONGEST_LABEL) for node, name in names.items()}
     widths = {node: _CHARACTER_WIDTH * len(label) + 26 for node, label in labels.items()}
 
     # An edge that skips layers gets a waypoint in each, which takes up room as a node does.
@@ -62,10 +66,8 @@ def hasse(system: OrderedSystem) -> Hasse | None:
         for node in layer:
             room = widths.get(node, 0) + gap
             places[node], left = (left + room / 2, _LAYER_HEIGHT * number + 16.0), left + room
-    nodes = [
-        Node(*places[node], widths[node], labels[node], sorted({*system.decisions[own].tolist()}))
-        for node, own in rows.items()
-    ]
+    decisions = {node: sorted({*system.decisions[own].tolist()}) for node, own in rows.items()}
+    nodes = [Node(*places[n], widths[n], labels[n], names[n], decisions[n]) for n in rows]
     edges = [[places[node] for node in path] for path in paths]
     return Hasse(width, _LAYER_HEIGHT * (len(layers) - 1) + 32, nodes, edges)
 
@@ -84,7 +86,3 @@ def _untangled(
         layer.sort(key=lambda node: fmean(place[other] for other in neighbours[node] or [node]))
         place.update({node: (at + 0.5) / len(layer) for at, node in enumerate(layer)})
     return layers
-
-
-def _clipped(label: str) -> str:
-    return label if len(label) <= _LONGEST_LABEL else f"{label[: _LONGEST_LABEL - 1]}…"

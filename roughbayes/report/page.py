@@ -1,35 +1,25 @@
-"""The report: one page, put together from what the other modules decide."""
+"""The report: one page that words and draws one summary."""
 
-import base64
-import hashlib
 import os
 from typing import Any
 
-import numpy as np
-
 from roughbayes.errors import SpecError
 from roughbayes.evaluation import Evaluation
-from roughbayes.evaluation.charts import quality
-from roughbayes.evaluation.verdict import findings
-from roughbayes.files import FilePath, write_text
+from roughbayes.evaluation.view import evaluation_data
+from roughbayes.files import FilePath
 from roughbayes.model import Model
 from roughbayes.reading.frames import as_source
 from roughbayes.reading.stored import check_outputs_beside
-from roughbayes.report.associations import associations
-from roughbayes.report.attributes import level_range, nomogram, profiles
-from roughbayes.report.certainty import certainty
-from roughbayes.report.histogram import histogram
+from roughbayes.report.document import write_document
+from roughbayes.report.levels import level_range
 from roughbayes.report.notes import notes
 from roughbayes.report.panel import panel_data
 from roughbayes.report.rows import first_rows
-from roughbayes.report.rules import MOST_RULES, leading_rules
-from roughbayes.report.sample import take_sample
-from roughbayes.report.testing import bounded_evaluation, giveaway
-from roughbayes.rules.view import rule_listing
-from roughbayes.views.colours import palette
-from roughbayes.views.rendering import asset, render, shared_style
+from roughbayes.report.summary import Summary, summarize
+from roughbayes.system.view import decision_colours, units_of
 
-_LEADING_RULES = 3
+_STYLES = ("sections.css", "panel.css")
+_SCRIPTS = ("page.js", "rules.js", "scorer.js", "entries.js", "panel.js")
 
 
 def write_report(
@@ -41,58 +31,66 @@ def write_report(
     evaluation: Evaluation | None = None,
     title: str | None = None,
 ) -> None:
-    """Write one self-contained page about a model and the table that it was fitted on.
+    """Write one offline page: what drives the outcome, how far to trust the model, what to do.
 
-    With no `evaluation`, the table is evaluated with the model's settings. Single rows and their
-    labels appear only with `show_rows`.
+    Args:
+        model: What `fit` or `load` gave.
+        table: Any table that `fit` takes. The model's training table is tested on held-out rows.
+            On any other, the page gives the model's true score.
+        path: The file to write. It takes the place of an old one only once it is complete.
+        show_rows: Whether to show single rows and their labels.
+        evaluation: A result of `evaluate`, to show in place of the default test.
+        title: The page's heading.
+
+    >>> import pathlib, tempfile, roughbayes as rb
+    >>> table = {"size": [1, 2, 8, 9], "sold": ["no", "no", "yes", "yes"]}
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "sold.html")
+    ...     write_report(rb.fit(table, "sold"), table, path)
+    ...     "Too few rows to judge" in path.read_text("utf-8")
+    True
     """
     if isinstance(table, str | os.PathLike):
         check_outputs_beside(table, [path])
-    decision, source = model.scheme.decision, as_source(table)
-    if evaluation is not None and evaluation.decision != decision.name:
+    name, source = model.scheme.decision.name, as_source(table)
+    if evaluation is not None and evaluation.decision != name:
         raise SpecError(
-            f"The evaluation is of {evaluation.decision!r}, but the model predicts "
-            f"{decision.name!r}."
+            f"The evaluation is of {evaluation.decision!r}, but the model predicts {name!r}."
         )
-    sample = take_sample(model.scheme, source)
-    evaluation = evaluation or bounded_evaluation(model, source, sample.n_table_rows)
-    ranked, colours = profiles(model.scorer), palette(decision.n_classes, decision.is_ordered)
-    layers = sample.system.decisions if colours else np.zeros(len(sample.system), int)
-    histograms = {
-        one.position: chart
-        for one in ranked
-        if one.levels and one.attribute.column.is_measured
-        if (chart := histogram(one.attribute, sample.values.columns[one.position], layers))
-    }
-    rules = rule_listing(model.rules, MOST_RULES)
-    script = asset(__package__, "scorer.js", "panel.js", "page.js")
-    page = render(
-        __package__,
+    if evaluation is not None and evaluation.is_number != model.scheme.is_number:
+        raise SpecError(f"Of the evaluation and the model, only one takes {name!r} as a number.")
+    summary = summarize(model, source, evaluation)
+    write_document(
+        path,
         "page.html",
+        _STYLES + ("rows.css",) * show_rows,
+        _SCRIPTS,
+        **evaluation_data(summary.evaluation) | vars(summary) | _words(model, summary),
         title=title,
-        style=shared_style() + asset(__package__, "page.css"),
-        script=script,
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        model=model,
-        decision=decision,
-        colours=colours,
-        level_range=level_range,
-        sample=sample,
-        n_rows=sample.n_table_rows,
-        evaluation=evaluation,
-        found=findings(evaluation),
-        quality=quality(evaluation.predictor),
-        giveaway=giveaway(model.scorer),
-        leading_rules=leading_rules(rules, _LEADING_RULES),
-        rules=rules,
-        importance={one.attribute.name: one.share for one in ranked},
-        panel=panel_data(model, [one.position for one in ranked]),
-        unseen=associations(model, source),
-        profiles=ranked,
-        nomogram=nomogram(model.scorer, ranked),
-        histograms=histograms,
-        certainty=certainty(sample),
+        panel=_panel(model, summary),
         rows=first_rows(model, source) if show_rows else None,
-        notes=notes(model, evaluation, show_rows),
+        notes=notes(model, summary.evaluation, show_rows),
     )
-    write_text(path, page)
+
+
+def _words(model: Model, summary: Summary) -> dict[str, Any]:
+    """What the sections need in order to name things."""
+    scheme, decision = model.scheme, model.scheme.decision
+    return {
+        "decision": decision,
+        "bounds": [level_range(decision, code) for code in range(decision.n_classes)],
+        "is_number": scheme.is_number,
+        "target": None if scheme.is_number else scheme.target,
+        "units": units_of(decision.column),
+        "colours": [] if scheme.is_number else decision_colours(decision),
+        "policy": model.policy.describe(scheme),
+        "ranking": summary.evaluation.ranking if summary.is_sound else None,
+        "settings": model.settings,
+        "weights": scheme.weights and scheme.weights.name,
+    }
+
+
+def _panel(model: Model, summary: Summary) -> dict[str, str] | None:
+    leading = [model.rules[line.number - 1] for line in summary.leading_rules]
+    order = [profile.position for profile in summary.profiles]
+    return panel_data(model, order, len(summary.rules.lines), next(iter(leading), None))

@@ -1,154 +1,191 @@
-"""What the what-if panel needs in order to score a row in the browser, packed small."""
+"""The fitted tables and their words, as the what-if panel needs them to answer in a browser."""
 
-import base64
-import json
-import math
-import zlib
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 
-from roughbayes.arrays import Floats
-from roughbayes.bayes.scorer import TIE, Scorer
-from roughbayes.bayes.terms import Term
-from roughbayes.columns.spelling import CLOCK
+from roughbayes.arrays import Floats, Ints
 from roughbayes.model import Model
-from roughbayes.report.attributes import level_range
-from roughbayes.report.rules import MOST_RULES, leading_rules
-from roughbayes.rules.view import rule_listing
+from roughbayes.report.entries import NUMBER_SHAPES, entry_format
+from roughbayes.report.levels import level_range
+from roughbayes.report.packing import pack
+from roughbayes.rules.rule import Condition, Rule
+from roughbayes.scoring.adding import relative
+from roughbayes.scoring.decisions import TIE
+from roughbayes.scoring.summing import Network
+from roughbayes.scoring.gaps import Gap, Span
+from roughbayes.scoring.scorer import Scorer
+from roughbayes.scoring.tables import Ruler
+from roughbayes.scoring.wording import describe_along
 from roughbayes.system.attribute import Attribute
+from roughbayes.system.system import Scheme
+from roughbayes.system.view import units_of
 from roughbayes.views.rendering import printable
 
-MOST_PANEL_NUMBERS = 3_000_000
-_MOST_COUNTS = 40_000
-_EXACT_SCALES = [2**bits for bits in range(4, 11)]  # for evidence that is kept in steps
-_FINE_SCALE = 2**36
-_WORTH_COMPRESSING = 30_000  # below it bytes are only stored, which every zlib does alike
+MOST_PANEL_BYTES = 650_000
+_MOST_NUMBERS = 4_000_000  # more could not pack that small, so it is not tried
+_EXAMPLE_ATTRIBUTES = 3
 
 
-def panel_data(model: Model, order: Sequence[int]) -> dict[str, str] | None:
-    """The parts that `static/scorer.js` unpacks; None past the limit. `order` is the form's."""
-    scorer = model.scorer
-    # An attribute's first term gives the words for all its own, so it goes in even if unused.
-    is_first = np.arange(len(scorer.terms)) < len(model.scheme.attributes)
-    used = np.flatnonzero(scorer.weights.any(axis=0) | is_first)
-    terms = [scorer.terms[number] for number in used]
-    tables = [scorer.evidence[number][:-1] for number in used]
-    if scorer.network:
-        tables += map(np.log, scorer.network.likelihoods)
-    else:  # only differences between classes count, and these compress better
-        tables = [table - table.min(axis=1, keepdims=True) for table in tables]
-    if sum(table.size for table in tables) > MOST_PANEL_NUMBERS:
+def panel_data(
+    model: Model, order: Sequence[int], n_rules: int, example: Rule | None
+) -> dict[str, str] | None:
+    """What `static/scorer.js` unpacks; None past the limit. The grids' counts give way first.
+
+    `order` is that of the form's attributes, which opens with a case of the `example` rule.
+    """
+    scheme, scorer, policy = model.scheme, model.scorer, model.policy
+    if sum(table.scores.size for table in scorer.fitted.tables) > _MOST_NUMBERS:
         return None
-    evidence = _by_class(tables)
-    scale = next((own for own in _EXACT_SCALES if not (evidence * own % 1).any()), _FINE_SCALE)
-    counts = [scorer.counts[number] for number in used]
-    n_counted = int((np.cumsum([table.size for table in counts]) <= _MOST_COUNTS).sum())
-
-    axes = {axis: number for number, axis in enumerate(dict.fromkeys(_axes_of(*terms)))}
-    description = {
-        "classes": list(map(printable, model.scheme.decision.labels)),
-        "totals": np.rint(scorer.totals).tolist(),
-        "attributes": list(map(_attribute, model.scheme.attributes, scorer.importance)),
-        "axes": [_axis(scorer, *axis) for axis in axes],
-        "terms": [[axes[axis] for axis in _axes_of(term)] for term in terms],
-        "floors": [int(band.floor) for band in scorer.bands],
-        "weights": scorer.weights[:, used].round(12).tolist(),
-        "starts": scorer.starting_scores.round(11).tolist(),
-        "isNetwork": scorer.network is not None,
+    data = {
+        **_scoring(scorer),
+        "policy": {"target": policy.target, "threshold": policy.threshold, "costs": policy.costs},
+        "classes": list(map(printable, scheme.decision.labels)),
+        "units": asdict(units_of(scheme.decision.column)) if scheme.is_number else None,
+        "numberShapes": list(NUMBER_SHAPES.values()),
+        "fields": [_field(at, scheme.attributes[at]) for at in order],
+        "example": _example(scorer, order, example),
         "rules": [
-            [(condition.position, condition.levels) for condition in rule.conditions]
-            for rule in model.rules.rules[:MOST_RULES]
+            [_condition(scheme, own) for own in rule.conditions]
+            for rule in model.rules.rules[:n_rules]
         ],
-        "order": list(order),
-        "example": _example(model, order),
-        "counted": n_counted,
-        "scale": scale,
-        "tie": TIE,
+        "gaps": list(map(_gap, model.gaps)),
     }
-    text = json.dumps(description, separators=(",", ":"), ensure_ascii=False)
-    return {
-        "model": _pack(text.encode()),
-        "evidence": _pack(_byte_planes(evidence * scale)),
-        "counts": _pack(_byte_planes(_by_class(counts[:n_counted]))),
-    }
+    uncounted = [{**table, "counts": None} for table in data["tables"]]
+    attempts = map(pack, (data, {**data, "tables": uncounted}))
+    return next((own for own in attempts if len("".join(own.values())) <= MOST_PANEL_BYTES), None)
 
 
-def _axes_of(*terms: Term) -> list[tuple[int, tuple[int, ...]]]:
-    return [axis for term in terms for axis in zip(term.positions, term.groups, strict=True)]
+def _scoring(scorer: Scorer) -> dict[str, Any]:
+    fitted, omissions = scorer.fitted, scorer.omissions
+    axes: dict[tuple[int, bytes, bool], tuple[int, dict[str, Any]]] = {}
 
+    def axis_number(position: int, axis: Ints, has_words: bool) -> int:
+        if (key := (position, axis.tobytes(), has_words)) not in axes:
+            axes[key] = len(axes), _axis(position, fitted.rulers[position], axis, has_words)
+        return axes[key][0]
 
-def _axis(scorer: Scorer, position: int, groups: tuple[int, ...]) -> dict[str, Any]:
-    attribute = scorer.scheme.attributes[position]
-    phrases = [
-        attribute.describe([level for level, own in enumerate(groups) if own == group])
-        for group in range(max(groups) + 1)
+    tables = [
+        {
+            "axes": [
+                axis_number(at, axis, len(table.axes) > 1)
+                for at, axis in zip(table.positions, table.axes, strict=True)
+            ],
+            "scores": relative(table.scores).T,
+            "slopes": None if table.slopes is None else relative(table.slopes).T,
+            "counts": table.counts.T.round()
+            if table.counts is not None and table.axes[1:]
+            else None,
+        }
+        for table in map(fitted.tables.__getitem__, fitted.used_tables)
     ]
     return {
-        "position": position,
-        "groups": list(map(int, groups)),
-        "phrases": list(map(printable, phrases)),
+        "isNumber": scorer.scheme.is_number,
+        "totals": scorer.totals.round(),
+        "attributes": [
+            {**_ruler(ruler, scorer.counts[at]), "stake": int(fitted.stakes[at])}
+            | {"tolerated": omissions.tolerated.get(at)}
+            for at, ruler in enumerate(fitted.rulers)
+        ],
+        "filled": omissions.filled,
+        "tables": tables,
+        "axes": [axis for _, axis in axes.values()],
+        "bands": [
+            {
+                "floor": int(band.floor),
+                "start": band.start,
+                "weights": band.weights[fitted.used_tables],
+                "interval": None if band.interval is None else list(band.interval),
+            }
+            for band in fitted.bands
+        ],
+        "least": fitted.least,
+        "network": fitted.network and _network(fitted.network),
+        "tie": TIE,
     }
 
 
-def _attribute(attribute: Attribute, importance: int) -> dict[str, Any]:
-    ranges = (level_range(attribute, level) for level in range(attribute.n_levels))
-    names = zip(attribute.level_names, ranges, strict=True)
-    column = attribute.column
-    has_box = column.is_measured and column.unit != CLOCK  # a typed 9.30 would be seconds
+def _ruler(ruler: Ruler, counts: Floats) -> dict[str, Any]:
+    attribute = ruler.attribute
+    described = (attribute.describe([code]) for code in range(attribute.n_levels))
     return {
         "name": printable(attribute.name),
-        "kind": column.kind,
-        "hint": "0.35 is 35%" if column.unit == "%" else column.unit or "value",
-        "levels": [printable(f"{name} ({bounds})" if bounds else name) for name, bounds in names],
-        "importance": int(importance),
-        # As text, since JSON has no infinity.
-        "cuts": [repr(float(cut)).replace("inf", "Infinity") for cut in attribute.cuts],
-        "range": _widened(column.low, column.high) if has_box else None,
+        "edges": _exact(ruler.edges.tolist()),
+        "cuts": _exact(attribute.cuts),
+        "nSteps": ruler.n_steps,
+        "unknown": attribute.unknown,
+        "phrases": [printable(text.removeprefix(attribute.name)) for text in described],
+        "counts": counts.T.round(),
     }
 
 
-def _widened(low: float, high: float) -> tuple[float, float]:
-    """Rounded outwards, since the least and greatest values are single rows' own."""
-    if not 1e-300 < high - low < 1e300:
-        return low, high
-    digits = 1 - math.floor(math.log10(high - low))
-    unit = 10.0**-digits
-    return round(low - unit / 2, digits), round(high + unit / 2, digits)
+def _axis(position: int, ruler: Ruler, axis: Ints, has_words: bool) -> dict[str, Any]:
+    indexes, places = np.unique(axis, return_index=True)
+    phrases = {
+        index: printable(describe_along(ruler, axis, place))
+        for index, place in zip(indexes.tolist(), places.tolist(), strict=True)
+        if has_words
+    }
+    return {"position": position, "indexes": axis, "size": int(axis.max()) + 1, "phrases": phrases}
 
 
-def _example(model: Model, order: Sequence[int]) -> list[tuple[int, int]]:
-    """What the form opens with: a typical case of the leading rule, in a few attributes."""
-    scorer, leading = (
-        model.scorer,
-        [
-            model.rules[own.number - 1]
-            for own in leading_rules(rule_listing(model.rules, MOST_RULES), 1)
-        ],
-    )
-    decision = leading[0].outcome[0] if leading else scorer.totals.argmax()
-    choices: dict[int, Sequence[int]] = {at: range(len(scorer.counts[at])) for at in order[:3]}
-    choices |= {c.position: c.levels for rule in leading for c in rule.conditions}
+def _network(network: Network) -> dict[str, Any]:
+    return {
+        "arcs": network.arcs,
+        "likelihoods": [np.log(own.T) for own in network.likelihoods],
+        "conditionals": [np.log(np.moveaxis(own, -1, 0)) for own in network.conditionals],
+    }
+
+
+def _field(position: int, attribute: Attribute) -> dict[str, Any]:
+    ranges = (level_range(attribute, level) for level in range(attribute.n_levels))
+    names = zip(attribute.level_names, ranges, strict=True)
+    return {
+        "name": printable(attribute.name),
+        "position": position,
+        "format": {**entry_format(attribute), "blank": attribute.n_classes, "blanks": []},
+        "options": [printable(f"{name} ({bounds})" if bounds else name) for name, bounds in names],
+    }
+
+
+def _condition(scheme: Scheme, condition: Condition) -> dict[str, Any]:
+    """Some miners cut a column more finely than the model does."""
+    cuts = condition.attribute.cuts
+    is_finer = cuts != scheme.attributes[condition.position].cuts
+    return {
+        "position": condition.position,
+        "levels": condition.levels,
+        "cuts": _exact(cuts) if is_finer else None,
+    }
+
+
+def _gap(gap: Gap) -> dict[str, Any]:
+    def condition(span: Span) -> dict[str, Any]:
+        low, high = _exact(span.bounds)
+        return {"position": span.position, "levels": span.classes or None, "low": low, "high": high}
+
+    text = printable(gap.brief.replace(" AND ", " and "))
+    return {"conditions": list(map(condition, gap.spans)), "text": text}
+
+
+def _example(scorer: Scorer, order: Sequence[int], rule: Rule | None) -> list[tuple[int, int]]:
+    """A typical case of the rule, in its own attributes and the first few others."""
+    scheme = scorer.scheme
+    decision = rule.outcome[0] if rule else scorer.totals.argmax()
+    choices: dict[int, Sequence[int]] = {
+        at: range(scheme.attributes[at].n_classes) for at in order[:_EXAMPLE_ATTRIBUTES]
+    }
+    for own in rule.conditions if rule else ():
+        if own.attribute == scheme.attributes[own.position]:
+            choices[own.position] = own.levels
     return [
-        (at, max(levels, key=scorer.counts[at][:, decision].__getitem__))
+        (at, int(max(levels, key=scorer.counts[at][:, decision].__getitem__)))
         for at, levels in choices.items()
     ]
 
 
-def _by_class(tables: Sequence[Floats]) -> Floats:
-    """Table after table, and in each class after class: neighbours are then alike."""
-    return np.concatenate([np.empty(0), *(table.T.ravel() for table in tables)])
-
-
-def _byte_planes(numbers: Floats) -> bytes:
-    """A width, then the low byte of every whole number, then the next byte. The sign is bit 0."""
-    whole = np.rint(numbers).astype(np.int64)
-    folded = (2 * abs(whole) + (whole < 0)).astype("<u8")
-    width = int(folded.max(initial=0)).bit_length() // 8 + 1
-    return bytes([width]) + folded.view(np.uint8).reshape(-1, 8).T[:width].tobytes()
-
-
-def _pack(data: bytes) -> str:
-    level = 6 if len(data) > _WORTH_COMPRESSING else 0
-    return base64.b64encode(zlib.compress(data, level)).decode()
+def _exact(numbers: Sequence[float]) -> list[str]:
+    """As text, since JSON has no infinity."""
+    return [repr(float(number)).replace("inf", "Infinity") for number in numbers]

@@ -1,6 +1,6 @@
 """What `show_rows` adds: the ordered system, proximities, and classes as α varies."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 import numpy as np
@@ -59,7 +59,9 @@ def first_rows(model: Model, source: Source) -> Rows:
 
     frame = source.fold(head, join)
     is_whole, frame = len(frame) <= most, frame.head(most)
-    system = code_chunk(scheme, frame)
+    system = replace(code_chunk(scheme, frame, keep_values=True), settings=model.settings)
+    if scheme.id is None and system.index.name is None and system.index.dtype.kind == "i":
+        system = replace(system, index=system.index + 1)  # as the commands number them
     measured = [a for a in (*scheme.attributes, scheme.decision) if a.column.is_measured]
     values = {a.name: a.column.read(frame[a.name]) for a in measured}
     is_drawn = is_whole and len(system) <= MOST_DRAWN_ROWS

@@ -30,7 +30,7 @@ def explanation_html(
         [],
         decision=decision,
         is_number=is_number,
-        answer=amount(answer, 4) if isinstance(answer, float) and is_number else answer,
+        answer=amount(answer) if isinstance(answer, float) and is_number else answer,
         certainty="" if is_number else percent(so_far.iloc[-1], 1),
         reasons=reasons.to_dict("records"),
         remarks=remarks[:_VIEWED_REMARKS],

@@ -1,13 +1,17 @@
 """An ordered system's first rows as plain data, for a notebook or the report."""
 
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
 
 from roughbayes.arrays import Ints
+from roughbayes.columns.column import Column
+from roughbayes.columns.spelling import CLOCK
 from roughbayes.system.attribute import Attribute
 from roughbayes.views.colours import palette
+from roughbayes.views.figures import Units
 from roughbayes.views.rendering import notebook_html
 
 _VIEWED_ROWS = 20
@@ -71,3 +75,14 @@ def system_html(columns: Sequence[tuple[Attribute, Ints]], index: pd.Index) -> s
 
 def decision_colours(decision: Attribute) -> list[str]:
     return palette(decision.n_classes, decision.is_ordered)
+
+
+def units_of(column: Column) -> Units:
+    span, unit = column.high - column.low, column.unit
+    if column.kind == "date" or unit == CLOCK:
+        return Units("clock" if unit == CLOCK else "date", span)
+    if unit == "%":
+        return Units("percent", span, after=unit)
+    if len(unit) == 1 and unicodedata.category(unit) == "Sc":
+        return Units("number", span, before=unit)
+    return Units("number", span, after=f" {unit}".rstrip())

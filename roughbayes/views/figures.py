@@ -1,8 +1,13 @@
 """How a figure is written. Every number reaches a page through one of these filters."""
 
 import math
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Literal
 
 _MOST_LOG_ODDS = math.log(10_000)
+_DAY = 86_400
+_TIME_UNITS = ((_DAY, "days"), (3600, "hours"), (60, "minutes"), (1, "seconds"))
 
 
 def steady(value: float) -> float:
@@ -29,17 +34,54 @@ def rate(share: float) -> str:
     return percent(share, int(0 < share < 0.0995 or 0.99 < share < 1))
 
 
-def amount(value: float, figures: int = 3) -> str:
-    """A number in the user's own units, to a few significant figures and never past its units."""
+def amount(value: float, scale: float = math.inf) -> str:
+    """To three figures of itself, or of `scale` if that is smaller. Whole digits are all kept."""
     if value and not 1e-5 <= abs(value) < 1e15:
-        return f"{value:.{figures}g}".replace("-", "−")
-    digits = max(figures - 1 - math.floor(math.log10(abs(value) or 1)), 0)
+        return f"{value:.3g}".replace("-", "−")
+    digits = max(2 - math.floor(math.log10(min(abs(value) or 1, scale or 1))), 0)
     text = f"{float(f'{value:.12g}'):,.{digits}f}".replace("-", "−")
     return text.rstrip("0").rstrip(".") if digits else text
 
 
 def signed(value: float) -> str:
-    return "+" * (value > 0) + amount(value)
+    return "+" * int(value > 0) + amount(value)
+
+
+@dataclass(frozen=True)
+class Units:
+    """How a column's numbers are written for a reader. Dates and times are held as seconds."""
+
+    kind: Literal["number", "percent", "date", "clock"] = "number"
+    span: float = math.inf
+    """From its least value to its greatest."""
+    before: str = ""
+    after: str = ""
+
+    def show(self, value: float) -> str:
+        if self.kind == "date" and abs(value) < 6e10:
+            moment = datetime(1970, 1, 1) + timedelta(seconds=round(value))
+            return moment.isoformat(" ", "minutes")[: 10 if self.span > 20 * _DAY else None]
+        if self.kind == "clock":
+            minutes, seconds = divmod(round(abs(value)), 60)
+            end = f":{seconds:02}" * (self.span < 3600)
+            return f"{'−' * int(value < 0)}{minutes // 60}:{minutes % 60:02}{end}"
+        return self._written(value, self.span)
+
+    def size(self, difference: float) -> str:
+        """A distance between two values."""
+        if self.kind in ("number", "percent"):
+            return self._written(difference, math.inf).replace("%", " points")
+        unit, name = next(
+            own for own in _TIME_UNITS if abs(difference) >= 2 * own[0] or own[0] == 1
+        )
+        return f"{amount(difference / unit)} {name}"
+
+    def change(self, difference: float) -> str:
+        return "+" * int(difference > 0) + self.size(difference)
+
+    def _written(self, value: float, scale: float) -> str:
+        times = 100 if self.kind == "percent" else 1
+        return f"{'−' * int(value < 0)}{self.before}{amount(abs(value) * times, scale * times)}{self.after}"
 
 
 def count(number: float, noun: str = "", plural: str = "") -> str:

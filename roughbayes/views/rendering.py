@@ -54,6 +54,12 @@ def brief(name: str, instead: str) -> str:
     return name if len(name) <= _LONGEST_BRIEF_NAME else instead
 
 
+def clipped(label: str, length: int) -> str:
+    """Cut in the middle, since long labels tend to begin alike and to differ at the end."""
+    start = (length - 1) // 3
+    return label if len(label) <= length else f"{label[:start]}…{label[start + 1 - length :]}"
+
+
 @cache
 def _environment(package: str) -> "Environment":
     from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
@@ -66,5 +72,5 @@ def _environment(package: str) -> "Environment":
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters.update({own.__name__: own for own in (breakable, brief, *FILTERS)})
+    environment.filters.update({own.__name__: own for own in (breakable, brief, clipped, *FILTERS)})
     return environment

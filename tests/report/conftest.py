@@ -1,4 +1,6 @@
+import html
 import itertools
+import re
 import shutil
 
 import numpy as np
@@ -8,17 +10,35 @@ import pytest
 import roughbayes as rb
 
 
-@pytest.fixture
-def report(tmp_path):
-    """Writes a model's page, and gives its path."""
-    numbers = itertools.count()
+@pytest.fixture(scope="session")
+def report(tmp_path_factory):
+    """Writes a model's page, and gives its path. Its scores are from one quick test by default."""
+    folder, numbers = tmp_path_factory.mktemp("pages"), itertools.count()
 
-    def write(model, table, **options):
-        path = tmp_path / f"report-{next(numbers)}.html"
+    def write(model, table, *, quick=True, **options):
+        if quick and "evaluation" not in options:
+            options["evaluation"] = rb.evaluate(
+                table, spec=model.settings, method="holdout", rules="none", interactions=False
+            )
+        path = folder / f"report-{next(numbers)}.html"
         rb.write_report(model, table, path, **options)
         return path
 
     return write
+
+
+@pytest.fixture(scope="session")
+def text_of():
+    """The words of a page's section, or of all its sections."""
+
+    def read(path, section=None):
+        pattern = f'<section id="{section}">(.*?)</section>' if section else "<main>(.*)</main>"
+        part = re.search(pattern, path.read_text("utf-8"), re.S)[1]
+        return " ".join(
+            html.unescape(re.sub("<[^>]*>", "", re.sub("<t[dh]", r" \g<0>", part))).split()
+        )
+
+    return read
 
 
 @pytest.fixture(scope="session")
@@ -40,6 +60,51 @@ def mixed():
     table.loc[random.random(n) < 0.1, "kg"] = np.nan
     table.loc[is_odd & (random.random(n) < 0.3), "price"] = np.nan
     return table
+
+
+@pytest.fixture(scope="session")
+def loans():
+    """About 8% go bad. Two columns say one thing, and two of many towns are small and risky."""
+    random, n = np.random.default_rng(3), 3000
+    sizes = np.r_[np.full(22, 120), 40, 40, np.full(280, 1)]
+    table = pd.DataFrame(
+        {
+            "income": random.lognormal(4.5, 0.5, n).round(),
+            "years": random.integers(0, 30, n),
+            "town": random.permutation(np.repeat([f"Town {at + 10}" for at in range(304)], sizes)),
+            "home": random.choice(["owner", "rent", "unknown"], n, p=[0.5, 0.4, 0.1]),
+        }
+    )
+    table["mortgage"] = np.where(table.home == "owner", random.choice(["yes", "no"], n), "no home")
+    is_risky = table.town.isin(["Town 32", "Town 33"])
+    log_odds = 3 * is_risky + 1.2 * (table.home != "owner") - 0.1 * table.years
+    log_odds += 3.9 - 1.4 * np.log(table.income)
+    table["status"] = np.where(random.logistic(size=n) < log_odds, "bad", "good")
+    return table
+
+
+@pytest.fixture(scope="session")
+def houses():
+    """A price, in which the area counts double in the centre. No flat is in the country."""
+    random, n = np.random.default_rng(4), 800
+    table = pd.DataFrame(
+        {
+            "area": random.uniform(30, 200, n).round(),
+            "place": random.choice(["centre", "suburb", "country"], n),
+            "age": random.integers(0, 90, n),
+        }
+    )
+    is_flat = (random.random(n) < 0.6) & (table.place != "country")
+    table["kind"] = np.where(is_flat, "flat", "house")
+    worth = table.area * np.where(table.place == "centre", 4, 2) - table.age / 2 + 50
+    return table.assign(price=(worth * random.lognormal(0, 0.1, n)).round(1))
+
+
+@pytest.fixture(scope="session")
+def noise():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.normal(size=(300, 8)), columns=list("abcdefgh"))
+    return table.assign(y=random.choice(["yes", "no"], 300))
 
 
 @pytest.fixture(scope="session")
@@ -80,7 +145,7 @@ def visit(browser):
         page.on("console", lambda message: faults.append(message.text))
         page.on("pageerror", lambda error: faults.append(error))
         page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-        page.on("request", lambda sent: sent.url == path.as_uri() or faults.append(sent.url))
+        page.on("request", lambda sent: sent.url.startswith(path.as_uri()) or faults.append(sent))
         page.goto(path.as_uri())
         if options.get("java_script_enabled", True) and page.get_by_test_id("panel").count():
             page.get_by_test_id("panel").wait_for()

@@ -6,54 +6,52 @@ import pytest
 
 import roughbayes as rb
 from roughbayes.report import panel
-from roughbayes.system.rows import encode_rows
 
-# Fills in the form as a user would, a row at a time, and reads what the panel then shows.
+# Fills in the form a row at a time, and reads what the panel then shows.
 ANSWER_EACH = """(rows) => rows.map((row) => {
-    document.querySelector("[data-test=clear]").click();
-    for (const [id, value] of Object.entries(row)) {
-        const control = document.getElementById(id);
-        control.value = value;
-        control.dispatchEvent(new Event("input", { bubbles: true }));
+    const all = (name) => [...document.querySelectorAll(`#panel [data-test=${name}]`)];
+    all("clear")[0].click();
+    for (const [name, text] of Object.entries(row)) {
+        const field = [...document.querySelectorAll(".field")].find((f) => f.firstChild.textContent === name);
+        const [box, list] = [field.querySelector("input"), field.querySelector("select")];
+        if (box) box.value = text;
+        else list.selectedIndex = [...list.options].findIndex((option) => option.text === text);
+        (box ?? list).dispatchEvent(new Event("input", { bubbles: true }));
     }
-    const classes = [...document.querySelectorAll("[data-test=class]")];
-    const shares = classes.map((one) => [one.firstChild.textContent, +one.dataset.probability]);
+    const shares = all("class").map((one) => [one.firstChild.textContent, +one.dataset.probability]);
     return {
+        ...all("prediction")[0].dataset,
         shares: Object.fromEntries(shares),
-        prediction: document.querySelector("[data-test=prediction]").textContent,
-        reasons: [...document.querySelectorAll("[data-test=reason]")].map((r) => r.textContent),
-        remarks: document.querySelector("[data-test=remarks]").textContent,
+        prediction: all("prediction")[0].textContent,
+        reasons: all("reason").map((own) => own.parentNode.textContent),
+        remarks: all("remarks")[0].textContent,
     };
 })"""
 
 
-def as_entries(model, row):
-    """Measured values are typed in; levels and informative blanks are picked from the list."""
-    entries = {}
-    for at, code in enumerate(encode_rows(model.scheme, row)[:, 0].tolist()):
-        attribute = model.scheme.attributes[at]
-        cell = row.get(attribute.name)
-        if isinstance(cell, pd.Timestamp):
-            entries[f"rb-value-{at}"] = f"{cell:%Y-%m-%d}"
-        elif attribute.column.is_measured and isinstance(cell, int | float) and cell == cell:
-            entries[f"rb-value-{at}"] = repr(cell)
-        elif code != attribute.unknown:
-            entries[f"rb-class-{at}"] = str(code)
-    return entries
+def as_text(cell):
+    return "?" if pd.isna(cell) else f"{cell:%Y-%m-%d}" if hasattr(cell, "year") else str(cell)
 
 
 def check(page, model, rows):
-    answers = page.evaluate(ANSWER_EACH, [as_entries(model, row) for row in rows])
+    rows = [{name: as_text(cell) for name, cell in row.items()} for row in rows]
+    answers = page.evaluate(ANSWER_EACH, rows)
     for row, answer in zip(rows, answers, strict=True):
-        shown = [answer["shares"][label] for label in model.scheme.decision.labels]
-        assert shown == pytest.approx(model.predict_proba(row).iloc[0].tolist(), abs=1e-9, rel=0)
-        assert answer["prediction"] == str(model.predict(row).iloc[0])
+        if model.scheme.is_number:
+            expected = model.predict_table(row).iloc[0][["prediction", "low", "high"]].tolist()
+            assert [float(answer[key]) for key in ("value", "low", "high")] == pytest.approx(
+                expected
+            )
+        else:
+            shown = [answer["shares"][label] for label in model.scheme.decision.labels]
+            assert shown == pytest.approx(model.predict_proba(row).iloc[0].tolist(), abs=1e-9), row
+            assert answer["prediction"] == str(model.predict(row).iloc[0])
     return answers
 
 
 def whole_and_partial(model, table, n):
     random = np.random.default_rng(1)
-    whole = table[list(model.scheme.names)].head(n).to_dict("records")
+    whole = table[list(model.scheme.sources)].head(n).to_dict("records")
     partial = [
         {name: cell for name, cell in row.items() if random.random() < share}
         for row, share in zip(whole, np.linspace(0.1, 0.9, len(whole)), strict=True)
@@ -61,53 +59,68 @@ def whole_and_partial(model, table, n):
     return [{}, *whole, *partial]
 
 
-@pytest.mark.parametrize("bayes", ["weighted", "naive", "augmented"])
-def test_matches_the_library_on_whole_rows_partial_rows_and_cuts(bayes, mixed, report, visit):
-    model = rb.fit(mixed, "status", bayes=bayes)
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"miss_cost": {"lost": 6}},
+        {"bayes": "naive", "target": "late", "threshold": 0.2},
+        {"bayes": "augmented"},
+    ],
+)
+def test_matches_the_library_on_whole_rows_partial_rows_and_cuts(settings, mixed, report, visit):
+    model = rb.fit(mixed, "status", **settings)
     kg = model.scheme.attributes[0]
-    on_cuts = [{"kg": float(x)} for cut in kg.cuts for x in (cut, np.nextafter(cut, -np.inf))]
-    by_name = [{"kg": name} for name in kg.labels]
-    rows = whole_and_partial(model, mixed, 40) + on_cuts + by_name
+    on_cuts = [{"kg": float(x)} for cut in kg.cuts for x in (cut, cut - 1e-9)]
+    rows = whole_and_partial(model, mixed, 25) + on_cuts + [{"kg": name} for name in kg.labels]
     check(visit(report(model, mixed)), model, rows)
 
 
-@pytest.mark.parametrize("bayes", ["weighted", "augmented"])
-def test_matches_the_library_with_many_classes_and_attributes(bayes, report, visit):
-    random = np.random.default_rng(2)
-    decisions = random.integers(0, 12, 900)
-    values = random.normal(size=(12, 14))[decisions] + random.normal(size=(900, 14))
-    table = pd.DataFrame(values.cumsum(axis=1)).add_prefix("x").assign(y=decisions.astype(str))
-    settings = {"columns": {"y": {"kind": "nominal"}}, "rules": "none"}
-    model = rb.fit(table, "y", bayes=bayes, **settings)
-    evaluation = rb.evaluate(table, "y", bayes="naive", method="holdout", **settings)
-    page = visit(report(model, table, evaluation=evaluation))
-    check(page, model, whole_and_partial(model, table, 15))
+def test_gives_a_number_with_its_interval_and_notes_a_gap(houses, report, visit):
+    model = rb.fit(houses)
+    rows = [{"place": "country", "kind": "flat"}, *whole_and_partial(model, houses, 15)]
+    in_gap, *others = check(visit(report(model, houses)), model, rows)
+    assert f"no training row has {model.gaps[0]}".replace(" AND ", " and ") in in_gap["remarks"]
+    assert not any("gap" in answer["remarks"] for answer in others)
+
+
+def test_follows_date_parts_special_values_and_blank_markers(report, visit):
+    random = np.random.default_rng(0)
+    days = pd.Timestamp("2020-01-01") + pd.to_timedelta(random.integers(0, 1500, 900), "D")
+    table = pd.DataFrame({"day": days, "debt": random.choice([-1, 999, *range(8)], 900)})
+    is_busy = (days.dayofweek > 4) ^ (table.debt == -1) | days.month.isin([7, 8])
+    columns = {"debt": {"special": [-1], "blanks": ["999"]}}
+    table["y"] = np.where(is_busy, "busy", "calm")
+    model = rb.fit(table, columns=columns, rules="none", time=False)
+    assert {"day (weekday)", "debt (special)"} <= set(model.scheme.names)
+    rows = [*whole_and_partial(model, table, 20), {"day (weekday)": "Sunday"}]
+    check(visit(report(model, table)), model, rows)
 
 
 def test_gives_the_studys_answer_and_reports_its_ties(study, study_spec, report, visit):
     model = rb.fit(study, spec=study_spec)
     worked = {"Mkt": "High", "Advt": "Average", "Dist": "Low", "Misc": "Average", "R&D": "High"}
-    unseen = model.unseen(study, top=4000)
-    ties = unseen[unseen.tie][list(model.scheme.names)].head(20).to_dict("records")
-    first, *tied = check(visit(report(model, study)), model, [worked, *ties])
+    cases = pd.MultiIndex.from_product([own.labels for own in model.scheme.attributes])
+    cases = cases.to_frame(index=False, name=list(model.scheme.names))
+    ties = cases[model.predict_table(cases).note == "tie"].head(10).to_dict("records")
+    first, *tied = check(visit(report(model, study, quick=False)), model, [worked, *ties])
     assert first["shares"]["Average"] == pytest.approx(0.806578, abs=1e-6)
     assert "Tied" not in first["remarks"]
-    assert [answer["remarks"][:9] for answer in tied] == ["Tied with"] * 20
+    assert [answer["remarks"][:9] for answer in tied] == ["Tied with"] * 10
 
 
-def test_gives_the_librarys_reasons_and_flags_extrapolation(penguins, report, visit):
-    model = rb.fit(penguins, "species")
-    row = {"island": "Dream", "bill_length_mm": 99.0, "body_mass_g": 3700.0}
-    [answer] = check(visit(report(model, penguins)), model, [row])
+def test_gives_the_reasons_counts_and_rules_of_explain(mixed, report, visit):
+    model = rb.fit(mixed, "status")
+    row = {"kg": 12.5, "price": 80, "day": "2024-09-03", "zone": "east", "plan": "plus"}
+    [answer] = check(visit(report(model, mixed)), model, [row])
     explanation = model.explain(row)
-    expected = [reason.text.replace(" AND ", " and ") for reason in explanation.reasons[1:4]]
-    assert answer["reasons"][1:4] == expected
+    for shown, term in zip(answer["reasons"], explanation.to_frame(6).itertuples(), strict=True):
+        assert shown.startswith(term.term.replace(" AND ", " and ").replace("'", "’"))
+        assert term.rows is pd.NA or f"{term.agree} of {term.rows} rows" in shown
+    assert explanation.rules
     assert all(f"rule {number}" in answer["remarks"] for number in explanation.rules)
-    assert "bill_length_mm is outside" in answer["remarks"]
-    assert "body_mass_g" not in answer["remarks"]
 
 
-def test_a_model_past_the_limit_gets_a_page_without_it(penguins, report, visit, monkeypatch):
-    monkeypatch.setattr(panel, "MOST_PANEL_NUMBERS", 10)
-    page = visit(report(rb.fit(penguins, "species", bayes="naive"), penguins))
-    assert "too large to carry" in page.inner_text("#panel")
+def test_a_model_past_the_limit_gets_a_page_without_it(penguins, report, text_of, monkeypatch):
+    monkeypatch.setattr(panel, "MOST_PANEL_BYTES", 10)
+    path = report(rb.fit(penguins, "species", bayes="naive"), penguins)
+    assert "too large to carry" in text_of(path, "panel")

@@ -1,0 +1,64 @@
+"""What the table itself says: one pass that counts every class of every attribute."""
+
+from dataclasses import dataclass
+from functools import partial
+from operator import add
+
+import numpy as np
+import pandas as pd
+
+from roughbayes.arrays import Floats, Ints
+from roughbayes.errors import TableError
+from roughbayes.reading.source import Source
+from roughbayes.system.ordering import code_chunk
+from roughbayes.system.system import Scheme
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """Each array's last axis has the rows of each decision class; or, for a number, the rows, the
+    sum of its distances above its least training value, and the sum of their squares."""
+
+    n_rows: int
+    """The rows that have a decision, whatever their weights."""
+    totals: Floats
+    """The rows of each decision class, for a number too."""
+    overall: Floats
+    by_code: tuple[Floats, ...]
+    """For each attribute, a line for each of its codes, of which unknown is the last."""
+
+    def means(self, scheme: Scheme) -> Floats:
+        """The share of each decision class; or, alone, the number's mean."""
+        if scheme.is_number:
+            return scheme.decision.column.low + self.overall[1:2] / self.overall[0]
+        return self.totals / self.totals.sum()
+
+    def __add__(self, other: "Tally") -> "Tally":
+        by_code = tuple(map(np.add, self.by_code, other.by_code))
+        totals, overall = self.totals + other.totals, self.overall + other.overall
+        return Tally(self.n_rows + other.n_rows, totals, overall, by_code)
+
+
+def tally_table(scheme: Scheme, source: Source) -> Tally:
+    tally = source.fold(partial(_tally_chunk, scheme), add)
+    if not tally.totals.any():
+        raise TableError(f"No row of the table has a known {scheme.decision.name!r}.")
+    return tally
+
+
+def _tally_chunk(scheme: Scheme, chunk: pd.DataFrame) -> Tally:
+    system = code_chunk(scheme, chunk)
+    powers: list[Floats] = []
+    if scheme.is_number and system.numbers is not None:
+        distances = system.numbers - scheme.decision.column.low
+        weights = np.ones(len(system)) if system.weights is None else system.weights
+        powers = [weights, weights * distances, weights * distances**2]
+
+    def sums(codes: Ints, n_codes: int) -> Floats:
+        if not powers:
+            return system.count(codes, n_codes)
+        return np.transpose([np.bincount(codes, power, n_codes) for power in powers])
+
+    by_code = map(sums, system.codes, (attribute.unknown + 1 for attribute in scheme.attributes))
+    overall = sums(np.zeros(len(system), np.intp), 1)[0]
+    return Tally(len(system), system.count()[0], overall, tuple(by_code))
