@@ -11,7 +11,7 @@ from roughbayes.scoring.tables import Ruler
 from roughbayes.system.attribute import Attribute
 from roughbayes.system.system import OrderedSystem
 
-_MOST_KNOTS = 24
+_MOST_KNOTS = 32
 _ROWS_FOR_KNOTS = 20_000
 
 

@@ -16,13 +16,15 @@ from roughbayes.bayes.screening import Screen
 from roughbayes.bayes.stacking import Stack
 
 SIZES = (2, 3, 4, 5, 6)
-MOST_GRIDS, PARENTS = 40, 12
-RIDGE, TOLL = 10.0, 0.5
+MOST_GRIDS, PARENTS = 24, 12
+RIDGE, TOLL = 15.0, 0.7
 EV_RIDGE, EV_STRENGTH, EV_FINE, EV_WIDTH, EV_MEASURED = 40.0, 1.0, 12, 1.0, 1
-WIDTH, WAYS = 0.1, ((0.5, 1), (1, 1), (2, 1))
+WIDTH, WAYS = 0.1, ((0.4, 1), (1, 1), (2.5, 1))
 LEVEL_WAYS = (1, 6)
-CELLS, CELL_SCORES = 6000, 30000
-SINGLE_PASSES = 1
+CELLS, CELL_SCORES = 8000, 30000
+LONG = 10
+SINGLE_PASSES, STOP, PRUNE_POW = 1, 3, 0.5
+CELLS_ROW, CELLS_ROOT, TOLL_LOG, PRUNE, GRIDS_P = 3, 40, 0.0, 0.05, 2
 _MOST_SCORES = 150_000_000  # of all terms on all rows, held at once
 _TOO_FEW_TO_TEST = 30
 
@@ -51,6 +53,7 @@ class _Rounds:
         most = 1 + 2 * len(self.axes) + MOST_GRIDS * (len(SIZES) + 1)
         self.stack = Stack(lesson.loss, min(max(_MOST_SCORES // lesson.loss.truth.size, 8), most))
         self.grids: list[Grid] = []
+        self.errors = np.ones(1)
         self.has_signal = lesson.n_rows < _TOO_FEW_TO_TEST
         self.width = round(WIDTH * (lesson.n_rows / 300) ** -0.2, 3)
 
@@ -77,16 +80,23 @@ class _Rounds:
         parents = [(at,) for at in range(n_attributes)]
         random = np.random.default_rng(0)
         best = {1: parents}
+        last = 1e9
         for size in SIZES if interactions else ():
             parents = best.get(size - 1)
             if not parents or size > n_attributes or (size > 3 and not self.has_signal):
                 continue
+            if size > 3 and last < STOP:
+                last = 1e9 if False else last
+                break
             tally = newton_tally(self.lesson, stack.scores)
             screen = Screen(self.axes, tally.addends[: len(stack.scores)], random)
             grids = self._candidates(screen, parents, tally)
             strengths = self._add(grids, len(parents) * n_attributes, RIDGE, TOLL)
+            last = float(strengths @ self.matches) if len(grids) else 0
             order = np.argsort(-strengths, kind="stable")[:PARENTS]
             best[size] = [grids[at].positions for at in order]
+        if PRUNE:
+            self._solve()
         evidence = evidence if self.has_signal else []
         return Learned(self.lesson, curves, self.grids, stack.weights, stack.scores, evidence)
 
@@ -104,7 +114,7 @@ class _Rounds:
 
     def _long_singles(self) -> list[Grid]:
         """The curves know only the common levels of an attribute that has many."""
-        long = [at for at, own in enumerate(self.lesson.attributes) if own.n_ranked > 40]
+        long = [at for at, own in enumerate(self.lesson.attributes) if own.n_ranked > LONG]
         if not long:
             return []
         tally = newton_tally(self.lesson, self.stack.scores)
@@ -114,8 +124,8 @@ class _Rounds:
     def _candidates(
         self, screen: Screen, parents: Sequence[tuple[int, ...]], tally: Tally
     ) -> list[Grid]:
-        most_cells = min(CELLS, max(CELL_SCORES // len(self.stack.scores), 100))
-        most = min(int(np.clip(2 * len(self.axes), 10, MOST_GRIDS)), len(self.stack.spare))
+        most_cells = min(CELLS, max(min(CELL_SCORES // len(self.stack.scores), CELLS_ROW * self.lesson.n_rows, CELLS_ROOT * self.lesson.n_rows**0.5), 100))
+        most = min(int(np.clip(GRIDS_P * len(self.axes), 10, MOST_GRIDS)), len(self.stack.spare))
         grids: dict[tuple[int, ...], Grid] = {}
         for positions in islice(screen.best(parents), 10 * most):
             if positions not in grids and (axes := self.axes.finest(positions, most_cells)):
@@ -137,13 +147,20 @@ class _Rounds:
         for grid, term in zip(grids, terms, strict=True):
             term[:] = grid.left_out()
         matches, errors = self._test(terms, n_tried)
+        self.matches = matches
         if not self.has_signal:
             return matches
+        if toll:
+            toll += TOLL_LOG * math.sqrt(2 * math.log(max(n_tried / len(grids), 1)))
         self.stack.admit(np.zeros(len(grids)), ridge, toll * errors)
         self.grids += grids
         self._solve()
         strengths = self.stack.weights[-len(grids) :] * errors
+        self.errors = np.r_[self.errors, errors]
+        if toll and PRUNE:
+            self.stack.weights[1:] *= (self.stack.weights * self.errors)[1:] > PRUNE * np.array([len(g.positions) > 1 for g in self.grids]) * max(1, self.lesson.n_rows / 1000) ** PRUNE_POW
         numbers = self.stack.keep(np.r_[True, self.stack.weights[1:] > 0])
+        self.errors = self.errors[numbers]
         self.grids = [self.grids[number - 1] for number in numbers[1:]]
         return strengths
 

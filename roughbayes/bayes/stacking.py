@@ -5,7 +5,7 @@ import numpy as np
 from roughbayes.arrays import Floats, Ints, Mask
 from roughbayes.bayes.losses import REAL, Loss
 
-_NEWTON_STEPS = 4
+_NEWTON_STEPS = 2
 _HESSIAN_SCORES = 30_000
 
 
