@@ -7,13 +7,13 @@ from roughbayes.errors import RoughBayesError as RoughBayesError
 
 if TYPE_CHECKING:
     from roughbayes import rough as rough
+    from roughbayes.columns.opening import open_table as open_table
+    from roughbayes.columns.opening import read_table as read_table
     from roughbayes.evaluation import evaluate as evaluate
     from roughbayes.fitting import fit as fit
     from roughbayes.gap_table import gaps as gaps
     from roughbayes.model import Model as Model
     from roughbayes.model import load as load
-    from roughbayes.reading.opening import open_table as open_table
-    from roughbayes.reading.opening import read_table as read_table
     from roughbayes.report import write_report as write_report
     from roughbayes.rules.subgroups import subgroups as subgroups
     from roughbayes.system.ordering import ordered_system as ordered_system
@@ -25,9 +25,9 @@ _HOMES = {
     "fit": "fitting",
     "gaps": "gap_table",
     "load": "model",
-    "open_table": "reading.opening",
+    "open_table": "columns.opening",
     "ordered_system": "system.ordering",
-    "read_table": "reading.opening",
+    "read_table": "columns.opening",
     "subgroups": "rules.subgroups",
     "write_report": "report",
 }

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from roughbayes.arrays import Floats
+from roughbayes.columns.frames import is_dask_frame
 from roughbayes.errors import ModelFileError, SpecError
 from roughbayes.files import FilePath, write_text
 from roughbayes.fitting import fit
 from roughbayes.model import Model, load
-from roughbayes.reading.frames import is_dask_frame
 from roughbayes.scoring.points import SCORE, Scale
 from roughbayes.spec import Spec, load_settings
 from roughbayes.system.attribute import BLANK_LABEL

@@ -13,8 +13,8 @@ from roughbayes.bayes.naive import class_prior
 from roughbayes.bayes.network import Arc, choose_arcs, count_arc, fit_network
 from roughbayes.bayes.unseen.gap_search import GapSearch, Intruders
 from roughbayes.bayes.weighted import fit_weighted
+from roughbayes.columns.opening import as_source
 from roughbayes.model import Model
-from roughbayes.reading.frames import as_source
 from roughbayes.rules.counting import count_rules
 from roughbayes.rules.mining import mine_rules, rule_method, rule_notices, scheme_of
 from roughbayes.rules.rule import Rule
@@ -29,7 +29,7 @@ from roughbayes.system.system import OrderedSystem, Scheme
 def fit(table: Any, decision: str | None = None, *, spec: Spec = None, **keywords: Any) -> Model:
     """Learn classes, rules and evidence. Any key of the spec may be a keyword, and overrides it."""
     settings = load_settings(spec, decision=decision, **keywords)
-    source = as_source(table, settings.codes)
+    source = as_source(table, settings)
     sample = learn_classes(source, settings)
     scheme, notices = sample.scheme, list(sample.notices)
     Policy.of(scheme, settings)  # refuses a cut-off that cannot hold, before the work

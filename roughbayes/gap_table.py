@@ -10,10 +10,10 @@ import pandas as pd
 from roughbayes.bayes.unseen.gap_search import USUAL_GAPS, GapSearch
 from roughbayes.bayes.unseen.probing import GapForecast, forecast_gap, gap_sentence
 from roughbayes.bayes.unseen.regions import MOST_SEARCHED
+from roughbayes.columns.opening import as_source
 from roughbayes.errors import SpecError
 from roughbayes.fitting import fit
 from roughbayes.notices import Notice
-from roughbayes.reading.frames import as_source
 from roughbayes.scoring.gaps import NO_GAPS, Gap
 from roughbayes.spec import Settings, Spec, load_settings
 from roughbayes.system.ordering import learn_classes
@@ -82,7 +82,7 @@ class FoundGaps:
 def find_gaps(table: Any, settings: Settings, top: int = USUAL_GAPS) -> FoundGaps:
     if not isinstance(top, int | np.integer) or top < 1:
         raise SpecError(f"top must be a whole number, 1 or more, and was {top!r}.")
-    source = as_source(table, settings.codes)
+    source = as_source(table, settings)
     sample = learn_classes(source, settings, has_decision=settings.decision is not None)
     search = GapSearch(sample, top)
     found = search.gaps(source.fold(search.check, add))

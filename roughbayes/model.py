@@ -8,8 +8,8 @@ from typing import Any
 import pandas as pd
 
 from roughbayes.arrays import Array, Mask
+from roughbayes.columns.frames import is_dask_frame
 from roughbayes.files import FilePath
-from roughbayes.reading.frames import is_dask_frame
 from roughbayes.rules.view import model_html
 from roughbayes.scoring.decisions import Policy, require_classes
 from roughbayes.scoring.effects import effect_table

@@ -43,6 +43,10 @@ def _not_boolean(value: Any) -> Any:
     return str(value) if isinstance(value, bool) else value  # or true would pass for 1
 
 
+def _listed(value: Any) -> Any:
+    return [value] if isinstance(value, str | int | float | date) else value
+
+
 Share = Annotated[float, Field(ge=0, le=1), BeforeValidator(_not_boolean)]
 Positive = Annotated[FiniteFloat, Field(gt=0)]
 # A level may be written as the boolean or date that it is.
@@ -78,6 +82,14 @@ class ColumnSpec(_Section):
     """Whether the target's probability, or the number, may only rise or only fall with it."""
     exact: bool = False
     """Whether levels that differ only in case, spacing or a full stop are kept apart."""
+    blanks: Annotated[tuple[Level, ...], BeforeValidator(_listed)] = ()
+    """More markers of a blank, in this column alone."""
+    special: Annotated[tuple[FiniteFloat, ...], BeforeValidator(_listed)] = ()
+    """Numbers that are levels of their own, and no points on the column's scale."""
+
+    @property
+    def wants_levels(self) -> bool:
+        return self.kind in ("nominal", "ordinal") or (self.order, self.merge) != (None, None)
 
     @model_validator(mode="after")
     def _check(self) -> "ColumnSpec":
@@ -104,6 +116,8 @@ class ColumnSpec(_Section):
                 raise ValueError("the cuts are dates, but the kind is numeric")
         if has_levels and self.kind in ("numeric", "date"):
             raise ValueError(f"order and merge are for levels, but the kind is {self.kind}")
+        if self.special and (self.wants_levels or self.kind == "date"):
+            raise ValueError("special is for a column of numbers")
         if self.order is not None and self.kind == "nominal":
             raise ValueError("an order makes the kind ordinal, not nominal")
         return self
@@ -152,10 +166,9 @@ class Settings(_Section):
     columns: dict[str, ColumnSpec] = {}
 
     @property
-    def codes(self) -> set[str]:
-        """The columns to read as written, so that 1.1 and 1.10 stay apart."""
-        nominal = [name for name, own in self.columns.items() if own.kind == "nominal"]
-        return {name for name in (*nominal, self.id) if name is not None} - {self.decision}
+    def named(self) -> set[str]:
+        """The columns of which the settings say how to read them."""
+        return {*self.columns, *self.ignore, *filter(None, (self.id, self.weights))}
 
     @property
     def markers(self) -> list[str]:

@@ -15,10 +15,14 @@ Measure: TypeAlias = Literal["numeric", "date", "clock"]
 
 EMPTY = ("", "?")
 """Blank in any column."""
-NO_VALUE = frozenset(
-    {"na", "n/a", "n.a.", "nan", "nat", "<na>", "null", "none", "nil", "missing", "\\n"}
-    | {"-", "--", "–", "—", ".", "..", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!"}
-    | {"#null!", "n.a", "n.d.", "n/d", "(na)", ":", "...", "…", "---", "*", "**", "***", *EMPTY}
+ONLY_BLANK = frozenset(
+    {"na", "n/a", "n.a.", "n.a", "(na)", "nan", "nat", "<na>", "null", "\\n", ".", "..", ":"}
+    | {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
+)
+"""What programs write for a blank."""
+NO_VALUE = ONLY_BLANK.union(
+    {"none", "nil", "missing", "n.d.", "n/d", "-", "--", "---", "–", "—", "...", "…"},
+    {"*", "**", "***", *EMPTY},
 )
 """Blank among numbers or dates, in any letter case; levels among text."""
 
@@ -33,6 +37,7 @@ UNIT = (
     r"[%‰$€£¥₹]|USD|EUR|GBP|CHF|°[CF]?|[kcmμn]?m[23]?|[kKmμ]?g|m?[lL]|lbs?|oz|in|ft|mi|km/h|mph"
     r"|ms|s|secs?|mins?|h|hrs?|yrs?|(?:hour|day|week|month|year)s|kWh?|[kM]?Hz|[kKMGT]B|mmHg|bpm|ppm"
 )
+CURRENCIES = ("$", "€", "£", "¥", "₹", "CHF")
 _CURRENCY = r"[$€£¥₹]|USD|EUR|GBP|CHF"
 _SAME_UNITS = {"USD": "$", "EUR": "€", "GBP": "£", "lbs": "lb", "L": "l", "mL": "ml", "mins": "min"}
 _SAME_UNITS |= {"sec": "s", "secs": "s", "hr": "h", "hrs": "h", "hours": "h"}
@@ -91,6 +96,11 @@ _MONTH_NUMBERS = {
     for number, name in enumerate(MONTH_NAMES, 1)
     for length in (3, 4, 9)
 }
+MAY_BE_MEASURED = (
+    rf"(?i)^(?:[^\pL]|{UNIT}|inf(?:inity)?|[etz]|utc|gmt|[ap]m|days?|st|nd|rd|th|µ"
+    rf"|{'|'.join(_MONTH_NUMBERS)}|(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*)*$"
+)
+"""For Arrow: text that does not match is no number, date or time."""
 
 
 class Reading(NamedTuple):

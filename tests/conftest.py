@@ -3,9 +3,8 @@ from pathlib import Path
 import pytest
 
 import roughbayes as rb
+from roughbayes.columns.opening import as_source, read_table
 from roughbayes.columns.schema import infer_schema
-from roughbayes.reading.frames import as_source
-from roughbayes.reading.opening import read_table
 from roughbayes.spec import load_settings
 
 ROOT = Path(__file__).parent.parent

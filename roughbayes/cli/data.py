@@ -9,7 +9,7 @@ from roughbayes.cli.progress import bar
 from roughbayes.files import FilePath
 
 if TYPE_CHECKING:
-    from roughbayes.reading.filesource import FileSource
+    from roughbayes.columns.table import Table
     from roughbayes.spec import Settings
     from roughbayes.system.system import Scheme
 
@@ -23,28 +23,27 @@ class Data:
     spec: str | None = None
 
     def check_outputs(self, *outputs: str | None, model: str | None = None) -> None:
-        from roughbayes.reading.stored import check_outputs_beside
+        from roughbayes.reading.folders import check_outputs_beside
 
         check_outputs_beside(self.path, outputs, [self.spec, model])
 
-    def open(self, settings: "Settings") -> "FileSource":
+    def open(self, settings: "Settings") -> "Table":
         """The table to learn from."""
-        return self._open(text=settings.codes)
+        from roughbayes.columns.opening import open_table, to_learn_from
 
-    def open_for(self, scheme: "Scheme") -> "FileSource":
-        """The table to predict. The model's kinds decide how it is read."""
-        return self._open(like=scheme.columns)
+        return to_learn_from(open_table(self.path, **self._keywords()), settings)
 
-    def _open(self, **kinds: Any) -> "FileSource":
+    def open_for(self, scheme: "Scheme", *, decided: bool = False) -> "Table":
+        """The table to predict, or with `decided` to score the model on, read by its formats."""
+        from roughbayes.system.rows import open_rows
+
+        return open_rows(scheme, self.path, decided=decided, **self._keywords())
+
+    def _keywords(self) -> dict[str, Any]:
         """A cluster, if there is one, serves the table until the command ends."""
-        from roughbayes.reading.opening import open_table
-
         bar.show()
         if self.scheduler is not None:
             from roughbayes.reading.cluster import connect
 
             click.get_current_context().with_resource(connect(self.scheduler))
-        on_cluster = self.scheduler is not None
-        return open_table(
-            self.path, on_cluster=on_cluster, progress=bar.show, **kinds, **self.flags
-        )
+        return {"on_cluster": self.scheduler is not None, "progress": bar.show, **self.flags}

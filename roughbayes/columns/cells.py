@@ -1,348 +1,196 @@
-"""Whole columns of text as numbers or dates: what they could be, and then their values."""
+"""A run of one column's cells, each read once for all that it can mean."""
 
-import re
-from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from collections import Counter
+from collections.abc import Collection, Iterable
+from datetime import UTC, date, datetime, time, timedelta
+from decimal import Decimal
+from functools import lru_cache
+from numbers import Real
+from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from roughbayes.arrays import Floats, Ints, Mask
-from roughbayes.columns.spelling import CLOCK, MONTHS, NO_VALUE, ZONED, read_cell
-from roughbayes.errors import TableError
+from roughbayes.arrays import Array, Floats, Ints, Mask
+from roughbayes.columns.levels import factorize
+from roughbayes.columns.plain import Readings, is_plain, read_plain
+from roughbayes.columns.tally import BLANK_CELL, MOST_SPELLINGS, WORD, Sort, Tally, Trait
+from roughbayes.spelling import MAY_BE_MEASURED, NO_VALUE, ZONED, Measure, Reading, read_cells
 
-Measure = Literal["numeric", "date", "clock"]
-MEASURES: tuple[Measure, ...] = ("numeric", "date", "clock")
-Decimal = Literal[".", ",", "plain", "unknown"]
-"""`plain` reads 1.234 as programs write it, and refuses 1,234; `unknown` refuses both."""
-
-STRAY_SHARE = 0.2
-"""A column of numbers or dates may have this share of other text, or one such cell."""
-
-_FIRST_LOOK = 48  # Arrow is slow to fail on a long array, so each cast is tried on its start
-_NO_VALUE = pa.array(sorted({s for v in NO_VALUE for s in (v, v.upper(), v.title())} | {"NaN"}))
-_CODE = re.compile(r"0\d+|\d{16,}")  # as a number it would lose its zeros, or its last digits
-_THOUSANDS = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
-_PLAIN_CLOCK = r"^(?P<h>\d\d?):(?P<m>[0-5]\d)(?::(?P<s>[0-5]\d))?$"
-_NO_VALUE_SORT, _WORD_SORT = 3, 4  # after the places of `MEASURES`
-_MAY_BE_MEASURED = (
-    r"(?i)^[^\pL\pN]*(\pN|inf|usd|eur|gbp|chf|mon|tue|wed|thu|fri|sat|sun"
-    r"|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
-)
-
-
-class AmbiguousCellError(TableError):
-    """A cell has two readings. Whoever catches this knows the file and row to name."""
-
-    def __init__(self, position: int, kind: Measure) -> None:
-        super().__init__(position, kind)
-        self.position, self.kind = position, kind
-
-    def explain(self, name: str, text: object, row: str) -> TableError:
-        doubt, fix = (
-            ("a decimal or a thousands mark", "--decimal . or --decimal , (decimal= in read_table)")
-            if self.kind == "numeric"
-            else (
-                "the day or the month first",
-                "--day-first or --month-first (day_first= in read_table)",
-            )
-        )
-        return TableError(
-            f"Column {name!r}, {row}: {text!r} is ambiguous, as it may have {doubt}. "
-            f"Settle it with {fix}."
-        )
-
-
-@dataclass(frozen=True)
-class Notation:
-    """What settles an ambiguous cell. Every other cell speaks for itself."""
-
-    decimal: Decimal = "plain"
-    day_first: bool | None = None
-
-    def given(self, signs: frozenset[str]) -> "Notation":
-        """This notation, overruled by what unambiguous cells show."""
-        decimal, day_first = self.decimal, self.day_first
-        if ("." in signs) != ("," in signs):
-            decimal = "." if "." in signs else ","
-        elif "." in signs:
-            decimal = "unknown"
-        if ("day" in signs) != ("month" in signs):
-            day_first = "day" in signs
-        elif "day" in signs:
-            day_first = None
-        return Notation(decimal, day_first)
-
-
-@dataclass(frozen=True)
-class Tally:
-    """What some cells hold. Tallies add, so chunks can be looked at apart."""
-
-    numbers: int = 0
-    dates: int = 0
-    clocks: int = 0
-    words: int = 0
-    no_values: int = 0
-    signs: frozenset[str] = frozenset()
-    """What was seen: a sure decimal `.` or `,`; a sure `day` or `month` first; a `code`; a number
-    that is `marked` by a point or comma, one with a `comma`, or one that is `no integer`;
-    a date's unit."""
-    units: frozenset[str] = frozenset()
-
-    def __add__(self, other: "Tally") -> "Tally":
-        return Tally(
-            self.numbers + other.numbers,
-            self.dates + other.dates,
-            self.clocks + other.clocks,
-            self.words + other.words,
-            self.no_values + other.no_values,
-            self.signs | other.signs,
-            self.units | other.units,
-        )
-
-    def found(self, kind: Measure) -> int:
-        return (self.numbers, self.dates, self.clocks)[MEASURES.index(kind)]
-
-    def strays(self, kind: Measure) -> int:
-        return self.words + self.numbers + self.dates + self.clocks - self.found(kind)
-
-    def unit(self, kind: Measure) -> str:
-        if kind == "numeric":
-            return min(self.units, default="")
-        return CLOCK if kind == "clock" else min(self.signs & {ZONED, MONTHS}, default="")
-
-    @property
-    def commonest(self) -> Measure:
-        return max(MEASURES, key=self.found)
-
-    @property
-    def is_codes(self) -> bool:
-        return "code" in self.signs and "marked" not in self.signs
-
-    @property
-    def measure(self) -> Measure | None:
-        """What the cells are, if a few strays are allowed for."""
-        kind = self.commonest
-        found, strays = self.found(kind), self.strays(kind)
-        if found <= 2 * strays or strays > max(1, STRAY_SHARE * (found + strays)):
-            return None
-        return None if kind == "numeric" and (self.is_codes or len(self.units) > 1) else kind
-
-
-class _Parsed(NamedTuple):
-    tally: Tally
-    usual: Floats
-    other: Floats
-    sorts: Ints
-    """A place in `MEASURES`, or else no value or a word."""
+_FEW = 48  # so few cells are read sooner by Python than by Arrow
+_PROBE = 2048
 
 
 class Cells:
-    """Text cells, null where blank. Arrow casts the common spellings; the rest go one by one."""
+    """Cells of any type. `blanks` are the user's own markers.
 
-    def __init__(self, text: pa.Array) -> None:
-        self.text = text
-        self._cast = self._try_casts()
-        self._readings: tuple[_Parsed, Ints] | None = None
+    >>> cells = Cells(pd.Series(["1,5", "NA", "-999", "soon"]), ["-999"])
+    >>> cells.are("blank").tolist(), cells.tally().found("numeric")
+    ([False, True, True, False], 1)
+    """
 
-    @property
-    def plain_numbers(self) -> Floats | None:
-        """The values, if every cell is blank or a number as programs write it."""
-        return self._cast[0] if self._cast is not None and self._cast[1] == "." else None
-
-    def tally(self, repeats: Ints | None = None) -> Tally:
-        """What the cells hold, each counted once or else `repeats` times."""
-        if self._cast is None:
-            parsed, codes = self._parsed
-            counts = np.bincount(codes, repeats, len(parsed.usual))[:-1]
-            numbers, dates, clocks, no_values, words = map(
-                int, np.bincount(parsed.sorts[:-1], counts, _WORD_SORT + 1)
-            )
-            return parsed.tally + Tally(numbers, dates, clocks, words, no_values)
-        values, mark = self._cast
-        if repeats is None:
-            filled = len(self.text) - self.text.null_count
-            found = len(values) - int(np.count_nonzero(np.isnan(values)))
+    def __init__(self, series: pd.Series, blanks: Collection[str] = ()) -> None:
+        self.series = series
+        self.codes: Ints | None = None
+        """Each cell's place among the readings, the last for −1. None if each has its own."""
+        probe = as_text(series.array[:_PROBE]) if len(series) > _PROBE else None
+        text = None if probe is None or _repeats(probe) else as_text(series.array)
+        if text is None:
+            self.codes, self.distinct = factorize(series)
+            text = as_text(self.distinct.array) if len(self.distinct) > _FEW else None
+        if text is None:
+            self.readings = read_each([*self.distinct.tolist(), None], tuple(blanks))
         else:
-            filled, found = int(repeats.sum()), int(repeats[~np.isnan(values)].sum())
-        if mark == "date":
-            return Tally(dates=found, no_values=filled - found)
-        if mark == "clock":
-            return Tally(clocks=found, no_values=filled - found)
-        signs = self._marks(mark) or self._whole_number_signs(values)
-        return Tally(found, no_values=filled - found, signs=frozenset(signs))
+            ended = text if self.codes is None else pa.concat_arrays([text, pa.nulls(1, text.type)])
+            self.readings = _read_text(ended, tuple(blanks))
 
-    def values(self, kind: Measure, notation: Notation) -> tuple[Floats, Mask | None]:
-        """Each cell's value, or NaN; and which cells hold something else, if any do."""
-        if self._cast is not None:
-            values, mark = self._cast
-            is_numbers = kind == "numeric" and mark in ".,"
-            if self._cast_agrees(mark, notation.decimal) if is_numbers else mark == kind:
-                return values, None
-        parsed, codes = self._parsed
-        is_value = ~np.isnan(parsed.usual)
-        stray = (parsed.sorts != MEASURES.index(kind)) & (parsed.sorts != _NO_VALUE_SORT)
-        if kind == "date":
-            take_other, is_settled = bool(notation.day_first), notation.day_first is not None
-        else:
-            take_other, is_settled = notation.decimal == ",", notation.decimal in (".", ",")
-        if not is_settled:
-            doubtful = is_value & ~stray & (parsed.usual != parsed.other)
-            if kind == "numeric" and notation.decimal == "plain":
-                doubtful &= np.abs(parsed.usual) > np.abs(parsed.other)
-            if doubtful.any():
-                raise AmbiguousCellError(int(doubtful[codes].argmax()), kind)
-        values = np.where(stray, np.nan, parsed.other if take_other else parsed.usual)
-        return values[codes], stray[codes] if stray.any() else None
+    def spread(self, each: Array) -> Array:
+        """From an entry for each reading to one for each cell."""
+        return each if self.codes is None else each.take(self.codes)
 
-    def _try_casts(self) -> tuple[Floats, str] | None:
-        """The values, and `.`, `,`, `date` or `clock`, if Arrow can read all the cells."""
-        start = self.text[:_FIRST_LOOK]
-        if start.null_count == len(start):
-            start = self.text.drop_null()[:_FIRST_LOOK]
-        filled = without_no_values(start)
-        for mark in (".", ",", "date", "clock"):
-            if _cast(filled, mark) is not None:
-                values = _cast(self.text, mark) if _cast(start, mark) is not None else None
-                if values is None:
-                    values = _cast(without_no_values(self.text), mark)
-                return None if values is None else (values, mark)
+    def are(self, kind: Sort) -> Mask:
+        traits, places = self.readings.traits, self.readings.places
+        return self.spread(np.array([own.kind == kind for own in traits]).take(places))
+
+    def tally(self) -> Tally:
+        traits, places = self.readings.traits, self.readings.places
+        repeats, spellings = None, None
+        if self.codes is not None:
+            repeats = np.roll(count_codes(self.codes, len(places) - 1), -1)
+            is_filled = np.array([own != BLANK_CELL for own in traits]).take(places) & (repeats > 0)
+            if np.count_nonzero(is_filled) <= MOST_SPELLINGS:
+                spellings = frozenset(self.distinct[is_filled[:-1]].tolist())
+        counts = np.bincount(places, repeats, len(traits)).astype(int).tolist()
+        found = +Counter(dict(zip(traits, counts, strict=True)))
+        words, markers = self.readings.words, self.readings.markers
+        return Tally(found, spellings, words, markers, self._first_rows(found))
+
+    def _first_rows(self, found: Collection[Trait]) -> dict[Trait, int]:
+        index = self.series.index
+        if index.dtype.kind not in "iu" or not len(index):
+            return {}  # a label that is no number may be someone's name
+        if len({(own.kind, own.unit) for own in found if own != BLANK_CELL}) < 2:
+            return dict.fromkeys(found, int(index[0]))
+        first = np.full(len(self.readings.traits), len(index) - 1)
+        np.minimum.at(first, self.spread(self.readings.places), np.arange(len(index)))
+        return dict(zip(self.readings.traits, index[first].tolist(), strict=True))
+
+
+def count_codes(codes: Ints, size: int) -> Ints:
+    """How often each code from −1 to `size` − 1 comes."""
+    return np.bincount(np.add(codes, 1, dtype=np.intp), minlength=size + 1)
+
+
+def as_text(cells: Any) -> pa.Array | None:
+    """A pandas array as Arrow's, if it holds nothing but text."""
+    if cells.dtype.kind not in "OU" or isinstance(cells.dtype, pd.CategoricalDtype):
         return None
-
-    def _cast_agrees(self, mark: str, decimal: Decimal) -> bool:
-        if mark == decimal or (mark, decimal) == (".", "plain"):
-            return True
-        return not _any(pc.match_substring_regex(self._numbers_with(mark), _THOUSANDS))
-
-    def _numbers_with(self, mark: str) -> pa.Array:
-        if not _holds(self.text, mark):
-            return self.text[:0]
-        return without_no_values(self.text.filter(pc.match_substring(self.text, mark))).drop_null()
-
-    def _marks(self, mark: str) -> set[str]:
-        signs = {"marked", "comma"} if mark == "," else {"marked"}
-        for text in self.text[:_FIRST_LOOK].to_pylist():
-            if text and mark in text and text[-4:-3] != mark and text[-1].isdigit():
-                return signs | {mark}
-        marked = self._numbers_with(mark)
-        if _any(pc.invert(pc.match_substring_regex(marked, _THOUSANDS))):
-            return signs | {mark}
-        return signs if len(marked) else set()
-
-    def _whole_number_signs(self, values: Floats) -> set[str]:
-        signs = set() if _are_integers(values) else {"no integer"}
-        text = self.text
-        if _holds(text, " "):
-            text = pc.ascii_trim_whitespace(text)
-        is_suspect = pc.and_(pc.starts_with(text, "0"), pc.greater(pc.binary_length(text), 1))
-        suspects = text.filter(pc.or_(is_suspect, pa.array(np.abs(values) >= 1e15)))
-        if any(_CODE.fullmatch(cell) for cell in suspects.to_pylist()):
-            signs.add("code")
-        return signs
-
-    @property  # cached_property would make all threads share one lock
-    def _parsed(self) -> tuple[_Parsed, Ints]:
-        """The distinct cells' readings, with the blank last; and each cell's place among them."""
-        if self._readings is None:
-            coded = self.text.dictionary_encode()
-            codes = coded.indices.fill_null(len(coded.dictionary)).to_numpy()
-            self._readings = _parse(coded.dictionary), codes
-        return self._readings
-
-
-def _parse(distinct: pa.Array) -> _Parsed:
-    size = len(distinct) + 1
-    usual, other = np.full((2, size), np.nan)
-    sorts = np.full(size, _WORD_SORT)
-    sorts[-1] = _NO_VALUE_SORT
-    places = np.arange(size - 1)
-    if size > 2000:  # so that names and free text cost no Python step each
-        is_no_value = without_no_values(pc.utf8_lower(distinct)).is_null()
-        is_worth = pc.or_(pc.match_substring_regex(distinct, _MAY_BE_MEASURED), is_no_value)
-        places, distinct = places[is_worth.to_numpy(False)], distinct.filter(is_worth)
-    signs, units = set(), set()
-    percents: list[int] = []
-    bare: list[int] = []
-    for place, text in zip(places.tolist(), distinct.to_pylist(), strict=True):
-        text = text.strip()
-        reading = read_cell(text)
-        if reading is None:
-            sorts[place] = _NO_VALUE_SORT if text.lower() in NO_VALUE else _WORD_SORT
-            continue
-        kind, first, second, unit = reading
-        sorts[place] = MEASURES.index(kind)
-        usual[place] = second if first is None else first
-        other[place] = first if second is None else second
-        if first is None or second is None:
-            signs.add((("month", "day") if kind == "date" else ".,")[first is None])
-        if kind == "date" and unit:
-            signs.add(unit)
-        if kind == "numeric":
-            units.add(unit)
-            if unit == "%" or (not unit and abs(first or second or 0) > 1):
-                (percents if unit else bare).append(place)
-            if "," in text:
-                signs.add("comma")
-            if "." in text or "," in text:
-                signs.add("marked")
-            elif _CODE.fullmatch(text):
-                signs.add("code")
-    if "marked" in signs:
-        signs.discard("code")
-    elif not _are_integers(usual[sorts == MEASURES.index("numeric")]):
-        signs.add("no integer")
-    # Beside 35%, which is 0.35, a bare 40 is on another scale. The rarer sort are strays.
-    strays = min(bare, percents, key=len)
-    sorts[strays], usual[strays], other[strays] = _WORD_SORT, np.nan, np.nan
-    if strays is percents:
-        units.discard("%")
-    tally = Tally(signs=frozenset(signs), units=frozenset(units - {""}))
-    return _Parsed(tally, usual, other, sorts)
-
-
-def _are_integers(values: Floats) -> bool:
-    return not ((np.floor(values) < values) | (np.abs(values) >= 2**53)).any()
-
-
-def _cast(text: pa.Array, mark: str) -> Floats | None:
-    if mark == "clock":
-        parts = pc.extract_regex(text, _PLAIN_CLOCK)
-        if parts.null_count > text.null_count:
-            return None
-        digits = (pc.utf8_lpad(part, 1, "0") for part in parts.flatten())
-        hours, minutes, seconds = (part.cast(pa.float64()).to_numpy(False) for part in digits)
-        return hours * 3600 + minutes * 60 + seconds
-    if mark == ",":
-        if _holds(text, "."):
-            return None
-        text = pc.replace_substring(text, ",", ".")
     try:
-        if mark == "date":
-            return text.cast(pa.timestamp("us")).cast(pa.int64()).to_numpy(False) / 1e6
-        return text.cast(pa.float64()).to_numpy(False)
-    except pa.ArrowInvalid:
+        text = pa.array(cells, from_pandas=True)
+    except (pa.ArrowException, UnicodeError, OverflowError):
         return None
+    if not (pa.types.is_string(text.type) or pa.types.is_large_string(text.type)):
+        return None
+    if isinstance(text, pa.ChunkedArray):
+        return text.chunk(0) if text.num_chunks == 1 else text.cast("large_string").combine_chunks()
+    return text
 
 
-def without_no_values(text: pa.Array) -> pa.Array:
-    return without(pc.ascii_trim_whitespace(text), _NO_VALUE)
+def _repeats(probe: pa.Array) -> bool:
+    """Whether it pays to find the distinct cells first."""
+    n_distinct = len(probe.unique())
+    return n_distinct <= MOST_SPELLINGS + 100 or (
+        n_distinct < 0.99 * _PROBE and not is_plain(probe)
+    )
 
 
-def without(text: pa.Array, markers: pa.Array) -> pa.Array:
-    """The text with a null in place of each marker."""
-    found = pc.is_in(text, markers.cast(text.type))
-    return pc.if_else(found, pa.scalar(None, text.type), text) if _any(found) else text
+def _read_text(text: pa.Array, blanks: tuple[str, ...]) -> Readings:
+    """Arrow reads the common spellings, and passes over names and free text. The rest go singly."""
+    plain, is_read = read_plain(text)
+    traits = [*plain.traits, BLANK_CELL, WORD]
+    places, usual, other = plain.places, plain.usual, plain.other
+    if blanks:
+        for kind in {own.kind for own in plain.traits}:
+            places[_are_marked(usual, other, marker_values(blanks, kind))] = len(traits) - 2
+    rows = np.flatnonzero(~is_read)
+    rest = text.take(rows)
+    is_worth = pc.or_(
+        pc.match_substring_regex(rest, MAY_BE_MEASURED),
+        pc.is_in(pc.utf8_trim_whitespace(pc.utf8_lower(rest)), _lowered(blanks).cast(rest.type)),
+    ).fill_null(True)
+    places[rows] = len(traits) - 1
+    coded = rest.filter(is_worth).dictionary_encode(null_encoding="encode")
+    single = read_each(coded.dictionary.to_pylist(), blanks)
+    rows, codes = rows[is_worth.to_numpy(False)], coded.indices.to_numpy()
+    for trait in single.traits:
+        traits += [trait] * (trait not in traits)
+    places[rows] = np.array([traits.index(own) for own in single.traits]).take(single.places)[codes]
+    usual[rows], other[rows] = single.usual[codes], single.other[codes]
+    passed = rest.filter(pc.invert(is_worth))
+    words = {end.as_py() for end in pc.min_max(passed).values()} - {None} | single.words
+    return Readings(traits, places, usual, other, frozenset(list(words)[:2]), single.markers)
 
 
-def _holds(text: pa.Array, mark: str) -> bool:
-    """Whether any cell has this character. The bytes behind the cells rule most out at once."""
-    if _any(pc.match_substring(text[:_FIRST_LOOK], mark)):
-        return True
-    if len(text) <= _FIRST_LOOK or mark.encode() not in text.buffers()[2].to_pybytes():
-        return False
-    return _any(pc.match_substring(text, mark))
+def _lowered(blanks: tuple[str, ...]) -> pa.Array:
+    return pa.array([*NO_VALUE, *map(str.lower, blanks)])
 
 
-def _any(flags: pa.Array) -> bool:
-    return flags.true_count > 0
+def _are_marked(usual: Floats, other: Floats, values: tuple[float, ...]) -> Mask:
+    return np.isin(np.where(np.isnan(usual), other, usual), values)
+
+
+@lru_cache(2**8)
+def marker_values(blanks: tuple[str, ...], kind: Measure) -> tuple[float, ...]:
+    """So that the marker -999 also blanks -999.0, and a number that a workbook holds."""
+    readings = [own for own in read_cells(blanks) if own is not None and own.kind == kind]
+    return tuple(own.other or 0.0 if own.usual is None else own.usual for own in readings)
+
+
+def read_each(cells: Iterable[Any], blanks: tuple[str, ...] = ()) -> Readings:
+    """Text, numbers, dates and times, in any mix."""
+    cells = list(cells)
+    texts = iter(read_cells(cell for cell in cells if isinstance(cell, str)))
+    traits: dict[Trait, int] = {BLANK_CELL: 0}
+    places, values, words, markers = [], [], set[Any](), set()
+    for cell in cells:
+        is_text = isinstance(cell, str)
+        reading = next(texts) if is_text else _typed(cell)
+        trait = WORD if reading is None else Trait.of(reading, is_text)
+        if reading is not None and blanks:
+            value = reading.other if reading.usual is None else reading.usual
+            trait = BLANK_CELL if value in marker_values(blanks, reading.kind) else trait
+        if cell.strip() in blanks if is_text else pd.isna(cell) is True:
+            trait = BLANK_CELL
+        elif reading is None and is_text and cell.strip().lower() in NO_VALUE:
+            trait = BLANK_CELL
+            markers.add(cell.strip())
+        elif reading is None and len(words) < 2:
+            words.add(str(cell))
+        places.append(traits.setdefault(trait, len(traits)))
+        values.append((None, None) if reading is None else reading[1:3])
+    usual, other = np.array(values, float).reshape(-1, 2).T.copy()
+    found = np.array(places, np.int16)
+    return Readings(list(traits), found, usual, other, frozenset(words), frozenset(markers))
+
+
+def _typed(cell: Any) -> Reading | None:
+    kind: Measure
+    unit = ""
+    if isinstance(cell, bool | np.bool_) or pd.isna(cell) is True:
+        return None
+    if isinstance(cell, timedelta | np.timedelta64):
+        kind, value = "clock", pd.Timedelta(cell).total_seconds()
+    elif isinstance(cell, Real | Decimal):
+        kind, value = "numeric", float(cell)
+    elif isinstance(cell, time):
+        kind = "clock"
+        value = cell.hour * 3600 + cell.minute * 60 + cell.second + cell.microsecond / 1e6
+    elif isinstance(cell, date | np.datetime64):
+        moment: datetime = pd.Timestamp(cell)
+        kind, unit = "date", ZONED * (moment.tzinfo is not None)
+        value = (moment if unit else moment.replace(tzinfo=UTC)).timestamp()
+    else:
+        return None
+    return Reading(kind, value, value, unit)

@@ -1,39 +1,36 @@
 """What a model remembers of a column in order to read it the same way in any later table."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from roughbayes.arrays import Array, Floats, Ints
 from roughbayes.choices import Kind
-from roughbayes.columns.cells import AmbiguousCellError, Cells, Decimal, Measure, Notation
+from roughbayes.columns.format import ANY_RANGE, Format
 from roughbayes.columns.levels import Label as Label
 from roughbayes.columns.levels import LevelFinder, as_label, factorize, labels_of
-from roughbayes.columns.spelling import CLOCK, NO_VALUE, clock_text
-from roughbayes.errors import TableError
+from roughbayes.columns.parts import Part, part_levels, part_numbers
+from roughbayes.reading.pieces import Trained
+from roughbayes.spelling import CLOCK, NO_VALUE, clock_text
 
 BLANK = -1
 NEW_LEVEL = -2
 
 _EPOCH = datetime(1970, 1, 1)
-_SECONDS_IN = {"": 1, "s": 1, "min": 60, "h": 3600, "days": 86_400}
-_LARGEST_SHARE = 2  # a column that goes past 200% more likely holds 35 for 35% than 0.35
 _PLAIN_NUMBERS = frozenset({float, np.float64, np.float32, np.int64, np.int32})
-
-
-class StrayCellError(TableError):
-    """A cell of a measured column holds other text."""
 
 
 @dataclass(frozen=True)
 class Column:
-    """A typed column. Its fields are plain data, since they go in the model file."""
+    """A typed column. Its fields are plain data, since they go in the model file.
+
+    >>> Column("size", "ordinal", ("S", "M")).read(pd.Series(["m ", "XL", None])).tolist()
+    [1, -2, -1]
+    """
 
     name: str
     kind: Kind
@@ -42,23 +39,45 @@ class Column:
     low: float = 0.0
     high: float = 0.0
     """Numeric and date: the least and greatest finite training values."""
-    decimal: Decimal = "plain"
-    day_first: bool | None = None
-    """If training read the values from text: what settled 1,234 and 01/02/2024."""
-    unit: str = ""
-    """What training found beside the numbers, such as `kg` or `%`; or `CLOCK`, or `ZONED`."""
-    strays_are_blank: bool = False
-    """Whether training took text that is no number or date as blank. If not, it is an error."""
+    format: Format = field(default_factory=Format)
+    """That of the cells that it reads."""
+    part: Part | None = None
+    """What it takes of those cells' values, if it is not the values themselves."""
+    heading: str = field(default="", compare=False)
+    """The header cell as it was written, if that is not the name."""
 
-    @property
+    def __post_init__(self) -> None:
+        if self.format.kind == "levels" and self.kind in ("numeric", "date"):
+            object.__setattr__(self, "format", replace(self.format, kind=self.kind))
+        if self.part and (self.format.kind == "levels" or self.source == self.name):
+            raise ValueError(f"{self.name!r} is not the {self.part} of a measured column")
+
+    @cached_property
     def source(self) -> str:
         """The name of the table's column whose cells it reads."""
-        return self.name
+        return self.name.removesuffix(f" ({self.part})") if self.part else self.name
 
-    @property
+    @cached_property
     def is_measured(self) -> bool:
         """Whether its values are numbers on a scale, and not levels."""
         return self.kind in ("numeric", "date")
+
+    @property
+    def unit(self) -> str:
+        return "" if self.part else self.format.unit
+
+    @cached_property
+    def by_itself(self) -> "Column":
+        """A part as a column of its own, for rows that give the part and not the whole."""
+        return replace(self, format=Format(), part=None) if self.part else self
+
+    def with_part(self, part: Part) -> "Column":
+        """The column that reads one part of this one's values."""
+        name, levels = f"{self.name} ({part})", part_levels(part, self.format)
+        kind: Kind = "nominal" if levels else "numeric"
+        return Column(
+            name, kind, levels, 0.0, 0.0 if levels else 23.0, self.format, part, self.heading
+        )
 
     def read(self, cells: pd.Series) -> Array:
         """The cells' values, whatever their dtype.
@@ -66,24 +85,32 @@ class Column:
         Measured columns give float64 (dates as seconds since 1970), with NaN for a blank.
         Others give int32 positions in `levels`, or `BLANK`, or `NEW_LEVEL`.
         """
-        if not self.is_measured:
-            codes, values = factorize(cells)
-            places = [self._place(label) for label in labels_of(values)]
-            return np.array([*places, BLANK], np.int32).take(codes)
-        if measure_of(cells.dtype) == self.kind or (self.kind == "numeric" and _are_truths(cells)):
-            return as_floats(cells)
-        return self._parse(cells)
+        if self.format.kind != "levels":
+            return self.from_values(self.format.parse(cells, self.known))
+        codes, values = factorize(cells)
+        places = [self._place(label) for label in labels_of(values)]
+        return np.array([*places, BLANK], np.int32).take(codes)
 
-    def read_one(self, value: Any) -> float | int:
+    def read_one(self, cell: Any) -> float | int:
         """What `read` gives for one cell."""
-        if self.kind == "numeric":
-            if type(value) in _PLAIN_NUMBERS or (type(value) is int and abs(value) < 2**63):
-                return float(value)
-        elif self.kind != "date":
-            return self._place(as_label(value))
-        if value is None:
-            return np.nan
-        return self.read(pd.Series([value], dtype=object))[0].item()
+        if self._takes_numbers:
+            if type(cell) in _PLAIN_NUMBERS or (type(cell) is int and abs(cell) < 2**63):
+                return float(cell)
+        elif self.format.kind == "levels":
+            return self._place(as_label(cell))
+        value = self.format.parse_one(cell, self.source, self.known)
+        is_whole = not (self.part or self.format.special)
+        return value if is_whole else self.from_values(np.array([value]))[0].item()
+
+    def from_values(self, values: Floats) -> Array:
+        """What `read` gives for the values that the format has parsed."""
+        if self.part is None:
+            special = self.format.special
+            return np.where(np.isin(values, special), np.nan, values) if special else values
+        numbers = part_numbers(self.part, values, self.format)
+        if self.is_measured:
+            return np.where(numbers < 0, np.nan, numbers)
+        return self._places_of_part.take(numbers)
 
     def show(self, value: float) -> str:
         """A number or date as the shortest text that reads back to the same value."""
@@ -93,31 +120,29 @@ class Column:
             return clock_text(value)
         return repr(float(value)).removesuffix(".0")
 
-    def check_units(self, units: Collection[str]) -> None:
-        """Refuse numbers that are written in another unit than training's."""
-        if self.kind != "numeric" or not units:
-            return
-        if len(units) > 1:
-            raise TableError(
-                f"Column {self.name!r} mixes units: {' and '.join(sorted(units)[:2])}."
-            )
-        (unit,) = units
-        if self.unit not in ("", unit) and not (self.unit == CLOCK and unit in _SECONDS_IN):
-            raise TableError(
-                f"Column {self.name!r} is in {unit} here, but the model learned it in {self.unit}."
-            )
-        if unit == "%" and not self.unit and max(-self.low, self.high) > _LARGEST_SHARE:
-            raise TableError(
-                f"Column {self.name!r} is in % here, and 35% is read as 0.35, but the model "
-                f"learned plain numbers from {self.low:g} to {self.high:g}. Write it that way."
-            )
+    @property
+    def known(self) -> tuple[float, float]:
+        """The range of the source's values in training, if this column knows it."""
+        return ANY_RANGE if self.part else (self.low, self.high)
+
+    @cached_property
+    def _takes_numbers(self) -> bool:
+        """Whether a number is its own value."""
+        own = self.format
+        return own.kind in ("numeric", "clock") and not (own.blanks or own.special)
+
+    @cached_property
+    def _places_of_part(self) -> Ints:
+        assert self.part is not None
+        places = map(self._place, part_levels(self.part, self.format))
+        return np.array([*places, BLANK], np.int32)
 
     @cached_property
     def _finder(self) -> LevelFinder:
-        return LevelFinder(self.levels)
+        return LevelFinder(self.levels, self.format.decimal == "," or bool(self.format.day_first))
 
     def _place(self, label: Label | None) -> int:
-        if label is None:
+        if label is None or (self.part is None and self.format.is_marker(label)):
             return BLANK
         place = self._finder.find(label)
         if place is not None:
@@ -125,34 +150,6 @@ class Column:
         # NA may be a level among text, but not among numbers or booleans.
         is_no_value = str(label).strip().lower() in NO_VALUE
         return BLANK if is_no_value and not self._finder.has_text else NEW_LEVEL
-
-    def _parse(self, cells: pd.Series) -> Floats:
-        codes, distinct = factorize(cells)
-        used = np.flatnonzero(count_codes(codes, len(distinct)))
-        text = Cells(as_text(distinct.take(used)))
-        tally = text.tally()
-        self.check_units(tally.units)
-        kind: Measure = "date" if self.kind == "date" else "numeric"
-        if self.unit == CLOCK and tally.clocks:
-            kind = "clock"
-        notation = Notation(self.decimal, self.day_first)
-        if self.decimal != "unknown":  # else training saw both marks, though this chunk may not
-            notation = notation.given(tally.signs)
-        try:
-            found, strays = text.values(kind, notation)
-        except AmbiguousCellError as doubt:
-            row = int((codes == used[doubt.position]).argmax())
-            raise doubt.explain(self.name, cells.iloc[row], row_name(cells.index[row])) from None
-        if strays is not None and not self.strays_are_blank:
-            row = int(np.isin(codes, used[strays]).argmax())
-            wanted = "time" if self.unit == CLOCK else "date" if kind == "date" else "number"
-            raise StrayCellError(
-                f"Column {self.name!r}, {row_name(cells.index[row])}: {quoted(cells.iloc[row])} "
-                f"is not a {wanted}."
-            )
-        values = np.full(len(distinct) + 1, np.nan)
-        values[used] = found * (_SECONDS_IN.get(tally.unit(kind), 1) if self.unit == CLOCK else 1)
-        return values.take(codes)
 
 
 NO_DECISION = Column("", "nominal", ("",))
@@ -173,65 +170,10 @@ class Schema:
     """Name → why the column is not used, in a few words. It includes `id`."""
     notices: tuple[str, ...]
     weights: Column | None = None
-
-
-def measure_of(dtype: Any) -> Measure | None:
-    """The kind of a dtype that needs no parsing. Durations are numbers of seconds."""
-    if isinstance(dtype, pd.PeriodDtype) or dtype.kind == "M":
-        return "date"
-    return "numeric" if dtype.kind in "iufm" else None
-
-
-def _are_truths(cells: pd.Series) -> bool:
-    return cells.dtype.kind in "bO" and pd.api.types.infer_dtype(cells) == "boolean"
-
-
-def as_floats(cells: pd.Series) -> Floats:
-    dtype = cells.dtype
-    if isinstance(dtype, np.dtype) and dtype.kind in "iufb":
-        return np.asarray(cells.values, np.float64)
-    if measure_of(dtype) != "date" and dtype.kind != "m":
-        return cells.to_numpy(np.float64, na_value=np.nan)
-    if isinstance(dtype, pd.PeriodDtype):
-        cells = cells.dt.to_timestamp()
-    unit = pa.duration("us") if dtype.kind == "m" else pa.timestamp("us")
-    ticks = pa.array(cells).cast(unit, safe=False).cast(pa.int64())
-    return ticks.to_numpy(zero_copy_only=False) / 1e6
-
-
-def as_text(values: pd.Index) -> pa.Array:
-    """Distinct values of any type, as the text that `Cells` reads."""
-    if isinstance(values.dtype, pd.StringDtype):
-        text = pa.array(values.array)
-        return text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
-    return pa.array([_spell(value) for value in values.tolist()], pa.large_string())
-
-
-def _spell(value: Any) -> str | None:
-    if isinstance(value, str):
-        return value.encode(errors="replace").decode()
-    label = as_label(value)
-    if label is not None and isinstance(value, timedelta | np.timedelta64):
-        label = pd.Timedelta(value).total_seconds()
-    if isinstance(label, float):
-        # With no point, it is not ambiguous, and says nothing of the mark in the text beside it.
-        digits, _, power = f"{label:.17e}".partition("e")
-        return f"{digits.replace('.', '')}e{int(power) - 17}"
-    return None if label is None else str(label)
-
-
-def count_codes(codes: Ints, size: int) -> Ints:
-    """How often each code from 0 to `size` − 1 comes, leaving out −1."""
-    return np.bincount(np.add(codes, 1, dtype=np.intp), minlength=size + 1)[1:]
-
-
-def row_name(label: object) -> str:
-    """Rows count from 1, below the header, unless the index gives them names."""
-    return (
-        f"row {int(label) + 1}" if isinstance(label, int | np.integer) else f"row {quoted(label)}"
-    )
-
-
-def quoted(value: object) -> str:
-    text = str(value)
-    return repr(text if len(text) <= 40 else text[:37] + "...")
+    whole: frozenset[str] = frozenset()
+    """The measured columns whose values are all whole numbers."""
+    few_values: dict[str, tuple[float, ...]] = field(default_factory=dict)
+    """For the measured columns that have up to a dozen values: those, in order."""
+    checksums: dict[str, int] = field(default_factory=dict)
+    """For the measured columns: a number that depends on their values alone."""
+    trained: Trained = field(default_factory=Trained, compare=False)

@@ -1,10 +1,13 @@
 """Telling columns that name people or rows from columns that describe them."""
 
+import math
 import re
 from collections.abc import Collection, Sequence
 
+import numpy as np
+
 from roughbayes.columns.levels import Label
-from roughbayes.columns.profile import Profile, Span
+from roughbayes.columns.profile import Span
 from roughbayes.reading.names import words_of
 
 _ID_NAME = re.compile(
@@ -35,7 +38,10 @@ _EMAIL = re.compile(r"[^@\s]@[^@\s.]+\.\w")
 _FULL_NAME = re.compile(r"[^\W\d_][^\d\s]*( [^\d\s]+){1,3}")
 _FEW_VALUES = 12
 _FEW_NAMES = 30  # under a header that says nothing, fewer may be job titles or towns
-_YEARS = range(1700, 2101)
+_FEWEST_COUNTED = 20
+_CHANCE_OF_NO_TIE = 0.01
+_CALENDARS = ((1700, 2100), (170001, 210012), (17000101, 21001231))
+_UNIX_TIMES = ((9e8, 2.2e9, 60), (9e11, 2.2e12, 1000))  # in seconds and milliseconds; least step
 
 
 def _is_named(pattern: re.Pattern[str], name: str) -> bool:
@@ -51,16 +57,41 @@ def may_identify(name: str) -> bool:
     return any(_is_named(pattern, name) for pattern in (_ID_NAME, _PERSONAL_NAME, _KEY_NAME))
 
 
-def numbers_the_rows(name: str, profile: Profile, span: Span, n_values: int) -> bool:
-    """Whether a column of whole numbers gives each row a number of its own."""
-    if is_id_name(name):
-        return n_values >= 4 and len(profile.smallest) >= 0.9 * profile.smallest.total()
-    # With no such name, only a run with no gap gives it away.
-    low, high = int(span.low), int(span.high)
-    if not high - low + 1 == n_values >= 20 or span.total != (low + high) * n_values // 2 % 2**64:
+def numbers_the_rows(name: str, span: Span) -> bool:
+    """Whether a column of whole numbers gives each row a number of its own.
+
+    Measures that lay so close together would tie somewhere. The rows' order plays no part.
+    """
+    least = span.least
+    if least is None or len(least) < 4 or span.high - span.low >= 2**63:
         return False
-    is_years = low > 1 and ("year" in words_of(name) or (low in _YEARS and high in _YEARS))
-    return not is_years and (low % 100 in (0, 1) or high > 250)  # ages and heights stay lower
+    steps = np.diff(least).astype(np.int64)
+    if is_id_name(name):
+        return bool(np.count_nonzero(steps) + 1 >= 0.9 * len(least))
+    if len(least) < _FEWEST_COUNTED or not steps.all():
+        return False
+    step = int(np.gcd.reduce(steps))
+    n_places = steps.sum() / step + 1
+    no_tie = np.log1p(-np.arange(len(least)) / n_places).sum()
+    return bool(no_tie < math.log(_CHANCE_OF_NO_TIE)) and not _is_calendar(name, span, step)
+
+
+def _is_calendar(name: str, span: Span, step: int) -> bool:
+    """Years, and moments such as 202401, 20240131 or seconds since 1970."""
+    if span.low > 1 and "year" in words_of(name):
+        return True
+    if any(
+        low <= span.low and span.high <= high and step >= least for low, high, least in _UNIX_TIMES
+    ):
+        return True
+    assert span.least is not None
+    for n_parts, (low, high) in enumerate(_CALENDARS):
+        if low <= span.low and span.high <= high:
+            months, days = span.least // 100 ** (n_parts - 1) % 100, span.least % 100
+            return not n_parts or bool(
+                months.min() >= 1 and months.max() <= 12 and days.max() <= 31
+            )
+    return False
 
 
 def repeats_identifiers(name: str, counts: Collection[int], levels: Sequence[Label] = ()) -> bool:

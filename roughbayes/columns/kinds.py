@@ -2,20 +2,22 @@
 
 import math
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from roughbayes.choices import Task
-from roughbayes.columns.cells import Measure, Notation
-from roughbayes.columns.column import Column, quoted
+from roughbayes.choices import Kind, Task
+from roughbayes.columns.column import Column
+from roughbayes.columns.format import Format, quoted, row_name
 from roughbayes.columns.identifiers import is_id_name, numbers_the_rows, repeats_identifiers
-from roughbayes.columns.levels import Label, LevelFinder, folded, natural_order
-from roughbayes.columns.profile import MAX_LEVELS, Profile, Span
+from roughbayes.columns.levels import MAX_LEVELS, Label, LevelFinder, folded, natural_order
+from roughbayes.columns.profile import Profile, Span
+from roughbayes.columns.settling import FEW_NUMBERS, are_codes, commonest, nothing_measured
+from roughbayes.columns.tally import Tally
 from roughbayes.errors import LimitError, SpecError, TableError, suggest
 from roughbayes.spec import ColumnSpec
+from roughbayes.spelling import CLOCK, MONTHS, ZONED
 
 MAX_DECISION_CLASSES = 500
-POOL_ABOVE = 50
-"""Among more levels than this, rare ones are pooled and forgotten, so no notice may quote one."""
 
 EMPTY_COLUMN = "it is empty"
 CONSTANT = "it is constant"
@@ -25,7 +27,21 @@ HALF_MEASURED = "only some of its cells are numbers or dates of one sort"
 TOO_LARGE = "its numbers have too many digits to tell apart"
 FREE_TEXT = "nearly all its values differ, as in names or free text"
 
-_FEW_NUMBERS = 12  # with a word among so few numbers, as in 1, 2, 3, more, all are levels
+_NOTES_ON_UNITS = {CLOCK: "clock", ZONED: "zoned", MONTHS: "months"}
+
+
+@dataclass(frozen=True)
+class Findings:
+    """All that is known of a column."""
+
+    name: str
+    profile: Profile
+    spec: ColumnSpec
+    format: Format
+    tally: Tally
+    """Empty if its cells came with a type."""
+    spellings: Sequence[str] = ()
+    """How its few values were written, if they were text."""
 
 
 @dataclass(frozen=True)
@@ -34,39 +50,34 @@ class Verdict:
     counts: tuple[int, ...] = ()
     aside: str = ""
     notes: dict[str, str] = field(default_factory=dict)
-    """What could surprise: the sort of thing → the detail for this column."""
+    """What could surprise: the sort of remark → the detail for this column."""
 
 
-def wants_levels(own: ColumnSpec) -> bool:
-    return own.kind in ("nominal", "ordinal") or own.order is not None or own.merge is not None
-
-
-def judge_attribute(name: str, profile: Profile, own: ColumnSpec, n_rows: int) -> Verdict:
-    tally = profile.tally
-    if profile.filled == (tally.no_values if own.kind in ("numeric", "date") else 0):
+def judge_attribute(found: Findings, n_rows: int) -> Verdict:
+    name, profile, own, tally = found.name, found.profile, found.spec, found.tally
+    if not profile.filled:
         return Verdict(aside=EMPTY_COLUMN)
-    is_guess = own.kind is None and not wants_levels(own) and own.cuts is None
-    if kind := _measure(name, profile, own):
-        verdict, span = _measured(name, kind, profile, own)
-        n_values = tally.found(kind)
-        if n_values == n_rows and span.is_one_value:
+    is_guess = own.kind is None and not (own.wants_levels or own.special) and own.cuts is None
+    if span := _span(found):
+        verdict = _measured(found, span)
+        if profile.filled == n_rows and len(span.few or "..") == 1 and not own.special:
             return Verdict(aside=TOO_LARGE if 2**53 <= abs(span.low) < 2**64 else CONSTANT)
-        if is_guess and kind == "numeric" and span.total is not None:
-            if numbers_the_rows(name, profile, span, n_values):
+        if is_guess and span.kind == "numeric" and span.is_whole and not found.format.unit:
+            if numbers_the_rows(name, span):
                 return replace(verdict, aside=IDENTIFIER)
-            if repeats_identifiers(name, profile.smallest.values()):
+            if profile.counts and repeats_identifiers(name, profile.counts.values()):
                 return Verdict(aside=REPEATED_IDENTIFIER)
         return verdict
     if profile.counts is None:
         if not is_guess:
             raise LimitError(f"Column {name!r} has over {MAX_LEVELS:,} levels, which is the limit.")
         return Verdict(aside=f"it has over {MAX_LEVELS:,} different values")
-    verdict = _levelled(name, profile, own, n_rows)
+    verdict = _levelled(found, n_rows)
     if verdict.counts == (n_rows,):
         return Verdict(aside=CONSTANT)
     assert verdict.column is not None
-    is_codes = tally.is_codes and not tally.words
-    is_mixed = not is_codes and tally.found(tally.commonest) > profile.filled / 2
+    is_codes = are_codes(tally) and not tally.found("word")
+    is_mixed = not is_codes and tally.found(commonest(tally)) > tally.filled / 2
     if is_guess and not profile.order:
         aside = ""
         if verdict.counts.count(1) >= max(6, 0.8 * profile.filled):
@@ -75,55 +86,73 @@ def judge_attribute(name: str, profile: Profile, own: ColumnSpec, n_rows: int) -
             aside = HALF_MEASURED if is_mixed else REPEATED_IDENTIFIER
         if aside:
             return Verdict(counts=verdict.counts, aside=aside)
-    if is_guess and "categorical" not in profile.types and len(verdict.counts) > _FEW_NUMBERS:
-        if is_codes:
+    is_many = len(verdict.counts) > FEW_NUMBERS
+    if is_guess and not profile.is_declared:
+        if is_codes and (is_many or tally.found("numeric", "marked")):
             verdict.notes["codes"] = ""
-        elif is_mixed:
-            stray = profile.strays.get(tally.commonest)
-            verdict.notes["mixed"] = stray[1] if stray else ", ".join(sorted(tally.units))
+        elif is_mixed and is_many:
+            kind = commonest(tally)
+            verdict.notes["mixed"] = _strays(tally, Format(kind)) or ", ".join(
+                sorted(tally.units(kind))
+            )
     return verdict
 
 
-def judge_decision(
-    name: str, profile: Profile, own: ColumnSpec, n_skipped: int, task: Task
-) -> Verdict:
-    if task == "regress":
-        own = _as_number(name, profile, own)
-    kind = _measure(name, profile, own)
-    is_grouped = own.kind or own.cuts is not None or own.grouping or own.alpha is not None
-    if kind and (is_grouped or _is_continuous(kind, profile, own)):
-        verdict, span = _measured(name, kind, profile, own)
-        if not span.is_one_value:
-            return verdict
-    if profile.counts is None:
-        raise _too_many_classes(name)
-    verdict = _levelled(name, profile, own, profile.filled + n_skipped)
-    assert verdict.column is not None
-    levels = verdict.column.levels
-    if len(levels) > MAX_DECISION_CLASSES:
-        raise _too_many_classes(name)
-    if len(levels) < 2:
-        raise TableError(
-            f"The decision {name!r} has one class only, {quoted(levels[0])}, "
-            "so there is nothing to tell apart."
-        )
-    if kind == "numeric" and "text" not in profile.types:
-        if len(levels) > 20:
-            verdict.notes["integer classes"] = f"{len(levels)} values"
-        return replace(verdict, column=replace(verdict.column, kind="ordinal"))
-    return verdict
-
-
-def _as_number(name: str, profile: Profile, own: ColumnSpec) -> ColumnSpec:
-    tally = profile.tally
-    if own.kind in ("numeric", "date"):
-        return own
-    if wants_levels(own) or tally.measure is None:
-        what = "the spec gives it levels" if wants_levels(own) else "it holds text"
+def judge_decision(found: Findings, n_skipped: int, task: Task) -> Verdict:
+    name, profile, own = found.name, found.profile, found.spec
+    span = _span(found)
+    if task == "regress" and span is None:
+        what = "the spec gives it levels" if own.wants_levels else "it holds text"
         raise SpecError(
             f'task = "regress" needs a number, but the decision {name!r} is not one: {what}.'
         )
-    return own.model_copy(update={"kind": "date" if tally.measure == "date" else "numeric"})
+    if own.special:
+        raise SpecError(f"special is for an attribute, but {name!r} is the decision. Use blanks.")
+    is_grouped = own.kind or own.cuts is not None or own.grouping or own.alpha is not None
+    is_number = span and (task == "regress" or is_grouped or _is_continuous(found, span))
+    if span and is_number and len(span.few or "..") > 1:
+        return _measured(found, span)
+    if profile.counts is None or len(profile.counts) > 2 * MAX_DECISION_CLASSES:
+        raise _too_many_classes(name)
+    verdict = _levelled(found, profile.filled + n_skipped)
+    column = verdict.column
+    assert column is not None
+    if len(column.levels) > MAX_DECISION_CLASSES:
+        raise _too_many_classes(name)
+    if len(column.levels) < 2:
+        raise TableError(
+            f"The decision {name!r} has one class only, {quoted(column.levels[0])}, "
+            "so there is nothing to tell apart."
+        )
+    if span and span.kind == "numeric" and not _were_plain_text(found):
+        column = replace(column, kind="ordinal")
+        if len(column.levels) > 20:
+            verdict.notes["integer_classes"] = f"{len(column.levels)} values"
+    column = _with_own_labels(column, found)
+    lone = [level for level, n in zip(column.levels, verdict.counts, strict=True) if n == 1]
+    if lone and profile.filled >= 10 * len(column.levels):
+        verdict.notes["lone_classes"] = ", ".join(map(quoted, lone[:3]))
+    return replace(verdict, column=column)
+
+
+def _with_own_labels(column: Column, found: Findings) -> Column:
+    """Classes that were parsed to numbers or dates, under the text that the user wrote."""
+    own = found.format
+    if not found.spellings or found.profile.span is None:
+        return column
+    own = own if own.kind != "levels" else Format(found.profile.span.kind)
+    by_value = {own.parse_one(text, column.name): text for text in found.spellings[::-1]}
+    values = [Format(own.kind).parse_one(level, column.name) for level in column.levels]
+    if not all(value in by_value for value in values):
+        return column
+    labels = tuple(by_value[value] for value in values)
+    kept = Format(decimal=own.decimal, day_first=own.day_first, blanks=own.blanks)
+    return replace(column, levels=labels, format=kept)
+
+
+def _were_plain_text(found: Findings) -> bool:
+    """Such as "1" and "2" in a DataFrame, which are labels with no order."""
+    return bool(found.spellings) and all(text.lstrip("-").isdigit() for text in found.spellings)
 
 
 def _too_many_classes(name: str) -> LimitError:
@@ -133,68 +162,64 @@ def _too_many_classes(name: str) -> LimitError:
     )
 
 
-def _measure(name: str, profile: Profile, own: ColumnSpec) -> Measure | None:
-    tally = profile.tally
-    if wants_levels(own):
-        return None
-    if own.kind in ("numeric", "date") or own.cuts is not None:
-        is_date = own.kind == "date" or (own.kind is None and tally.dates > tally.numbers)
-        kind: Measure = "date" if is_date else "numeric"
-        if not is_date and tally.clocks > tally.numbers:
-            kind = "clock"
-        if not tally.found(kind):
-            asked = f'kind = "{own.kind}"' if own.kind else "cuts"
-            raise SpecError(
-                f"Column {name!r} has {asked} in the spec, but holds no "
-                f"{'dates' if is_date else 'numbers'}."
-            )
-        return kind
-    measure = None if "categorical" in profile.types else tally.measure
-    if measure in ("numeric", "clock") and tally.strays(measure) and profile.counts is not None:
-        # One word among a few numbers is a level, unless numbers hardly repeat.
-        return measure if len(profile.counts) > min(_FEW_NUMBERS, 0.8 * profile.filled) else None
-    return measure
+def _span(found: Findings) -> Span | None:
+    """None if the column is one of levels."""
+    own, span = found.spec, found.profile.span
+    if own.kind in ("numeric", "date"):
+        if span is None or (span.kind == "date") != (own.kind == "date"):
+            raise nothing_measured(found.name, own.kind)
+    elif span is None and (own.cuts is not None or own.special):
+        raise nothing_measured(found.name, "measured")
+    return None if own.wants_levels else span
 
 
-def _measured(name: str, kind: Measure, profile: Profile, own: ColumnSpec) -> tuple[Verdict, Span]:
-    tally, notes = profile.tally, {}
-    notation = Notation().given(tally.signs)
-    is_other = notation.decimal == "," if kind == "numeric" else bool(notation.day_first)
-    span = profile.spans[kind, is_other]
-    if strays := tally.strays(kind):
-        notes["strays"] = profile.strays[kind][1] + (f" and {strays - 1:,} more" * (strays > 1))
-    low, high = (span.low, span.high) if math.isfinite(span.low) else (0.0, 0.0)
-    column = Column(
-        name,
-        "date" if kind == "date" else "numeric",
-        low=low,
-        high=high,
-        # A decimal point is left as `plain`, so that text and numbers give the same model.
-        decimal=notation.decimal if is_other or "comma" in tally.signs else "plain",
-        day_first=notation.day_first if kind == "date" else None,
-        unit=tally.unit(kind),
-        strays_are_blank=bool(strays),
+def _measured(found: Findings, span: Span) -> Verdict:
+    own = (
+        found.format
+        if found.format.kind == span.kind
+        else Format(span.kind, blanks=found.format.blanks)
     )
-    return Verdict(column, notes=notes), span
+    unit = own.unit or (CLOCK if span.kind == "clock" else ZONED * span.is_zoned)
+    if found.spec.special and span.kind != "numeric":
+        raise SpecError(f"special is for numbers, but column {found.name!r} holds dates or times.")
+    own = replace(own, unit=unit, special=tuple(sorted(set(found.spec.special))))
+    notes = {_NOTES_ON_UNITS[unit]: ""} if unit in _NOTES_ON_UNITS else {}
+    if strays := _strays(found.tally, own):
+        notes["strays"] = strays
+    low, high = (span.low, span.high) if math.isfinite(span.low) else (0.0, 0.0)
+    kind: Kind = "date" if span.kind == "date" else "numeric"
+    return Verdict(Column(found.name, kind, low=low, high=high, format=own), notes=notes)
 
 
-def _is_continuous(kind: Measure, profile: Profile, own: ColumnSpec) -> bool:
+def _strays(tally: Tally, own: Format) -> str:
+    """Where they are. The notice goes in the model, so it quotes none."""
+    strays = [trait for trait in tally.traits if own.step(trait).is_stray]
+    if not strays:
+        return ""
+    n_more = sum(tally.traits[trait] for trait in strays) - 1
+    rows = [tally.first_rows[trait] for trait in strays if trait in tally.first_rows]
+    return (row_name(min(rows)) if rows else "one cell") + f" and {n_more:,} more" * (n_more > 0)
+
+
+def _is_continuous(found: Findings, span: Span) -> bool:
     """Ratings and codes are few, and repeat; prices and counts spread over many values."""
+    profile, labels = found.profile, found.spec.labels
     if profile.counts is None:
         return True
-    span, distinct = profile.spans[kind, False], len(profile.counts)
+    distinct = len(profile.counts)
     repeats = profile.filled / distinct
-    if own.labels is not None and len(own.labels) != distinct:
+    if labels is not None and len(labels) != distinct:
         return True
-    if kind == "date" or span.total is None:
+    if span.kind == "date" or not span.is_whole:
         return distinct > 2 and (distinct > 10 or repeats < 3)
     if distinct <= 20:
-        return distinct > 5 and repeats < 2 and "text" not in profile.types
+        return distinct > 5 and repeats < 2 and not _were_plain_text(found)
     is_dense = span.high - span.low < 2 * distinct
     return not (repeats >= 5 and distinct <= (100 if is_dense else 30))
 
 
-def _levelled(name: str, profile: Profile, own: ColumnSpec, n_rows: int) -> Verdict:
+def _levelled(found: Findings, n_rows: int) -> Verdict:
+    name, profile, own = found.name, found.profile, found.spec
     assert profile.counts is not None
     counts, notes = profile.counts, {}
     if profile.filled < n_rows and all(map(_is_whole, counts)):
@@ -202,14 +227,15 @@ def _levelled(name: str, profile: Profile, own: ColumnSpec, n_rows: int) -> Verd
         counts = Counter({int(label): count for label, count in counts.items()})
     order = own.order or profile.order
     if not own.exact and len(set(map(folded, order))) == len(order):
-        counts, merged = _merge_spellings(counts)
-        if merged:
-            notes["spellings"] = ", ".join(map(quoted, merged[:3])) * (len(counts) <= POOL_ABOVE)
+        merged = _merge_spellings(counts)
+        notes |= {"spellings": ""} if len(merged) < len(counts) else {}
+        counts = merged
     levels = sorted(counts, key=natural_order)
     if order:
         levels = _in_order(name, levels, order, own.merge or {})
     is_ordinal = own.kind == "ordinal" or (bool(order) and own.kind != "nominal")
-    column = Column(name, "ordinal" if is_ordinal else "nominal", tuple(levels))
+    kind: Kind = "ordinal" if is_ordinal else "nominal"
+    column = Column(name, kind, tuple(levels), format=Format(blanks=found.format.blanks))
     return Verdict(column, tuple(counts[level] for level in levels), notes=notes)
 
 
@@ -217,19 +243,18 @@ def _is_whole(label: Label) -> bool:
     return type(label) is int or (type(label) is float and label.is_integer())
 
 
-def _merge_spellings(counts: Counter[Label]) -> tuple[Counter[Label], list[Label]]:
-    """Each level under its commonest spelling; and the spellings of one level that had several."""
+def _merge_spellings(counts: Counter[Label]) -> Counter[Label]:
+    """Each level under its commonest spelling."""
     spellings = defaultdict(list)
     for label in counts:
         spellings[folded(label)].append(label)
     if len(spellings) == len(counts):
-        return counts, []
+        return counts
     groups = [
         sorted(labels, key=lambda v: (-counts[v], len(str(v)), str(v), type(v).__name__))
         for _, labels in sorted(spellings.items())
     ]
-    merged = Counter({labels[0]: sum(counts[label] for label in labels) for labels in groups})
-    return merged, next(labels for labels in groups if len(labels) > 1)
+    return Counter({labels[0]: sum(counts[label] for label in labels) for labels in groups})
 
 
 def _in_order(

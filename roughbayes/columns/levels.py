@@ -11,18 +11,31 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from roughbayes.arrays import Ints
-from roughbayes.columns.spelling import EMPTY, read_cell
+from roughbayes.spelling import EMPTY, read_cell
 
 Label: TypeAlias = bool | int | float | str
 
+MAX_LEVELS = 50_000
+"""Past this many distinct values, a column's values are not listed."""
 FACTORIZED = "\0factorized"
 """The name on categories that stand for plain text, and not for a user's choice of kind."""
 
+TRUTHS = {"true": 1, "false": 0, "yes": 1, "no": 0, "t": 1, "f": 0, "y": 1, "n": 0}
+"""The words that a database or a reader may turn into a boolean."""
+
 _LEADING_NUMBER = re.compile(r"([<>≤≥]?)=?\s*[(\[$€£]?(-?\d+(?:\.\d+)?|-inf)")
 _DIGITS = re.compile(r"(\d{1,18})")
-_PADDED = re.compile(r"0\d")
+_PADDED = re.compile(r"0\d[\d.eE+-]*")
+
+
+def is_declared(dtype: Any) -> bool:
+    """Whether the user or the file chose to make a column categorical."""
+    if isinstance(dtype, pd.ArrowDtype):
+        return bool(pa.types.is_dictionary(dtype.pyarrow_dtype))
+    return isinstance(dtype, pd.CategoricalDtype) and dtype.categories.name != FACTORIZED
 
 
 def factorize(cells: pd.Series) -> tuple[Ints, pd.Index]:
@@ -39,6 +52,12 @@ def factorize(cells: pd.Series) -> tuple[Ints, pd.Index]:
     except (TypeError, NotImplementedError):  # lists and the like
         hashable = [cell if pd.api.types.is_hashable(cell) else str(cell) for cell in cells]
         return pd.Series(hashable, dtype=object).factorize()
+
+
+def as_categorical(codes: Ints, distinct: pd.Index, name: str | None = FACTORIZED) -> Any:
+    """What `factorize` gave, as cells that need not be hashed again."""
+    dtype = pd.CategoricalDtype(distinct.rename(name))
+    return pd.Categorical.from_codes(codes, dtype=dtype, validate=False)
 
 
 def labels_of(values: pd.Index) -> list[Label | None]:
@@ -78,10 +97,13 @@ def folded(label: Label) -> str:
 
 
 class LevelFinder:
-    """Finds a value among levels: as it stands, else folded, else as the number that it spells."""
+    """Finds a value among levels: as it stands, else folded, else as the number that it spells.
 
-    def __init__(self, levels: Iterable[Label]) -> None:
-        self._levels = list(levels)
+    With `takes_other`, the levels are spelt with a decimal comma or with the day first.
+    """
+
+    def __init__(self, levels: Iterable[Label], takes_other: bool = False) -> None:
+        self._levels, self._takes_other = list(levels), takes_other
         self.has_text = any(isinstance(level, str) for level in self._levels)
         self._exact = {level: place for place, level in enumerate(self._levels)}
         self._folded = _unshared((folded(level), place) for level, place in self._exact.items())
@@ -91,16 +113,26 @@ class LevelFinder:
         place = self._exact.get(label)
         if place is None:
             place = self._folded.get(folded(label))
-        if place is not None or (value := _value(label)) is None:
+        if place is not None or (value := _value(label, self._takes_other)) is None:
             return place
         if self._by_value is None:
-            self._by_value = _unshared((_value(v), place) for v, place in self._exact.items())
+            values = (_value(level, self._takes_other) for level in self._levels)
+            self._by_value = _unshared((own, place) for place, own in enumerate(values))
+            if not {0, 1} <= self._by_value.keys():  # the F of F and M is no truth value
+                self._by_value = {
+                    own: at
+                    for own, at in self._by_value.items()
+                    if not _is_letter(self._levels[at])
+                }
         place = self._by_value.get(value)
-        if place is not None and isinstance(label, str):
-            level = self._levels[place]
-            if isinstance(level, str) and (_PADDED.match(label) or _PADDED.match(level)):
-                return None  # 007 and 7 are different codes, unless a reader lost the zeros
-        return place
+        if place is None or not isinstance(label, str):
+            return place
+        level = self._levels[place]
+        if _is_letter(label) and not isinstance(level, bool) and folded(level) not in TRUTHS:
+            return None
+        if isinstance(level, str) and (_PADDED.fullmatch(label) or _PADDED.fullmatch(level)):
+            return None  # 007 and 7 are different codes, unless a reader lost the zeros
+        return place if _unit(label) in ("", _unit(level)) else None
 
 
 def _unshared(pairs: Iterable[tuple[object, int]]) -> dict[object, int]:
@@ -110,18 +142,28 @@ def _unshared(pairs: Iterable[tuple[object, int]]) -> dict[object, int]:
     return {key: place for key, place in places.items() if place >= 0}
 
 
-def _value(label: Label) -> object:
+def _value(label: Label, takes_other: bool) -> object:
     if not isinstance(label, str):
         return label
-    if (truth := {"true": 1, "false": 0}.get(label.strip().lower())) is not None:
+    if (truth := TRUTHS.get(label.strip().lower())) is not None:
         return truth
-    reading = read_cell(label)
-    if reading is None or (reading.unit and reading.kind == "numeric"):
+    if (reading := read_cell(label)) is None:
         return None
-    value = reading.other if reading.usual is None else reading.usual
+    is_other = reading.usual is None or (takes_other and reading.other is not None)
+    value = reading.other if is_other else reading.usual
     if reading.kind != "numeric":
-        return (reading.kind, value) if reading.other in (None, value) else None
-    return value if value is not None and abs(value) < 2**53 else None
+        return (reading.kind, value) if takes_other or reading.other in (None, value) else None
+    is_exact = value is not None and abs(value) < 2**53 and "bound" not in reading.signs
+    return value if is_exact else None
+
+
+def _is_letter(label: Label) -> bool:
+    return isinstance(label, str) and len(label.strip()) == 1 and label.strip().isalpha()
+
+
+def _unit(label: Label) -> str:
+    reading = read_cell(label) if isinstance(label, str) else None
+    return reading.unit if reading is not None and reading.kind == "numeric" else ""
 
 
 def natural_order(label: Label) -> tuple[Any, ...]:

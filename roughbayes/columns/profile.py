@@ -1,79 +1,65 @@
-"""What one pass learns of each column. Profiles merge, so order and chunking do not matter."""
+"""What one pass learns of each column's values. Profiles merge, so order and chunks do not matter."""
 
 import math
-import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from roughbayes.arrays import Floats, Ints
-from roughbayes.columns.cells import (
-    MEASURES,
-    Cells,
-    Measure,
-    Notation,
-    Tally,
-    without,
-    without_no_values,
-)
-from roughbayes.columns.column import as_floats, as_text, count_codes, measure_of, row_name
-from roughbayes.columns.levels import FACTORIZED, Label, factorize, labels_of
-from roughbayes.columns.spelling import EMPTY, NO_VALUE, ZONED
+from roughbayes.arrays import Floats
+from roughbayes.columns.cells import count_codes
+from roughbayes.columns.format import as_floats, measure_of
+from roughbayes.columns.levels import MAX_LEVELS, Label, factorize, is_declared, labels_of
+from roughbayes.spelling import Measure
 
-MAX_LEVELS = 50_000
-"""Past this many distinct values, a column's values are not listed."""
-
-_SMALLEST = 1000
-_HAS_DIGIT = re.compile(r"\d|inf", re.IGNORECASE)
-
-Wanted = Literal["nothing", "smallest", "levels"]
-"""What to count of a column of numbers. Text always has its levels counted."""
+FEW_VALUES = 12
+_LEAST = 4096
 
 
 @dataclass(frozen=True)
 class Span:
-    """The values of one kind, read in one notation."""
+    """The values of a measured column."""
 
+    kind: Measure
     low: float = math.inf
     high: float = -math.inf
-    infinities: frozenset[float] = frozenset()
-    total: int | None = 0
-    """The sum, modulo 2**64, while every value is whole."""
-
-    @property
-    def is_one_value(self) -> bool:
-        return len({self.low, self.high} - {math.inf, -math.inf} | self.infinities) == 1
+    """The least and the greatest that are finite."""
+    few: frozenset[float] | None = frozenset()
+    """The distinct ones, if there are up to `FEW_VALUES`."""
+    is_whole: bool = True
+    least: Floats | None = field(default=None, compare=False)
+    """The lowest few, in order, while they are whole numbers that may all differ."""
+    checksum: int = 0
+    is_zoned: bool = False
 
     def __add__(self, other: "Span") -> "Span":
+        few = None if self.few is None or other.few is None else self.few | other.few
+        least = None
+        if self.least is not None and other.least is not None:
+            least = np.sort(np.append(self.least, other.least))[:_LEAST]
         return Span(
+            self.kind,
             min(self.low, other.low),
             max(self.high, other.high),
-            self.infinities | other.infinities,
-            None
-            if self.total is None or other.total is None
-            else (self.total + other.total) % 2**64,
+            None if few is None or len(few) > FEW_VALUES else few,
+            self.is_whole and other.is_whole,
+            least,
+            (self.checksum + other.checksum) % 2**63,
+            self.is_zoned or other.is_zoned,
         )
 
 
 @dataclass(frozen=True)
 class Profile:
     filled: int = 0
-    tally: Tally = field(default_factory=Tally)
-    spans: dict[tuple[Measure, bool], Span] = field(default_factory=dict)
-    """By kind, and by whether it is read with a decimal comma or the day first."""
+    span: Span | None = None
+    """None for levels."""
     counts: Counter[Label] | None = field(default_factory=Counter)
     """Rows for each value; None if they were not wanted, or are too many."""
-    smallest: Counter[float] = field(default_factory=Counter)
-    """Rows for each of the least few numbers: enough to tell whether numbers repeat."""
-    strays: dict[Measure, tuple[str, str]] = field(default_factory=dict)
-    """For each kind, the first text in sort order that is not of that kind, and its row."""
-    types: frozenset[str] = frozenset()
-    """Which came of: text, categorical."""
+    is_declared: bool = False
+    """Whether it is a categorical."""
     order: tuple[Label, ...] = ()
     """The categories of an ordered categorical."""
 
@@ -81,150 +67,67 @@ class Profile:
         if not self.filled or not other.filled:
             return self if self.filled else other
         counts = None if self.counts is None or other.counts is None else self.counts + other.counts
-        strays = [*self.strays.items(), *other.strays.items()]
         longer, shorter = sorted((self.order, other.order), key=len, reverse=True)
         return Profile(
             self.filled + other.filled,
-            self.tally + other.tally,
-            {
-                key: self.spans.get(key, Span()) + other.spans.get(key, Span())
-                for key in self.spans | other.spans
-            },
+            self.span + other.span if self.span and other.span else None,
             None if counts is None or len(counts) > MAX_LEVELS else counts,
-            Counter(dict(sorted((self.smallest + other.smallest).items())[:_SMALLEST])),
-            dict(sorted(strays, key=lambda stray: stray[1][0])[::-1]),
-            self.types | other.types,
+            self.is_declared or other.is_declared,
             tuple(dict.fromkeys(longer + shorter)),
         )
 
 
-def profile_cells(cells: pd.Series, wanted: Wanted) -> Profile:
+def profile_cells(cells: pd.Series, wants_counts: bool, special: tuple[float, ...] = ()) -> Profile:
+    """Levels are always counted. The span of numbers leaves out the `special` ones."""
     kind = measure_of(cells.dtype)
     if kind is None:
-        return _profile_text(cells, wanted)
+        filled, counts = _count(cells)
+        is_ordered = isinstance(cells.dtype, pd.CategoricalDtype) and cells.dtype.ordered
+        order = labels_of(cells.dtype.categories) if is_ordered else []
+        named = tuple(label for label in order if label is not None)
+        return Profile(filled, None, counts, is_declared(cells.dtype), named)
     values = np.ascontiguousarray(as_floats(cells))
-    filled, span = _span(values)
-    tally = Tally(filled)
-    if kind == "date":
-        tally = Tally(dates=filled, signs=frozenset({ZONED} if _has_zone(cells.dtype) else ()))
-    elif cells.dtype.kind == "m":
-        kind, tally = "clock", Tally(clocks=filled)
-    return Profile(
-        filled,
-        tally,
-        {(kind, False): span, (kind, True): span},
-        _count_levels(*_count_values(cells)[1:]) if wanted == "levels" else None,
-        _count_smallest(values) if wanted == "smallest" else Counter(),
-    )
+    if len(values) and math.isnan(values.min()):
+        values = values[~np.isnan(values)]
+    ordinary = values[~np.isin(values, special)] if special else values
+    span = replace(_span(kind, ordinary), is_zoned=_has_zone(cells.dtype))
+    return Profile(len(values), span, _count(cells)[1] if wants_counts else None)
 
 
 def _has_zone(dtype: Any) -> bool:
     return getattr(getattr(dtype, "pyarrow_dtype", dtype), "tz", None) is not None
 
 
-def _profile_text(cells: pd.Series, wanted: Wanted) -> Profile:
-    codes, distinct, repeats = _count_values(cells)
-    counts = _count_levels(distinct, repeats)
-    is_numbers = distinct.inferred_type in ("integer", "floating", "mixed-integer-float", "decimal")
-    types = set() if is_numbers else {"text"}
-    order: tuple[Label, ...] = ()
-    if isinstance(cells.dtype, pd.CategoricalDtype) and cells.dtype.categories.name != FACTORIZED:
-        types.add("categorical")
-        if cells.dtype.ordered:
-            order = tuple(v for v in labels_of(cells.dtype.categories) if v is not None)
-    if counts is None or _HAS_DIGIT.search("\n".join(map(str, counts))):
-        found, places = _profile_measures(distinct, repeats, wanted)
-    else:
-        found, places = _profile_words(distinct, repeats)
-    strays = {
-        kind: (str(distinct[place]).strip(), _row_number(cells.index[(codes == place).argmax()]))
-        for kind, place in places.items()
-    }
-    return replace(found, counts=counts, strays=strays, types=frozenset(types), order=order)
-
-
-def _row_number(label: object) -> str:
-    """This goes in the model's notices, and a label that is no number may be someone's name."""
-    return row_name(label) if isinstance(label, int | np.integer) else "one cell"
-
-
-def _profile_words(distinct: pd.Index, repeats: Ints) -> tuple[Profile, dict[Measure, int]]:
-    """What `_profile_measures` gives for text with no digits, but much sooner."""
-    filled = [
-        (str(label).strip(), place, count)
-        for place, (label, count) in enumerate(
-            zip(labels_of(distinct), repeats.tolist(), strict=True)
-        )
-        if count and label is not None
-    ]
-    words = [entry for entry in filled if entry[0].lower() not in NO_VALUE]
-    n_filled, n_words = (sum(entry[2] for entry in entries) for entries in (filled, words))
-    profile = Profile(n_filled, Tally(words=n_words, no_values=n_filled - n_words))
-    return profile, dict.fromkeys(MEASURES, min(words)[1]) if words else {}
-
-
-def _profile_measures(
-    distinct: pd.Index, repeats: Ints, wanted: Wanted
-) -> tuple[Profile, dict[Measure, int]]:
-    """The numbers and dates in some text, and for each kind the place of the first stray."""
-    used = np.flatnonzero(repeats)
-    text = without(pc.utf8_trim_whitespace(as_text(distinct.take(used))), pa.array(EMPTY))
-    repeats = np.where(text.is_valid().to_numpy(False), repeats[used], 0)
-    cells = Cells(text)
-    tally = cells.tally(repeats)
-    spans, places, smallest = {}, {}, Counter[float]()
-    for kind in MEASURES:
-        is_stray = None
-        for is_other in (False, True) if tally.found(kind) else ():
-            values, is_stray = cells.values(kind, Notation("," if is_other else ".", is_other))
-            spans[kind, is_other] = _span(values, repeats)[1]
-            if wanted == "smallest" and not smallest:
-                smallest = _count_smallest(values.repeat(repeats))
-        if tally.strays(kind):
-            strays = without_no_values(text) if is_stray is None else text.filter(is_stray)
-            places[kind] = int(used[text.index(pc.min(strays)).as_py()])
-    return Profile(int(repeats.sum()), tally, spans, smallest=smallest), places
-
-
-def _count_values(cells: pd.Series) -> tuple[Ints, pd.Index, Ints]:
+def _count(cells: pd.Series) -> tuple[int, Counter[Label] | None]:
     codes, distinct = factorize(cells)
-    return codes, distinct, count_codes(codes, len(distinct))
-
-
-def _count_levels(distinct: pd.Index, repeats: Ints) -> Counter[Label] | None:
+    repeats = count_codes(codes, len(distinct))[1:]
     used = np.flatnonzero(repeats)
-    if len(used) > 2 * MAX_LEVELS:
-        return None
+    if len(used) > MAX_LEVELS + 100:  # a few spellings may be blanks
+        return int(repeats.sum()), None
     counts = Counter[Label]()
     labels = labels_of(distinct if len(used) == len(distinct) else distinct.take(used))
     for label, count in zip(labels, repeats[used].tolist(), strict=True):
         if label is not None:
             counts[label] += count
-    return None if len(counts) > MAX_LEVELS else counts
+    return counts.total(), None if len(counts) > MAX_LEVELS else counts
 
 
-def _count_smallest(values: Floats) -> Counter[float]:
-    numbers, repeats = np.unique(values[~np.isnan(values)], return_counts=True)
-    return Counter(dict(zip(numbers[:_SMALLEST].tolist(), repeats.tolist(), strict=False)))
-
-
-def _span(values: Floats, repeats: Ints | None = None) -> tuple[int, Span]:
-    """How many of the values are not NaN, and their span."""
+def _span(kind: Measure, values: Floats) -> Span:
+    """`values` has no NaN."""
     if not len(values):
-        return 0, Span()
-    filled, low, high = len(values), values.min(), values.max()
-    if math.isnan(low):
-        filled -= int(np.count_nonzero(np.isnan(values)))
-        if not filled:
-            return 0, Span()
-        low, high = np.fmin.reduce(values), np.fmax.reduce(values)
-    if infinities := frozenset(float(end) for end in (low, high) if math.isinf(end)):
-        finite = _span(values[np.isfinite(values)])[1]
-        return filled, Span(finite.low, finite.high, infinities, None)
-    total = None
-    if max(-low, high) < 2**63 and not (np.modf(values[:32])[0] > 0).any():
-        numbers = values if filled == len(values) else np.where(np.isnan(values), 0, values)
-        whole = numbers.astype(np.int64)
-        if (whole == numbers).all():
-            total = int((whole if repeats is None else whole * repeats).sum()) % 2**64
-    return filled, Span(float(low) + 0.0, float(high) + 0.0, total=total)
+        return Span(kind, least=values)
+    low, high = float(values.min()) + 0.0, float(values.max()) + 0.0
+    start = values[:64].tolist()
+    is_whole = all(map(float.is_integer, start)) and math.isfinite(high - low)
+    is_whole = is_whole and bool((np.floor(values) == values).all())
+    least = None
+    if is_whole and len(values) <= 1.2 * (high - low + 1):
+        least = np.sort(np.partition(values, _LEAST)[:_LEAST] if len(values) > _LEAST else values)
+    if not math.isfinite(high - low):
+        finite = values[np.isfinite(values)]
+        low, high = float(finite.min(initial=math.inf)), float(finite.max(initial=-math.inf))
+    few = None
+    if len(set(start)) <= FEW_VALUES and len(distinct := pd.unique(values)) <= FEW_VALUES:
+        few = frozenset(distinct.tolist())
+    checksum = int(values.view(np.uint64).sum()) % 2**63  # the sign bit drops out, so −0 is 0
+    return Span(kind, low, high, few, is_whole, least, checksum)

@@ -1,7 +1,6 @@
-"""One pass over a table, and then the decision on what each column is."""
+"""One pass over a table's values, and then the decision on what each column is."""
 
-from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from operator import add
@@ -9,140 +8,141 @@ from operator import add
 import numpy as np
 import pandas as pd
 
+from roughbayes.arrays import Mask
 from roughbayes.columns import kinds
-from roughbayes.columns.column import NO_DECISION, Column, Schema, as_floats, measure_of
+from roughbayes.columns.column import NO_DECISION, Column, Schema
+from roughbayes.columns.format import Format, as_floats, measure_of
 from roughbayes.columns.identifiers import is_id_name, may_identify
-from roughbayes.columns.kinds import Verdict
+from roughbayes.columns.kinds import Findings, Verdict
 from roughbayes.columns.levels import factorize, labels_of
-from roughbayes.columns.marks import Spellings, spellings_of
-from roughbayes.columns.profile import Profile, Wanted, profile_cells
-from roughbayes.columns.spelling import CLOCK, MONTHS, ZONED
+from roughbayes.columns.opening import to_learn_from
+from roughbayes.columns.profile import Profile, profile_cells
+from roughbayes.columns.remarks import Remarks
+from roughbayes.columns.table import Table
+from roughbayes.columns.tally import Tally
 from roughbayes.errors import SpecError, TableError, suggest
+from roughbayes.notices import Notice
 from roughbayes.reading.names import check_width, listed, respelt_names
 from roughbayes.reading.source import WEIGHT, Source
 from roughbayes.spec import ColumnSpec, Settings
+from roughbayes.spelling import ONLY_BLANK
 
-_KEEP = " To keep one, give its kind in the spec."
-_NOTICES = {
-    kinds.EMPTY_COLUMN: "Not used, as empty: {}.",
-    kinds.CONSTANT: "Not used, as constant: {}.",
-    "unique": "Set aside as identifiers, names or free text: {}." + _KEEP,
-    kinds.HALF_MEASURED: "Set aside, since only some cells are numbers or dates of one sort: {}. "
-    'To read the others as blank, set kind = "numeric" or "date" in the spec.',
-    kinds.TOO_LARGE: "Not used, as the numbers agree in their first 15 digits: {}. "
-    'For codes, set kind = "nominal" in the spec.',
-    "spellings": "Spellings that differ only in case, spacing or a full stop are one level: {}. "
-    "To keep them apart, set exact = true in the spec.",
-    "strays": "Text among numbers or dates is read as blank: {}.",
-    "mixed": "Read as levels, since not all cells are numbers or dates of one sort: {}. "
-    'To read such cells as blank, set kind = "numeric" or "date" in the spec.',
-    "codes": "Read as codes, to keep their digits: {}. "
-    'For numbers, set kind = "numeric" in the spec.',
-    CLOCK: "Read as times or durations, for which a plain number means seconds: {}.",
-    ZONED: "Times with a zone are compared and printed in UTC: {}.",
-    MONTHS: "Read as months, so that Apr-28 is April 2028: {}. If they are days, add the year.",
-    "integer classes": "Each whole number of the decision is a class: {}. "
-    'To group them, set kind = "numeric" in the spec.',
+_REMARKS_ON_REASONS = {
+    kinds.EMPTY_COLUMN: "empty",
+    kinds.CONSTANT: "constant",
+    kinds.HALF_MEASURED: "half_measured",
+    kinds.TOO_LARGE: "too_large",
 }
-_NO_SECTION = ColumnSpec.model_construct()
+_NO_SECTION, _AS_TYPED, _NO_TALLY = ColumnSpec.model_construct(), Format(), Tally()
 
 
 @dataclass(frozen=True)
 class _Summary:
-    decision: str
     n_rows: int
     n_skipped: int
     profiles: dict[str, Profile]
-    notices: tuple[str, ...]
-    spellings: Spellings
 
     def __add__(self, other: "_Summary") -> "_Summary":
-        return _Summary(
-            self.decision,
-            self.n_rows + other.n_rows,
-            self.n_skipped + other.n_skipped,
-            {name: profile + other.profiles[name] for name, profile in self.profiles.items()},
-            tuple(dict.fromkeys(self.notices + other.notices)),
-            self.spellings,
-        )
+        profiles = {name: own + other.profiles[name] for name, own in self.profiles.items()}
+        return _Summary(self.n_rows + other.n_rows, self.n_skipped + other.n_skipped, profiles)
 
 
 def infer_schema(source: Source, settings: Settings, *, has_decision: bool = True) -> Schema:
     """Each column's kind and levels, whatever the order of the rows and the size of the chunks."""
-    summary = source.fold(partial(_summarize, settings, None if has_decision else NO_DECISION), add)
-    name = summary.decision
+    table = to_learn_from(source, settings)
+    names = [name for name in table.survey.names if name != WEIGHT]
+    name = _check_names(names, settings, has_decision)
+    markers = _decision_markers(table, name)
+    summary = table.fold(partial(_summarize, settings, name, markers), add)
     if not summary.n_rows:
-        raise TableError(
-            f"The decision {name!r} is blank in every row."
-            if summary.n_skipped
-            else "The table has no rows."
-        )
-    profile = summary.profiles.get(name, Profile())
+        blank = f"The decision {name!r} is blank in every row."
+        raise TableError(blank if summary.n_skipped else "The table has no rows.")
+    found = {
+        own: _findings(table, settings, own, profile) for own, profile in summary.profiles.items()
+    }
     decision = Verdict(NO_DECISION, (summary.n_rows,))
     if has_decision:
-        own = _section(settings, name)
-        decision = kinds.judge_decision(name, profile, own, summary.n_skipped, settings.task)
+        own = found.pop(name)
+        own = replace(own, format=replace(own.format, blanks=(*own.format.blanks, *markers)))
+        decision = kinds.judge_decision(own, summary.n_skipped, settings.task)
+        decision.notes.update({"decision_markers": ", ".join(markers)} if markers else {})
     assert decision.column is not None
-    tally = profile.tally
-    if decision.column.is_measured and tally.found(tally.commonest) < profile.filled:
-        # Only now is it known that NA and the like are blanks here, and so which rows count.
-        summary = source.fold(partial(_summarize, settings, decision.column), add)
-    spellings = summary.spellings
-    verdicts = {n: _as_spelt(v, spellings) for n, v in _judge_attributes(summary, settings).items()}
-    decision = _as_spelt(decision, spellings)
-    assert decision.column is not None
-    used = {name: v for name, v in verdicts.items() if not v.aside} | {name: decision}
+    verdicts = _judge_attributes(found, settings, summary.n_rows)
+    columns = [
+        replace(own.column, heading=table.origin.headings.get(own.column.name, ""))
+        for own in verdicts.values()
+        if own.column is not None and not own.aside
+    ]
+    used = {n: own for n, own in verdicts.items() if not own.aside} | {name: decision}
+    spans = {n: own.span for n, own in summary.profiles.items() if n in used and own.span}
+    weights = settings.weights
     return Schema(
-        tuple(v.column for v in verdicts.values() if v.column is not None and not v.aside),
+        tuple(part for column in columns for part in _with_special(column, names)),
         decision.column,
         summary.n_rows,
-        {name: verdict.counts for name, verdict in used.items() if verdict.counts},
+        {n: verdict.counts for n, verdict in used.items() if verdict.counts},
         settings.id or _row_labels(verdicts, summary.n_rows),
-        {name: verdict.aside for name, verdict in verdicts.items() if verdict.aside},
-        (*summary.notices, *_notices(summary, settings, verdicts | {name: decision})),
-        None if settings.weights is None else Column(settings.weights, "numeric"),
+        {n: verdict.aside for n, verdict in verdicts.items() if verdict.aside},
+        (*table.notices, *_notices(name, summary.n_skipped, settings, verdicts | {name: decision})),
+        None if weights is None else Column(weights, "numeric", format=found[weights].format),
+        frozenset(n for n, span in spans.items() if span.is_whole),
+        {n: tuple(sorted(span.few)) for n, span in spans.items() if span.few is not None},
+        {n: span.checksum for n, span in spans.items()},
+        replace(table.origin.trained, decision=name or None),
     )
-
-
-def _as_spelt(verdict: Verdict, spellings: Spellings) -> Verdict:
-    """With what the reader knew of a column before it made values of its text."""
-    if verdict.column is None or not verdict.column.is_measured:
-        return verdict
-    column = replace(verdict.column, **spellings.get(verdict.column.name, {}))
-    notes = {column.unit: ""} if column.unit in (CLOCK, MONTHS, ZONED) else {}
-    return replace(verdict, column=column, notes=verdict.notes | notes)
 
 
 def _section(settings: Settings, name: str) -> ColumnSpec:
     return settings.columns.get(name, _NO_SECTION)
 
 
-def _summarize(settings: Settings, outcome: Column | None, chunk: pd.DataFrame) -> _Summary:
-    names = [name for name in chunk.columns.tolist() if name != WEIGHT]
-    decision = _check_names(names, settings, outcome != NO_DECISION)
-    notices, n_given = tuple(chunk.attrs.get("notices", ())), len(chunk)
-    cells, spellings = chunk.get(decision), spellings_of(chunk)
-    if outcome == NO_DECISION:
-        is_blank = np.zeros(len(chunk), bool)
-    elif outcome is not None:
-        is_blank = np.isnan(outcome.read(cells))
-    elif measure_of(cells.dtype):
-        is_blank = np.isnan(as_floats(cells))
-    else:
-        codes, values = factorize(cells)
-        is_blank = np.array([*(label is None for label in labels_of(values)), True]).take(codes)
-    if is_blank.any():
+def _findings(table: Table, settings: Settings, name: str, profile: Profile) -> Findings:
+    own, tally = table.formats.get(name, _AS_TYPED), table.survey.tallies.get(name, _NO_TALLY)
+    spellings = table.origin.spellings.get(name, ())
+    return Findings(name, profile, _section(settings, name), own, tally, spellings)
+
+
+def _decision_markers(table: Table, name: str) -> tuple[str, ...]:
+    """Where a table writes its blanks as NA, that is no class, unless only one other is left."""
+    tally = table.survey.tallies.get(name)
+    if tally is None or table.formats[name].kind != "levels" or tally.n_spellings < 2:
+        return ()
+    shared = tally.markers.intersection(table.origin.markers)
+    return tuple(sorted(marker for marker in shared if marker.lower() in ONLY_BLANK))
+
+
+def _summarize(
+    settings: Settings, decision: str, markers: tuple[str, ...], chunk: pd.DataFrame
+) -> _Summary:
+    n_given = len(chunk)
+    if decision and (is_blank := _are_blank(chunk[decision], markers)).any():
         chunk = chunk[~is_blank]
     profiles = {}
     for name, cells in chunk.items():
         own = _section(settings, name)
-        wanted: Wanted = "smallest" if may_identify(name) else "nothing"
-        if name == decision or kinds.wants_levels(own):
-            wanted = "levels"
+        wants_counts = name == decision or own.wants_levels or may_identify(name)
         if name != WEIGHT:
             is_unused = bool(_stated_aside(settings, name))
-            profiles[name] = Profile() if is_unused else profile_cells(cells, wanted)
-    return _Summary(decision, len(chunk), n_given - len(chunk), profiles, notices, spellings)
+            profiles[name] = (
+                Profile() if is_unused else profile_cells(cells, wants_counts, own.special)
+            )
+    return _Summary(len(chunk), n_given - len(chunk), profiles)
+
+
+def _are_blank(cells: pd.Series, markers: tuple[str, ...]) -> Mask:
+    if measure_of(cells.dtype):
+        return np.isnan(as_floats(cells))
+    codes, values = factorize(cells)
+    is_blank = [label is None or str(label).strip() in markers for label in labels_of(values)]
+    return np.array([*is_blank, True]).take(codes)
+
+
+def _with_special(column: Column, names: list[str]) -> Iterator[Column]:
+    yield column
+    if column.format.special:
+        if (part := column.with_part("special")).name in names:
+            raise SpecError(f"Column {column.name!r} has special values, so rename {part.name!r}.")
+        yield part
 
 
 def _stated_aside(settings: Settings, name: str) -> str:
@@ -187,20 +187,29 @@ def _check_names(names: list[str], settings: Settings, has_decision: bool) -> st
     return last
 
 
-def _judge_attributes(summary: _Summary, settings: Settings) -> dict[str, Verdict]:
-    verdicts = {}
-    for name, profile in summary.profiles.items():
-        own = _section(settings, name)
-        if reason := _stated_aside(settings, name):
-            verdicts[name] = Verdict(aside=reason)
-        elif name != summary.decision:
-            verdicts[name] = kinds.judge_attribute(name, profile, own, summary.n_rows)
+def _judge_attributes(
+    found: dict[str, Findings], settings: Settings, n_rows: int
+) -> dict[str, Verdict]:
+    verdicts = {
+        name: Verdict(aside=reason) if reason else kinds.judge_attribute(own, n_rows)
+        for name, own in found.items()
+        for reason in [_stated_aside(settings, name)]
+    }
     if all(verdict.aside for verdict in verdicts.values()):
         for name, verdict in verdicts.items():
             # A count of the rows with nothing beside it is what the user came to study.
             if verdict.column is not None and not is_id_name(name):
                 verdicts[name] = Verdict(verdict.column, notes=verdict.notes)
+    if all(verdict.aside for verdict in verdicts.values()):
+        raise nothing_left({name: verdict.aside for name, verdict in verdicts.items()})
     return verdicts
+
+
+def nothing_left(reasons: dict[str, str]) -> TableError:
+    return TableError(
+        f"No column is left to learn from: {listed(reasons, 8)}. "
+        "To keep one that is neither empty nor constant, give its kind in the spec."
+    )
 
 
 def _row_labels(verdicts: dict[str, Verdict], n_rows: int) -> str | None:
@@ -212,20 +221,20 @@ def _row_labels(verdicts: dict[str, Verdict], n_rows: int) -> str | None:
     return None
 
 
-def _notices(summary: _Summary, settings: Settings, verdicts: dict[str, Verdict]) -> Iterable[str]:
-    if settings.decision is None and summary.decision:
-        yield f"The decision is the last column, {summary.decision!r}."
-    if skipped := summary.n_skipped:
-        yield f"Skipped {skipped:,} row{'s' * (skipped > 1)} with a blank decision."
-    columns: dict[str, dict[str, str]] = defaultdict(dict)
+def _notices(
+    decision: str, n_skipped: int, settings: Settings, verdicts: dict[str, Verdict]
+) -> Iterator[Notice]:
+    if settings.decision is None and decision:
+        yield Notice(f"The decision is the last column, {decision!r}.", "decision", [decision])
+    if n_skipped:
+        text = f"Skipped {n_skipped:,} row{'s' * (n_skipped > 1)} with a blank decision."
+        yield Notice(text, "undecided_rows", [decision], rows=n_skipped)
+    remarks = Remarks()
     for name, verdict in verdicts.items():
         if _stated_aside(settings, name):
             continue
         if verdict.aside:
-            columns[verdict.aside if verdict.aside in _NOTICES else "unique"][name] = ""
-        else:
-            for sort, detail in verdict.notes.items():
-                columns[sort][name] = detail
-    for sort, template in _NOTICES.items():
-        if sort in columns:
-            yield template.format(listed(columns[sort]))
+            remarks.add(_REMARKS_ON_REASONS.get(verdict.aside, "identifiers"), name)
+        for sort, detail in () if verdict.aside else verdict.notes.items():
+            remarks.add(sort, name, detail)
+    yield from remarks

@@ -15,8 +15,8 @@ from sklearn.utils.validation import (
 
 from roughbayes.arrays import Floats
 from roughbayes.choices import Kind
+from roughbayes.columns.opening import as_frame
 from roughbayes.errors import TableError
-from roughbayes.reading.frames import as_frame
 from roughbayes.reading.source import WEIGHT
 from roughbayes.spec import ColumnSpec, Settings, load_settings
 

@@ -11,9 +11,9 @@ from sklearn.utils.validation import check_is_fitted
 from roughbayes import rough
 from roughbayes.arrays import Array, Mask
 from roughbayes.choices import Grouping
+from roughbayes.columns.opening import as_source
 from roughbayes.errors import SpecError
 from roughbayes.estimators.base import TableEstimator, as_decision, training_table
-from roughbayes.reading.frames import as_source
 from roughbayes.spec import Proximity, Spec
 from roughbayes.system.ordering import learn_classes, ordered_system
 from roughbayes.system.rows import encode_rows

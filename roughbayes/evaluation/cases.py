@@ -10,10 +10,10 @@ import pandas as pd
 
 from roughbayes.arrays import Array, Floats, Ints
 from roughbayes.columns.column import Column, Schema
+from roughbayes.columns.opening import as_source
 from roughbayes.columns.schema import infer_schema
 from roughbayes.evaluation.timing import Timeline, find_timeline, unused_clocks
 from roughbayes.measures.judging import Judge, judge_of
-from roughbayes.reading.frames import as_source
 from roughbayes.reading.source import WEIGHT, Source
 from roughbayes.scoring.decisions import Policy
 from roughbayes.spec import ColumnSpec, Settings
@@ -105,7 +105,7 @@ def survey(
 
     `max_rows` may be a function of the number of attributes.
     """
-    source = as_source(table, settings.codes)
+    source = as_source(table, settings)
     schema = infer_schema(source, settings)
     system = learn_classes(source, settings)
     scheme, notices = system.scheme, list(system.notices)

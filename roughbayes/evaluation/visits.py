@@ -11,12 +11,11 @@ import pandas as pd
 
 from roughbayes.arrays import Array, Floats
 from roughbayes.columns.column import NEW_LEVEL
+from roughbayes.columns.opening import as_source, open_table
 from roughbayes.errors import TableError
 from roughbayes.evaluation.outcomes import Outcomes, Truth
 from roughbayes.evaluation.results import Evaluation
 from roughbayes.model import Model
-from roughbayes.reading.frames import as_source
-from roughbayes.reading.opening import open_table
 from roughbayes.system.attribute import Attribute
 from roughbayes.system.giveaways import is_settled_by
 from roughbayes.system.rows import as_rows, read_frame

@@ -10,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 
 from roughbayes.arrays import Ints, Mask
-from roughbayes.columns.spelling import CLOCK
 from roughbayes.grouping.alpha import alpha_splits
 from roughbayes.grouping.distribution import Distribution
 from roughbayes.grouping.mdl import Halves
@@ -18,6 +17,7 @@ from roughbayes.grouping.naming import MOST_NAMED
 from roughbayes.grouping.proximity import built_in
 from roughbayes.grouping.rounding import roundest
 from roughbayes.spec import ColumnSpec
+from roughbayes.spelling import CLOCK
 
 DEFAULT_ALPHA = 0.85
 USUAL_CLASSES = 5

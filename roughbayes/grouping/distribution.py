@@ -7,7 +7,7 @@ import numpy as np
 
 from roughbayes.arrays import Floats, Ints
 from roughbayes.columns.column import Column
-from roughbayes.columns.spelling import CLOCK
+from roughbayes.spelling import CLOCK
 
 FEW_VALUES = 12
 _SHORT_DIGITS = 7

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import chain
 
 from roughbayes.columns.column import Column
-from roughbayes.columns.spelling import CLOCK, ZONED
+from roughbayes.spelling import CLOCK, ZONED
 
 Span = tuple[float, float]
 """The least and the greatest value of a class."""

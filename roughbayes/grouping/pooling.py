@@ -7,7 +7,6 @@ import numpy as np
 
 from roughbayes.arrays import Array
 from roughbayes.columns.column import BLANK, NEW_LEVEL, Column
-from roughbayes.columns.kinds import POOL_ABOVE
 from roughbayes.errors import SpecError
 from roughbayes.grouping.alpha import alpha_classes
 from roughbayes.grouping.auto import alpha_of
@@ -17,6 +16,7 @@ from roughbayes.spec import ColumnSpec
 from roughbayes.system.attribute import Attribute
 
 POOLED = "(rare levels)"
+POOL_ABOVE = 50
 _MOST_KEPT = 10_000
 _FEWEST_ROWS = 5
 

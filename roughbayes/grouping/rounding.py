@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 
 from roughbayes.columns.column import Column
-from roughbayes.columns.spelling import CLOCK
+from roughbayes.spelling import CLOCK
 
 _DAY = 86_400
 _MONTH = 365.2425 * _DAY / 12

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import pandas as pd
 
 from roughbayes.errors import RoughBayesError
-from roughbayes.reading.frames import as_frame
+from roughbayes.reading.names import with_text_names
 from roughbayes.reading.source import split_rows
 
 T = TypeVar("T")
@@ -44,7 +44,7 @@ def on_workers(tasks: Sequence[Callable[..., T]], merge: Callable[[T, T], T], *s
 def _fold_partition(
     summarize: Callable[[pd.DataFrame], T], merge: Callable[[T, T], T], partition: pd.DataFrame
 ) -> T:
-    return reduce(merge, map(summarize, split_rows(as_frame(partition))))
+    return reduce(merge, map(summarize, split_rows(with_text_names(partition))))
 
 
 def _merged(results: list[Any], merge: Callable[[T, T], T]) -> T:

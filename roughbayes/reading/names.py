@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 
+import pandas as pd
+
 from roughbayes.errors import LimitError, TableError, suggest
 
 MAX_COLUMNS = 50_000
@@ -50,6 +52,17 @@ def pick_name(lack: str, wanted: str | int, names: Sequence[str]) -> str:
     if str(wanted).isdecimal() and 1 <= int(wanted) <= len(names):
         return names[int(wanted) - 1]
     raise TableError(f"{lack} {wanted!r}. {suggest(wanted, names)}")
+
+
+def with_text_names(frame: pd.DataFrame) -> pd.DataFrame:
+    """The frame with distinct names that are text. The caller's frame is not changed."""
+    names = frame.columns.tolist()
+    if set(map(type, names)) - {str}:
+        names = [" ".join(map(str, n)).strip() if isinstance(n, tuple) else str(n) for n in names]
+        frame = frame.copy(deep=False)
+        frame.columns = names
+    check_names(names)
+    return frame
 
 
 def check_names(names: Collection[str]) -> None:

@@ -5,11 +5,9 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import reduce
-from typing import Any, Protocol, TypeVar, runtime_checkable
+from typing import Protocol, TypeVar, runtime_checkable
 
 import pandas as pd
-
-from roughbayes.columns.levels import FACTORIZED, factorize
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -33,38 +31,6 @@ class FrameSource:
 
     def fold(self, summarize: Callable[[pd.DataFrame], T], merge: Callable[[T, T], T]) -> T:
         return reduce(merge, in_threads(summarize, split_rows(self.frame)))
-
-
-def with_text_factorized(frame: pd.DataFrame) -> pd.DataFrame:
-    """The frame with its text as categoricals, so that each pass over it need not hash it anew."""
-    if len(frame) < 2000:
-        return frame
-    text = [frame[name] for name, dtype in frame.dtypes.items() if _is_text(dtype)]
-    coded = {
-        cells.name: codes for cells, codes in zip(text, in_threads(_as_codes, text), strict=True)
-    }
-    if not coded:
-        return frame
-    result = pd.DataFrame(
-        {name: coded.get(name, cells.array) for name, cells in frame.items()},
-        frame.index,
-        copy=False,
-    )
-    result.attrs = frame.attrs
-    return result
-
-
-def _is_text(dtype: Any) -> bool:
-    return dtype.kind in "OU" and not isinstance(dtype, pd.CategoricalDtype | pd.PeriodDtype)
-
-
-def _as_codes(cells: pd.Series) -> Any:
-    sample = cells.iloc[:: len(cells) // 2000]
-    if len(factorize(sample)[1]) > 0.9 * len(sample):
-        return cells.array  # nearly all differ, so codes would save nothing
-    codes, values = factorize(cells)
-    dtype = pd.CategoricalDtype(values.rename(FACTORIZED))
-    return pd.Categorical.from_codes(codes, dtype=dtype, validate=False)
 
 
 def split_rows(frame: pd.DataFrame) -> list[pd.DataFrame]:

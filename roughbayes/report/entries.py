@@ -12,8 +12,8 @@ from functools import lru_cache
 from typing import Any
 
 from roughbayes.columns.column import Column
-from roughbayes.columns.spelling import CLOCK
 from roughbayes.errors import TableError
+from roughbayes.spelling import CLOCK
 from roughbayes.system.attribute import Attribute
 from roughbayes.system.view import units_of
 

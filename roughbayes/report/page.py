@@ -3,13 +3,13 @@
 import os
 from typing import Any
 
+from roughbayes.columns.opening import as_source
 from roughbayes.errors import SpecError
 from roughbayes.evaluation import Evaluation
 from roughbayes.evaluation.view import evaluation_data
 from roughbayes.files import FilePath
 from roughbayes.model import Model
-from roughbayes.reading.frames import as_source
-from roughbayes.reading.stored import check_outputs_beside
+from roughbayes.reading.folders import check_outputs_beside
 from roughbayes.report.document import write_document
 from roughbayes.report.levels import level_range
 from roughbayes.report.notes import notes

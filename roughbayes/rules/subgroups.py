@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from roughbayes.arrays import Floats, Ints, Mask
+from roughbayes.columns.opening import as_source
 from roughbayes.errors import SpecError
 from roughbayes.notices import Notice
-from roughbayes.reading.frames import as_source
 from roughbayes.rules.beam import different_groups
 from roughbayes.rules.bittable import BitTable
 from roughbayes.rules.chance import contrast
@@ -126,7 +126,7 @@ def subgroups(
     if isinstance(top, bool) or not isinstance(top, int | np.integer) or not 0 < top <= MOST_GROUPS:
         raise SpecError(f"top must be a whole number from 1 to {MOST_GROUPS}, not {top!r}.")
     settings = load_settings(spec, decision=decision, **keywords)
-    source = as_source(table, settings.codes)
+    source = as_source(table, settings)
     plain = settings.model_copy(update={"target": None, "virtual_rows": 0})
     sample = learn_classes(source, plain, most_rows=_SAMPLE_ROWS, holds_back=_is_held_back)
     scheme, notices = sample.scheme, list(sample.notices)

@@ -15,11 +15,11 @@ import pandas as pd
 
 from roughbayes.arrays import Floats, Ints, Mask
 from roughbayes.columns.column import Label
-from roughbayes.columns.spelling import CLOCK
 from roughbayes.errors import SpecError
 from roughbayes.scoring.decisions import Policy
 from roughbayes.scoring.placing import Placed, single_rows
 from roughbayes.scoring.scorer import Scorer
+from roughbayes.spelling import CLOCK
 from roughbayes.system.roles import class_named
 from roughbayes.system.rows import Row, Rows, RowValues, as_rows, map_values, read_frame
 

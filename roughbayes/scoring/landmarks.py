@@ -8,8 +8,8 @@ import numpy as np
 
 from roughbayes.arrays import Floats
 from roughbayes.columns.column import Column
-from roughbayes.columns.spelling import CLOCK
 from roughbayes.scoring.tables import Ruler
+from roughbayes.spelling import CLOCK
 
 _MOST_VALUES = 40
 _ROWS_FOR_VALUES = 2000

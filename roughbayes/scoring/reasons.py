@@ -12,13 +12,13 @@ import pyarrow.compute as pc
 
 from roughbayes.arrays import Floats, Ints
 from roughbayes.columns.column import Column
-from roughbayes.columns.spelling import CLOCK
 from roughbayes.errors import SpecError
 from roughbayes.grouping.naming import range_labels
 from roughbayes.scoring.decisions import Policy, require_classes, rivals
 from roughbayes.scoring.placing import Placed
 from roughbayes.scoring.scorer import Scorer
 from roughbayes.scoring.tables import Ruler
+from roughbayes.spelling import CLOCK
 from roughbayes.system.roles import class_named
 from roughbayes.system.rows import Rows, RowValues, map_values
 from roughbayes.system.system import Scheme

@@ -22,6 +22,7 @@ from roughbayes.scoring.landmarks import find_landmarks
 from roughbayes.scoring.scorer import Scorer
 from roughbayes.scoring.tables import Band, Fitted, Ruler, Table
 from roughbayes.spec import Settings
+from roughbayes.spelling import CLOCK
 from roughbayes.storage.contents import Contents
 from roughbayes.storage.plain import validated
 from roughbayes.system.system import Scheme
@@ -64,7 +65,20 @@ def _scheme(body: Any) -> dict[str, Any]:
     """Its fields as they are named today. Of two classes, the rarer becomes the target."""
     totals = body["scorer"]["totals"]
     target = int(totals[1] <= totals[0]) if len(totals) == 2 else None
-    return {**body["scorer"]["scheme"], "target": target}
+    scheme = body["scorer"]["scheme"]
+    *attributes, decision = (
+        {**own, "column": _column(own["column"])}
+        for own in (*scheme["attributes"], scheme["decision"])
+    )
+    return {**scheme, "attributes": attributes, "decision": decision, "target": target}
+
+
+def _column(fields: dict[str, Any]) -> dict[str, Any]:
+    """Four of its fields are now its format. Among strays, a bound such as <5 was one of them."""
+    kept = dict(fields)
+    own = {name: kept.pop(name) for name in ("decimal", "day_first", "unit", "strays_are_blank")}
+    own |= {"kind": "clock"} if own["unit"] == CLOCK else {}
+    return {**kept, "format": {**own, "reads_bounds": not own["strays_are_blank"]}}
 
 
 @dataclass(frozen=True)

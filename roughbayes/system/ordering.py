@@ -10,6 +10,7 @@ import pandas as pd
 
 from roughbayes.arrays import Array, Floats, Ints, Mask
 from roughbayes.columns.column import BLANK, NO_DECISION, Column, Schema
+from roughbayes.columns.opening import as_source
 from roughbayes.columns.schema import infer_schema
 from roughbayes.errors import LimitError, SpecError, TableError
 from roughbayes.grouping.alpha import cell_ends
@@ -25,7 +26,6 @@ from roughbayes.grouping.pooling import (
 )
 from roughbayes.grouping.proximity import built_in, check_dense, is_users_own
 from roughbayes.notices import Notice
-from roughbayes.reading.frames import as_source
 from roughbayes.reading.names import listed
 from roughbayes.reading.source import Source, in_threads
 from roughbayes.spec import ColumnSpec, Settings, Spec, load_settings
@@ -53,7 +53,7 @@ def ordered_system(
     settings = load_settings(spec, decision=named, **keywords)
     if settings.task == "auto":  # nothing is predicted here, so a number is only grouped
         settings = settings.model_copy(update={"task": "classify"})
-    source = as_source(table, settings.codes)
+    source = as_source(table, settings)
     sample = learn_classes(source, settings, has_decision=decision is not False)
     system = whole_system(sample.scheme, source, settings)
     return replace(system, notices=sample.notices, has_guessed_decision=settings.decision is None)
@@ -118,6 +118,7 @@ def learn_classes(
     Without `has_decision`, every usable column is an attribute, and all rows are of one class.
     `holds_back` picks, by subject or else by row number, rows whose decisions shape no class.
     """
+    source = as_source(source, settings)
     schema = infer_schema(source, settings, has_decision=has_decision)
     check_monotone(schema, settings)
     sample, rates = draw_sample(source, schema, most_rows)
@@ -174,6 +175,7 @@ def learn_classes(
         as_number,
         find_target(decision, schema, decisions, as_number, settings),
         schema.weights,
+        schema.trained,
     )
     system = code_values(scheme, sample)
     # Merged decision levels may have been sampled at different rates.

@@ -11,13 +11,17 @@ import numpy as np
 import pandas as pd
 
 from roughbayes.arrays import Array, Floats, Ints, Mask
-from roughbayes.columns.column import NEW_LEVEL, StrayCellError
+from roughbayes.columns.column import NEW_LEVEL
+from roughbayes.columns.format import StrayCellError
+from roughbayes.columns.levels import as_categorical, factorize
+from roughbayes.columns.opening import as_frame, as_source, take_given
+from roughbayes.columns.settling import Given
+from roughbayes.columns.table import Table
 from roughbayes.errors import TableError, near_match, suggest
 from roughbayes.grouping.naming import USUAL_NAMES
-from roughbayes.reading.frames import as_frame
 from roughbayes.reading.names import listed, respelt_names, words_of
-from roughbayes.reading.opening import open_table
-from roughbayes.reading.source import in_threads, split_rows
+from roughbayes.reading.raw import open_raw
+from roughbayes.reading.source import FrameSource, Source, in_threads, split_rows
 from roughbayes.system.attribute import Attribute
 from roughbayes.system.system import Scheme
 
@@ -120,14 +124,42 @@ def encode_rows(scheme: Scheme, rows: Rows) -> Ints:
 
 
 def as_rows(scheme: Scheme, rows: Rows) -> pd.DataFrame:
-    """The rows as a frame, checked for mistyped column names."""
+    """The rows as a frame, checked for mistyped names, with their spelling settled as a whole."""
     if (row := _single_row(scheme, rows)) is not None:
         return pd.DataFrame([row], _ONE_ROW)
-    if isinstance(rows, str | os.PathLike):
-        rows = open_table(rows, like=scheme.columns)
-    frame = as_frame(rows)
+    frame = as_frame(
+        open_rows(scheme, rows) if isinstance(rows, str | os.PathLike | Table) else rows
+    )
     respelt = _check_names(scheme, frame.columns.tolist(), allow_extras=True)
-    return frame.rename(columns=respelt) if respelt else frame
+    frame = frame.rename(columns=respelt) if respelt else frame
+    texts = {name for name, dtype in frame.dtypes.items() if dtype.kind in "OU"}
+    unparsed = [
+        own for own in scheme.columns if own.source in texts and own.format.kind != "levels"
+    ]
+    if unparsed and len(frame) > 1:
+        return Table(FrameSource(frame), Given(), like=unparsed).load()
+    return frame
+
+
+def open_rows(scheme: Scheme, table: Any, *, decided: bool = False, **keywords: Any) -> Table:
+    """A path or table of any size, read by the model's formats. `keywords` are `open_table`'s.
+
+    If the whole table is spelt in another way, that is settled here, once. With `decided`, it is
+    one to score the model on: its decision and weights are read too, and totals are left out.
+    """
+    columns = scheme.columns
+    if decided:
+        columns += (scheme.decision.column, *filter(None, [scheme.weights]))
+    given = take_given(keywords)
+    if isinstance(table, str | os.PathLike):
+        raw: Source = open_raw(table, like=None if decided else scheme.trained, **keywords)
+    elif isinstance(table, Table):
+        if table.like is not None and all(own.source in table.like for own in columns):
+            return table
+        raw, given = table.raw, table.given
+    else:
+        raw = as_source(table)
+    return Table(raw, given, like=columns)
 
 
 def _single_row(scheme: Scheme, rows: Rows) -> dict[str, Any] | None:
@@ -141,7 +173,7 @@ def _single_row(scheme: Scheme, rows: Rows) -> dict[str, Any] | None:
         row = {respelt.get(name, name): cell for name, cell in row.items()}
     for attribute in scheme.attributes:
         # Other text may pass for a blank here, but not what was plainly meant as a class.
-        cell = row.get(attribute.name) if attribute.column.strays_are_blank else None
+        cell = row.get(attribute.name) if attribute.column.format.strays_are_blank else None
         is_meant = isinstance(cell, str) and cell.capitalize() in USUAL_NAMES
         if is_meant and cell not in attribute.code_of_name:
             raise _with_classes(f"Column {attribute.name!r} has no class {cell!r}.", attribute)
@@ -158,13 +190,13 @@ def _check_names(scheme: Scheme, names: Collection[str], allow_extras: bool) -> 
     Returns the names that differ from an attribute's only in case, spaces or underscores.
     """
     given = set(names)
-    if given.issuperset(scheme.names):
+    if given.issuperset(scheme.sources):
         return {}
-    familiar = {*scheme.names, scheme.decision.name, *dict(scheme.set_aside)}
+    familiar = {*scheme.names, *scheme.sources, scheme.decision.name, *dict(scheme.set_aside)}
     respelt = respelt_names(names, familiar)
     given.update(respelt.values())
-    missing = [name for name in scheme.names if name not in given]
-    has_none = len(missing) == len(scheme.names)
+    missing = [name for name in scheme.sources if name not in given]
+    has_none = given.isdisjoint(scheme.names)
     for name in names:
         if not missing or name in familiar or name in respelt:
             continue
@@ -179,11 +211,17 @@ def _check_names(scheme: Scheme, names: Collection[str], allow_extras: bool) -> 
 
 def _read_record(scheme: Scheme, record: dict[str, Any]) -> Row:
     row = Row([], {})
+    named_wholes = set()
     for at, attribute in enumerate(scheme.attributes):
         column = attribute.column
+        if column.part and column.name in record:
+            column = column.by_itself
         cell = record.get(column.source, _ABSENT)
-        if isinstance(cell, str) and cell in attribute.code_of_name:
+        if column.part and column.source in named_wholes:
+            row.named[at], cell = attribute.unknown, None
+        elif isinstance(cell, str) and cell in attribute.code_of_name and not column.part:
             row.named[at], cell = attribute.code_of_name[cell], None
+            named_wholes.add(column.name)
         try:
             row.values.append(None if cell is _ABSENT else column.read_one(cell))
         except StrayCellError as error:
@@ -209,28 +247,43 @@ def _stacked(scheme: Scheme, rows: list[Row]) -> RowValues:
 def read_frame(scheme: Scheme, frame: pd.DataFrame) -> RowValues:
     """A frame that `as_rows` gave, or a chunk of one."""
     read = RowValues(scheme, len(frame), [], {})
+    named_wholes: dict[str, Mask] = {}
     for at, attribute in enumerate(scheme.attributes):
-        if attribute.column.source not in frame:
+        column = attribute.column
+        if column.part and column.name in frame:
+            column = column.by_itself
+        if column.source not in frame:
             read.values.append(None)
             continue
-        cells = frame[attribute.column.source]
-        if cells.dtype.kind in "OU" and attribute.code_of_name:
-            is_name = cells.isin(list(attribute.code_of_name)).to_numpy()
-            if is_name.any():
-                cells, read.named[at] = cells.astype(object), np.full(len(cells), -1)
-                read.named[at][is_name] = cells[is_name].map(attribute.code_of_name)
-                cells = cells.mask(is_name)
+        cells = frame[column.source]
+        if column.part and (is_name := named_wholes.get(column.source)) is not None:
+            read.named[at] = np.where(is_name, attribute.unknown, -1)
+            cells = cells.astype(object).mask(is_name)
+        elif cells.dtype.kind in "OU" and attribute.code_of_name and not column.part:
+            cells, named = _without_names(attribute, cells)
+            if named is not None:
+                read.named[at], named_wholes[column.name] = named, named >= 0
         try:
-            read.values.append(attribute.column.read(cells))
+            read.values.append(column.read(cells))
         except StrayCellError as error:
             raise _with_classes(error, attribute) from None
     return read
 
 
+def _without_names(attribute: Attribute, cells: pd.Series) -> tuple[pd.Series, Ints | None]:
+    """The cells with blanks for class names; and those classes' codes, or −1."""
+    codes, distinct = factorize(cells)
+    named = np.array([*map(attribute.code_of_name.get, distinct.tolist()), None], float)
+    if not np.isnan(named).all():
+        places = np.nan_to_num(named, nan=-1).astype(np.intp).take(codes)
+        return cells.astype(object).mask(places >= 0), places
+    return pd.Series(as_categorical(codes, distinct), cells.index, name=cells.name), None
+
+
 def absence_note(scheme: Scheme, frame: pd.DataFrame) -> str:
     """Of the model's columns that the rows lack. With none at all, the note is `nothing known`."""
-    absent = [name for name in scheme.names if name not in frame]
-    return f"not given: {listed(absent, 3)}" if 0 < len(absent) < len(scheme.names) else ""
+    absent = [name for name in scheme.sources if name not in frame]
+    return f"not given: {listed(absent, 3)}" if 0 < len(absent) < len(scheme.sources) else ""
 
 
 def label_rows(scheme: Scheme, decisions: Ints, index: pd.Index) -> pd.Series:

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from roughbayes.arrays import Array, Floats, Ints
-from roughbayes.columns.column import NO_DECISION, Column, Schema, quoted, row_name
+from roughbayes.columns.column import NO_DECISION, Column, Schema
+from roughbayes.columns.format import quoted, row_name
 from roughbayes.errors import TableError
 from roughbayes.reading.source import WEIGHT, Source
 from roughbayes.system.keys import NO_KEY, hash_rows, keys_of_cells

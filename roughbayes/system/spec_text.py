@@ -7,6 +7,7 @@ from dataclasses import replace
 from datetime import date
 from typing import Any
 
+from roughbayes.columns.format import Format
 from roughbayes.errors import SpecError
 from roughbayes.spec import ColumnSpec, Settings
 from roughbayes.system.attribute import Attribute
@@ -57,7 +58,7 @@ def _used_column(attribute: Attribute, own: ColumnSpec | None) -> Iterator[str]:
     yield from _heading(column.name)
     if column.is_measured:
         yield f"# From {column.show(column.low)} to {column.show(column.high)}."
-        plain = replace(column, unit="")  # a spec gives times as seconds
+        plain = replace(column, format=Format())  # a spec gives times as seconds
         found["cuts"] = [_Literal(plain.show(cut)) for cut in attribute.cuts]
         found["labels"] = attribute.labels
     else:

@@ -10,6 +10,7 @@ import pandas as pd
 from roughbayes.arrays import Array, Floats, Ints
 from roughbayes.columns.column import Column
 from roughbayes.errors import TableError, suggest
+from roughbayes.reading.pieces import Trained
 from roughbayes.spec import Settings
 from roughbayes.system.attribute import Attribute
 from roughbayes.system.view import system_html
@@ -30,10 +31,17 @@ class Scheme:
     """The decision class of interest, if there is one."""
     weights: Column | None = None
     """The column that held what each training row counts for."""
+    trained: Trained = field(default_factory=Trained, compare=False)
+    """The names and encoding of the table that it was learned from."""
 
     @cached_property
     def names(self) -> tuple[str, ...]:
         return tuple(attribute.name for attribute in self.attributes)
+
+    @cached_property
+    def sources(self) -> tuple[str, ...]:
+        """The table's columns that the attributes read. A date's parts all read the date."""
+        return tuple(dict.fromkeys(column.source for column in self.columns))
 
     @cached_property
     def columns(self) -> tuple[Column, ...]:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from roughbayes.arrays import Ints
 from roughbayes.columns.column import Column
-from roughbayes.columns.spelling import CLOCK
+from roughbayes.spelling import CLOCK
 from roughbayes.system.attribute import Attribute
 from roughbayes.views.colours import palette
 from roughbayes.views.figures import Units

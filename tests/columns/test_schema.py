@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from roughbayes.columns import profile
+from roughbayes.columns.opening import as_frame
 from roughbayes.errors import LimitError, RoughBayesError, SpecError, TableError
-from roughbayes.reading.frames import as_frame
 from roughbayes.reading.source import WEIGHT
 
 

@@ -6,8 +6,8 @@ import random
 
 import pytest
 
+from roughbayes.columns.opening import read_table
 from roughbayes.errors import RoughBayesError
-from roughbayes.reading.opening import read_table
 from roughbayes.spec import load_settings
 
 ROUNDS = 60

@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
+from roughbayes.columns.opening import read_table
 from roughbayes.errors import LimitError, TableError
 from roughbayes.reading import records, stored
-from roughbayes.reading.opening import read_table
 
 CSV = "kg,n,ok,day,y\n1.234,1,True,2024-01-31,a b\n,2,False,2024-02-01,NA\n"
 ROWS = [

@@ -9,9 +9,9 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
+from roughbayes.columns.opening import read_table
 from roughbayes.errors import LimitError, SpecError, TableError
 from roughbayes.reading import delimited, names
-from roughbayes.reading.opening import read_table
 
 CLEAN = "city,kg,n,y\nZürich,1.5,1,café crème\nGenève,8.25,20,thé\nZürich,3.5,3,café crème\n"
 HEADER, BODY = CLEAN.split("\n", 1)

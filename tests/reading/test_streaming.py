@@ -9,10 +9,10 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from roughbayes.columns.column import Column
+from roughbayes.columns.opening import open_table, read_table
 from roughbayes.errors import RoughBayesError, TableError
 from roughbayes.reading import cluster, delimited
 from roughbayes.reading import opening as reading
-from roughbayes.reading.opening import open_table, read_table
 
 # What settles each column comes in the last row.
 ROWS = [

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import roughbayes as rb
-from roughbayes.reading.frames import as_source
+from roughbayes.columns.opening import as_source
 from roughbayes.report.summary import summarize
 
 

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 
 import roughbayes as rb
 from roughbayes.columns.column import Column
+from roughbayes.columns.opening import as_source
 from roughbayes.errors import SpecError, TableError
 from roughbayes.grouping.naming import short_cut
 from roughbayes.grouping.pooling import POOLED
-from roughbayes.reading.frames import as_source
 from roughbayes.spec import load_settings
 from roughbayes.system.ordering import learn_classes
 

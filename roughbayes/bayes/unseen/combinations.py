@@ -12,8 +12,8 @@ import pandas as pd
 
 from roughbayes.arrays import Array, Floats, Ints, Mask
 from roughbayes.columns.column import NO_DECISION, Column
+from roughbayes.columns.opening import as_source
 from roughbayes.errors import TableError
-from roughbayes.reading.frames import as_source
 from roughbayes.system.attribute import Attribute
 from roughbayes.system.sample import read_values
 from roughbayes.system.system import OrderedSystem, Scheme

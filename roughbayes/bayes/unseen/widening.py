@@ -9,8 +9,8 @@ import numpy as np
 from roughbayes.arrays import Array, Floats, Mask
 from roughbayes.bayes.unseen.regions import FEWEST_LEVEL_ROWS
 from roughbayes.columns.column import Column
-from roughbayes.columns.spelling import CLOCK
 from roughbayes.scoring.gaps import Span
+from roughbayes.spelling import CLOCK
 
 _GIVEN_UP = 0.05  # the share of a condition's rows that a rounder bound may leave out
 _SECONDS = (86_400, 3600, 60, 1)

@@ -11,8 +11,8 @@ from typing import TypeVar
 
 from roughbayes.columns.column import NEW_LEVEL, Column, Label
 from roughbayes.columns.levels import folded
-from roughbayes.columns.spelling import CLOCK, EMPTY, NO_VALUE, read_cell
 from roughbayes.export.sql.dialect import ROW, Dialect, Stage
+from roughbayes.spelling import CLOCK, EMPTY, NO_VALUE, read_cell
 from roughbayes.system.attribute import Attribute
 
 Key = TypeVar("Key", str, float)
@@ -55,7 +55,7 @@ def _value(column: Column, cell: str, sql: Dialect) -> str:
         return sql.as_seconds(cell)
     if column.unit == CLOCK:
         return sql.first(sql.as_duration(cell), sql.as_number(cell))
-    if column.decimal in (".", "plain"):
+    if column.format.decimal in (".", "plain"):
         return sql.as_number(cell)
     # Where the decimal mark may be a comma, the text 1.234 may be over a thousand.
     has_group = sql.matches(sql.as_text(cell), "*[.][0-9][0-9][0-9]")
@@ -66,7 +66,7 @@ def _measured(attribute: Attribute, cell: str, value: str, sql: Dialect) -> Iter
     column, text, blank = attribute.column, sql.as_text(cell), attribute.n_classes
     yield sql.find(text, attribute.code_of_name)
     yield sql.find(sql.folded(text), dict.fromkeys(sorted(NO_VALUE), blank))
-    if column.strays_are_blank:
+    if column.format.strays_are_blank:
         has_digit, is_bound = sql.matches(text, "*[0-9]*"), sql.matches(text, "[<>]*")
         yield f"CASE WHEN NOT {has_digit} OR {is_bound} THEN {blank} END"
 

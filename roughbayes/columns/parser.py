@@ -1,0 +1,123 @@
+"""Rows as they are written in, values out, by formats that are settled."""
+
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from roughbayes.arrays import Floats
+from roughbayes.columns.cells import Cells, as_text
+from roughbayes.columns.format import ANY_RANGE, Format
+from roughbayes.columns.levels import FACTORIZED, MAX_LEVELS, as_categorical, as_label, factorize
+from roughbayes.spelling import EMPTY
+
+Shape: TypeAlias = Literal["typed", "values", "integers", "mixed", "truths", "levels", "text"]
+"""`typed` cells keep their type. `mixed` is values among which words stay, such as class names.
+`levels` is text as a categorical, which later passes need not hash again."""
+
+
+class Plan(NamedTuple):
+    format: Format
+    shape: Shape
+    known: tuple[float, float] = ANY_RANGE
+
+
+@dataclass(frozen=True)
+class Parser:
+    """A column with no plan is passed on as it is."""
+
+    plans: Mapping[str, Plan]
+    is_file: bool
+    """A file's text is trimmed, and its Arrow types become pandas' usual ones."""
+    declared: frozenset[str] = frozenset()
+    """The columns that the file declares to be levels."""
+    renamed: Mapping[str, str] = field(default_factory=dict)
+    attrs: Mapping[str, Any] = field(default_factory=dict)
+
+    def __call__(self, chunk: pd.DataFrame) -> pd.DataFrame:
+        planned = (name for name in self.plans if name in chunk)
+        return self.joined(chunk, {name: self.column(chunk[name]) for name in planned})
+
+    def joined(self, chunk: pd.DataFrame, parsed: Mapping[str, Any]) -> pd.DataFrame:
+        if parsed:
+            columns = {n: parsed.get(n, cells.array) for n, cells in chunk.items()}
+            frame = pd.DataFrame(columns, chunk.index, copy=False)
+        else:
+            frame = chunk.copy(deep=False)
+        if self.renamed:
+            frame.columns = [self.renamed.get(name, name) for name in frame.columns]
+        frame.attrs = dict(self.attrs)
+        return frame
+
+    def column(self, series: pd.Series, cells: Cells | None = None) -> Any:
+        """`cells` are those of the series, if they have been read."""
+        own, shape, known = self.plans[series.name]
+        if shape == "typed":
+            return _without_markers(_usual_type(series) if self.is_file else series, own).array
+        if shape == "truths":
+            return (series == "True").to_numpy(bool)
+        if shape in ("levels", "text"):
+            return self._text(series, own, shape, cells)
+        cells = cells or Cells(series, own.blanks)
+        values = own.parse(cells, known, passes_words=shape == "mixed")
+        typed = values.astype(np.int64) if shape == "integers" else _timed(values, own)
+        if shape != "mixed" or not (is_word := cells.are("word")).any():
+            return typed
+        return pd.Series(typed).astype(object).mask(is_word, series.to_numpy(object)).to_numpy()
+
+    def _text(self, series: pd.Series, own: Format, shape: Shape, cells: Cells | None) -> Any:
+        if cells is not None and cells.codes is None:
+            codes, distinct = None, series.array
+        else:
+            codes, distinct = (cells.codes, cells.distinct) if cells else factorize(series)
+            distinct = distinct.array
+        if self.is_file and (text := as_text(distinct)) is not None:
+            distinct = _tidy(text).to_pandas().array
+        if own.blanks:
+            is_marker = [own.is_marker(as_label(cell) or cell) for cell in distinct.tolist()]
+            distinct = pd.Series(distinct).mask(is_marker).array
+        is_declared = series.name in self.declared
+        if codes is None or len(distinct) > 2 * MAX_LEVELS or (shape == "text" and not is_declared):
+            return distinct if codes is None else distinct.take(codes, allow_fill=True)
+        same, levels = factorize(pd.Series(distinct, copy=False))
+        codes = np.append(same, -1).astype(np.min_scalar_type(-len(levels) - 2)).take(codes)
+        return as_categorical(codes, levels, None if is_declared else FACTORIZED)
+
+
+def _timed(values: Floats, own: Format) -> Any:
+    if own.kind == "numeric":
+        return values
+    ticks = np.where(np.abs(values) < 9e12, np.round(values * 1e6), np.iinfo(np.int64).min)
+    return ticks.astype(np.int64).view(
+        "datetime64[us]" if own.kind == "date" else "timedelta64[us]"
+    )
+
+
+def _usual_type(series: pd.Series) -> pd.Series:
+    if not isinstance(series.dtype, pd.ArrowDtype):
+        return series
+    return pa.array(series.array).to_pandas(date_as_object=False).set_axis(series.index)
+
+
+def _without_markers(series: pd.Series, own: Format) -> pd.Series:
+    if not own.blanks or series.dtype.kind == "b":
+        return series
+    if own.kind != "levels":
+        return series.mask(np.isnan(own.parse(series)))
+    if not isinstance(series.dtype, pd.CategoricalDtype):
+        return series
+    return series.cat.remove_categories([v for v in series.cat.categories if own.is_marker(v)])
+
+
+def _tidy(text: pa.Array) -> pa.Array:
+    """Trimmed, with nulls for blanks, and each accent joined to its letter, as macOS does not."""
+    text = pc.utf8_trim_whitespace(text)
+    if pc.all(pc.string_is_ascii(text)).as_py() is False:
+        cells = text.to_pylist()
+        text = pa.array([cell and unicodedata.normalize("NFC", cell) for cell in cells], text.type)
+    return pc.if_else(pc.is_in(text, pa.array(EMPTY, text.type)), pa.scalar(None, text.type), text)

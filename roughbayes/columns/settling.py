@@ -1,0 +1,259 @@
+"""From the tallies of a table's columns to one Format for each."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from datetime import date
+from itertools import pairwise
+from typing import Literal, TypeAlias
+
+from roughbayes.columns.format import USUAL_FIRST_YEAR, DecimalMark, Format
+from roughbayes.columns.tally import Tally
+from roughbayes.errors import SpecError, TableError
+from roughbayes.reading.pieces import Hints
+from roughbayes.spelling import CLOCK, MONTHS, ZONED, Measure, read_cell
+
+Wish: TypeAlias = Literal["numeric", "date", "measured", "levels", "text", "unused"]
+"""What the settings ask of a column. `levels` may be numbers; `text` stays as it is written."""
+
+STRAY_SHARE = 0.2
+"""A column of numbers or dates may have this share of other text, or one such cell."""
+FEW_NUMBERS = 12
+"""With a word among so few numbers, as in 1, 2, 3, more, all are levels."""
+
+_MEASURES: tuple[Measure, ...] = ("numeric", "date", "clock")
+_SEVERAL = 2
+
+
+@dataclass(frozen=True)
+class Given:
+    """What the user has settled, by flags and in the spec."""
+
+    decimal: Literal[".", ","] | None = None
+    day_first: bool | None = None
+    blanks: tuple[str, ...] = ()
+    wishes: Mapping[str, Wish] = field(default_factory=dict)
+    own_blanks: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if self.decimal not in (None, ".", ","):
+            raise SpecError(f"The decimal mark is '.' or ',', not {self.decimal!r}.")
+
+    def blanks_of(self, name: str) -> tuple[str, ...]:
+        return tuple(sorted({*self.blanks, *self.own_blanks.get(name, ())}))
+
+
+def settle(
+    tallies: Mapping[str, Tally], given: Given, hints: Hints | None, earlier: Mapping[str, Format]
+) -> dict[str, Format]:
+    """A flag decides; else a column's own cells; else the file's other columns; else its format.
+
+    `earlier` is what was settled when the table was read from its file, if it was.
+    """
+    kinds = {name: _kind(name, tally, given.wishes.get(name)) for name, tally in tallies.items()}
+    shown = {
+        kind: _shown([tallies[name] for name, own in kinds.items() if own == kind], kind)
+        for kind in ("numeric", "date")
+    }
+    formats = {}
+    for name, tally in tallies.items():
+        kind, before = kinds[name], earlier.get(name, Format())
+        found = Format(
+            kind or "levels", blanks=tuple(sorted({*given.blanks_of(name), *before.blanks}))
+        )
+        if kind == "date":
+            known = before.day_first if given.day_first is None else given.day_first
+            found = _dated(found, tally, known, given.day_first is not None, shown["date"])
+        elif kind == "numeric":
+            usual = before.decimal if before.kind == kind else _usual_mark(hints)
+            mark = _decimal_mark(tally, given.decimal, usual, shown["numeric"])
+            found = replace(found, decimal=mark, unit=_unit(name, tally))
+        elif kind == "clock":
+            found = replace(found, unit=CLOCK)
+        formats[name] = (
+            replace(found, strays_are_blank=count_strays(tally, kind) > 0) if kind else found
+        )
+    return formats
+
+
+def follow(
+    trained: Mapping[str, Format], tallies: Mapping[str, Tally], given: Given, hints: Hints | None
+) -> dict[str, Format]:
+    """The formats for a later table: training's, unless the whole table is spelt another way."""
+    alike = defaultdict(list)
+    for name, own in trained.items():
+        if name in tallies:
+            alike[own.kind, own.decimal == ",", own.day_first].append(tallies[name])
+    formats = {}
+    for name, own in trained.items():
+        evidence = alike[own.kind, own.decimal == ",", own.day_first]
+        own = replace(own, blanks=tuple(sorted({*own.blanks, *given.blanks})))
+        if own.kind == "date":
+            shown = _shown(evidence, "date", 1 if own.day_first is None else _SEVERAL)
+            ways = (given.day_first, shown, own.day_first)
+            serials = own.reads_serials or (hints is not None and hints.format == "workbook")
+            first = next((way for way in ways if way is not None), None)
+            own = replace(own, day_first=first, reads_serials=serials)
+        elif own.kind == "numeric":
+            own = replace(own, decimal=given.decimal or _later_mark(own.decimal, evidence, hints))
+        formats[name] = own
+    return formats
+
+
+def _later_mark(
+    trained: DecimalMark, tallies: Collection[Tally], hints: Hints | None
+) -> DecimalMark:
+    if (is_comma := _shown(tallies, "numeric", _SEVERAL)) is not None:
+        return "," if is_comma else "."
+    is_comma = _shown(tallies, "numeric")
+    if is_comma is False and trained == "plain":
+        return "."
+    # In a file that commas separate, 3.500 is as likely a program's as training's 3,500.
+    is_at_odds = trained == "," and hints is not None and hints.separator == ","
+    n_sure = sum(
+        own.fitting("numeric", "usual") + own.fitting("numeric", "other") for own in tallies
+    )
+    return "unknown" if is_at_odds and not n_sure else trained
+
+
+def _shown(tallies: Iterable[Tally], kind: Measure, fewest: int = 1) -> bool | None:
+    """True if some cells fit the other spelling alone and none the usual; False for the reverse."""
+    counts = [(own.fitting(kind, "usual"), own.fitting(kind, "other")) for own in tallies]
+    usual, other = (sum(count[side] for count in counts) for side in (0, 1))
+    return None if (usual and other) or usual + other < fewest else other > 0
+
+
+def _has_both(tally: Tally, kind: Measure) -> bool:
+    return bool(tally.fitting(kind, "usual") and tally.fitting(kind, "other"))
+
+
+def _usual_mark(hints: Hints | None) -> DecimalMark:
+    return "plain" if hints is None or hints.separator in (None, ",") else "unknown"
+
+
+def _decimal_mark(
+    tally: Tally, flag: DecimalMark | None, usual: DecimalMark, is_file_comma: bool | None
+) -> DecimalMark:
+    if flag and tally.fitting("numeric", "either"):
+        return flag
+    if _has_both(tally, "numeric"):
+        return "unknown"
+    has_comma = tally.found("numeric", "comma") > 0
+    is_comma = _shown([tally], "numeric")
+    if is_comma is None:
+        # Where programs' spelling is usual, a list such as "4,7" says nothing of 1.076 beside it.
+        is_open = usual == "unknown" or (usual == "plain" and has_comma)
+        is_comma = flag == "," if flag else is_file_comma if is_open else None
+    if is_comma is None:
+        return usual if tally.found("numeric", "marked") or usual != "unknown" else "plain"
+    # A point is left as `plain` where it can be, so that text and numbers give the same model.
+    return "," if is_comma else "." if has_comma else "plain"
+
+
+def _unit(name: str, tally: Tally) -> str:
+    if len(units := sorted(tally.units("numeric"))) > 1:
+        raise TableError(f"Column {name!r} mixes units: {units[0]} and {units[1]}.")
+    return "".join(units)
+
+
+def _dated(
+    found: Format, tally: Tally, known: bool | None, is_flag: bool, of_file: bool | None
+) -> Format:
+    ways: tuple[bool | None, ...]
+    ways = () if _has_both(tally, "date") else (_shown([tally], "date"), known, of_file)
+    ways = (known,) if is_flag and tally.fitting("date", "either") else ways
+    is_open = any(own.kind == "date" and own.fits != "same" for own in tally.traits)
+    return replace(
+        found,
+        day_first=next((way for way in ways if way is not None), None)
+        if is_open or is_flag
+        else None,
+        unit=min(tally.units("date") & {ZONED, MONTHS}, default=""),
+        first_year=first_year({own.year for own in tally.traits if own.year is not None}),
+        reads_serials=tally.found("numeric", "serial") > 0,
+    )
+
+
+def first_year(years: Collection[int], today: int | None = None) -> int:
+    """For years of two digits: the century breaks at their widest gap, and starts in the past.
+
+    >>> first_year([50, 72, 94], today=2026), first_year([98, 99, 0, 1], today=2026)
+    (1923, 1950)
+    """
+    if not years:
+        return USUAL_FIRST_YEAR
+    today = today or date.today().year
+    full = sorted(today - (today - year) % 100 for year in years)
+    gap, first = max((high - low, -high) for low, high in pairwise([full[-1] - 100, *full]))
+    return min(max(-first - (gap - 1) // 2, 1901), 2000)
+
+
+def count_strays(tally: Tally, kind: Measure) -> int:
+    if kind == "date":
+        return tally.filled - tally.found("date") - tally.found("numeric", "serial")
+    is_share = kind == "numeric" and tally.units(kind) == {"%"}
+    return tally.filled - tally.found(kind) + is_share * tally.found(kind, "large")
+
+
+def commonest(tally: Tally) -> Measure:
+    """A workbook may hold most of a column's dates as numbers."""
+    n_dates = tally.found("date")
+    n_serials = tally.found("numeric", "serial") if n_dates > tally.filled / 20 else 0
+    return max(_MEASURES, key=lambda kind: tally.found(kind) + (kind == "date") * n_serials)
+
+
+def _kind(name: str, tally: Tally, wish: Wish | None) -> Measure | None:
+    kind = commonest(tally)
+    if wish in ("numeric", "date", "measured"):
+        if wish == "date" or (wish == "numeric" and kind == "date"):
+            kind = "date" if wish == "date" else "numeric"
+        if tally.filled and count_strays(tally, kind) == tally.filled:
+            raise nothing_measured(name, wish)
+        return kind
+    strays = count_strays(tally, kind)
+    found = tally.filled - strays
+    if wish == "text" or not found or are_codes(tally) or len(tally.units("numeric")) > 1:
+        return None
+    if wish == "levels":
+        return None if strays or tally.spellings is None else kind
+    is_few = tally.n_spellings <= min(FEW_NUMBERS, 0.8 * tally.filled)
+    if kind != "date" and is_few and (strays or tally.found(kind, "bound")):
+        return None
+    # One word among many numbers is a blank marker, however often it comes.
+    has_marker = len(tally.words) == 1 and tally.n_spellings > FEW_NUMBERS + 1
+    strays -= has_marker * tally.found("word")
+    is_mixed = found <= 2 * strays or strays > max(1, STRAY_SHARE * (found + strays))
+    return None if is_mixed else kind
+
+
+def nothing_measured(name: str, wish: Wish) -> SpecError:
+    asked = "cuts" if wish == "measured" else f'kind = "{wish}"'
+    wanted = "dates" if wish == "date" else "numbers"
+    return SpecError(f"Column {name!r} has {asked} in the spec, but holds no {wanted}.")
+
+
+def are_codes(tally: Tally) -> bool:
+    """Whether reading the cells as numbers or dates would lose what tells them apart."""
+    if commonest(tally) == "date":
+        n_seasons = tally.found("date", "season")
+        return n_seasons == tally.found("date") and tally.n_spellings > 1  # as 2007-08, 2008-09
+    if not tally.found("numeric", "marked"):
+        return tally.found("numeric", "code") > 0
+    return _have_twins(tally)
+
+
+def _have_twins(tally: Tally) -> bool:
+    """As 250.1 and 250.10, among a few values or a scatter that repeats. A measure is denser."""
+    texts = {own.strip() for own in tally.spellings or () if isinstance(own, str)}
+    shorter = {text.rstrip("0") for text in texts if "." in text and text.endswith("0")}
+    twins = [
+        text for text in shorter & texts if text.replace(".", "").isdigit() and text[-1] != "."
+    ]
+    if not twins:
+        return False
+    values = {own.usual for own in map(read_cell, texts) if own and own.usual is not None}
+    n_steps = (max(values) - min(values)) * 10 ** min(len(own.partition(".")[2]) for own in twins)
+    is_scattered = len(values) < n_steps / 10 and tally.filled >= 3 * len(texts)
+    return is_scattered or (
+        len(texts) <= 20 and tally.filled >= min(2 * len(texts), len(twins) * 8)
+    )

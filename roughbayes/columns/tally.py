@@ -1,0 +1,90 @@
+"""What a column's cells are like, counted. Tallies add, so chunks can be looked at apart."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+from roughbayes.spelling import Measure, Reading
+
+MOST_SPELLINGS = 1000
+SERIALS = (10_000, 80_000)
+"""The numbers that a workbook holds for the days from 1927 to 2119."""
+
+Sort: TypeAlias = Literal[Measure, "blank", "word"]
+Fit: TypeAlias = Literal["same", "either", "usual", "other"]
+
+
+class Trait(NamedTuple):
+    """All that a `Format` needs to know of a cell, but for its value."""
+
+    kind: Sort
+    fits: Fit = "same"
+    """Its two readings are the same, or differ; or it has only the usual or the other one."""
+    unit: str = ""
+    signs: frozenset[str] = frozenset()
+    """A reading's signs. A number may also be a `fraction`, and if it is bare, `large` (over 1)
+    or a `serial`."""
+    year: int | None = None
+
+    @classmethod
+    def of(cls, reading: Reading, is_text: bool = True) -> "Trait":
+        kind, usual, other, unit, signs, year = reading
+        fits: Fit = "same" if usual == other else "either"
+        if usual is None or other is None:
+            fits = "usual" if other is None else "other"
+        if kind == "numeric":
+            value = usual if usual is not None else other or 0.0
+            signs += ("fraction",) * (not (value.is_integer() and abs(value) < 2**53))
+            signs += ("large",) * (is_text and not unit and abs(value) > 1)
+            signs += ("serial",) * (not unit and SERIALS[0] <= value < SERIALS[1])
+        return cls(kind, fits, unit, frozenset(signs), year)
+
+
+BLANK_CELL, WORD = Trait("blank"), Trait("word")
+
+
+@dataclass(frozen=True)
+class Tally:
+    traits: Counter[Trait] = field(default_factory=Counter)
+    spellings: frozenset[Any] | None = frozenset()
+    """The distinct cells that are not blank, unless there are over `MOST_SPELLINGS`."""
+    words: frozenset[Any] = frozenset()
+    """Two of the distinct words, or all if there are fewer."""
+    markers: frozenset[str] = frozenset()
+    """The ways in which it says that it has no value, such as NA."""
+    first_rows: dict[Trait, int] = field(default_factory=dict)
+    """Where the index gives the rows numbers."""
+
+    def __add__(self, later: "Tally") -> "Tally":
+        spellings = None
+        if self.spellings is not None and later.spellings is not None:
+            spellings = self.spellings | later.spellings
+        return Tally(
+            self.traits + later.traits,
+            None if spellings is None or len(spellings) > MOST_SPELLINGS else spellings,
+            frozenset(list(self.words | later.words)[:2]),
+            self.markers | later.markers,
+            later.first_rows | self.first_rows,
+        )
+
+    def count(self, holds: Callable[[Trait], object]) -> int:
+        return sum(n for trait, n in self.traits.items() if holds(trait))
+
+    def found(self, kind: Sort, sign: str = "") -> int:
+        """The cells of a kind, or those of them that have a sign."""
+        return self.count(lambda own: own.kind == kind and (not sign or sign in own.signs))
+
+    def fitting(self, kind: Measure, fits: Fit) -> int:
+        return self.count(lambda own: own.kind == kind and own.fits == fits)
+
+    def units(self, kind: Measure) -> set[str]:
+        return {own.unit for own in self.traits if own.kind == kind} - {""}
+
+    @property
+    def filled(self) -> int:
+        return self.traits.total() - self.traits[BLANK_CELL]
+
+    @property
+    def n_spellings(self) -> int:
+        return MOST_SPELLINGS + 1 if self.spellings is None else len(self.spellings)
