@@ -36,6 +36,7 @@ from roughbayes.errors import LimitError, SpecError, suggest
 
 MAX_SPEC_BYTES = 2**26
 
+_DEPTHS: dict[tuple[Any, ...], int] = {("columns",): 3, ("scorecard",): 2}
 _WANTED = {"tuple_type": "be a list", "model_type": "be a section", "dict_type": "be a table"}
 
 
@@ -45,6 +46,12 @@ def _not_boolean(value: Any) -> Any:
 
 def _listed(value: Any) -> Any:
     return [value] if isinstance(value, str | int | float | date) else value
+
+
+def _as_lines(value: Any) -> Any:
+    return (
+        [line for line in value.splitlines() if line.strip()] if isinstance(value, str) else value
+    )
 
 
 Share = Annotated[float, Field(ge=0, le=1), BeforeValidator(_not_boolean)]
@@ -131,6 +138,19 @@ def cut_value(cut: float | date) -> float:
     return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
 
 
+class ScorecardSpec(BaseModel):
+    """The `[scorecard]` section. With it, the model that is fitted is a scorecard."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+    base_score: Annotated[FiniteFloat, Field(ge=-1e6, le=1e6)] = 600
+    base_odds: Annotated[Positive, Field(ge=1e-6, le=1e6)] = 50
+    """The odds against the target at the base score."""
+    points_to_double: Annotated[FiniteFloat, Field(ge=1, le=10_000)] = 20
+    monotone: bool = False
+    """Whether the points of every ordered attribute only rise or only fall."""
+
+
 class Settings(_Section):
     decision: str | None = None
     id: str | None = None
@@ -150,6 +170,8 @@ class Settings(_Section):
     ignore: tuple[str, ...] = ()
     interactions: bool = True
     rules: RuleMethod | None = None
+    pinned: Annotated[tuple[str, ...], BeforeValidator(_as_lines)] = ()
+    """The user's own rules, written as they are printed."""
     max_rules: Annotated[int, Field(ge=1)] | None = None
     epsilon: Share = 0.0
     """The inconsistency that dominance rules may have."""
@@ -163,6 +185,7 @@ class Settings(_Section):
     prior: Literal["counted", "uniform"] | dict[Level, Positive] = "counted"
     virtual_rows: Annotated[int, Field(ge=0, le=100_000)] = 0
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
+    scorecard: ScorecardSpec | None = None
     columns: dict[str, ColumnSpec] = {}
 
     @property
@@ -254,7 +277,7 @@ def _validated(given: Mapping[str, Any], origin: str = "") -> Settings:
         faults: dict[tuple[Any, ...], str] = {}
         for fault in error.errors():
             # A key that takes several types fails once for each; the deepest fault tells most.
-            key = fault["loc"][: 3 if fault["loc"][:1] == ("columns",) else 1]
+            key = fault["loc"][: _DEPTHS.get(fault["loc"][:1], 1)]
             if key not in faults or (len(fault["loc"]) > len(key) + 1 and key[-1] != "cuts"):
                 faults[key] = _describe(key, fault)
         more = f" And {len(faults) - 5} more." if len(faults) > 5 else ""
@@ -265,7 +288,7 @@ def _describe(key: tuple[Any, ...], fault: Mapping[str, Any]) -> str:
     name = ".".join(str(part) if str(part).isprintable() else repr(part) for part in key)
     value = fault["input"]
     if fault["type"] == "extra_forbidden":
-        section = ColumnSpec if len(key) > 1 else Settings
+        section = (Settings, ScorecardSpec, ColumnSpec)[len(key) - 1]
         if key[-1] in Settings.model_fields:
             return f"{name} belongs at the top of the spec, above the first section."
         if key[-1] in ColumnSpec.model_fields:

@@ -103,6 +103,11 @@ _MODEL: Options = {
         "type": click.Choice(get_args(RuleMethod)),
         "help": "How rules are mined. [default: compact; lem2 under 30 rows]",
     },
+    "--pinned": {
+        "multiple": True,
+        "metavar": "RULE",
+        "help": "A rule of your own, as IF ... THEN ..., to come first. Repeatable.",
+    },
     "--max-rules": {"type": int, "metavar": "N", "help": "Keep at most this many rules."},
     "--epsilon": {"type": float, "help": "The inconsistency allowed under dominance. [default: 0]"},
     "--boundary": {

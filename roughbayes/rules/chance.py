@@ -15,7 +15,7 @@ _FITTED_CUT_BITS = 1.5
 MARGIN_BITS = 5  # odds of 32 to 1 against chance
 BITS_PER_SQUARED_ERROR = log2(e) / 2  # a Gaussian's z² as a log-likelihood ratio
 _PRIOR_ROWS = 2
-_DOUBT_PER_BIT = 0.02
+_DOUBT_PER_BIT = 0.04
 
 
 def x_log_x(x: Array | float) -> Floats:

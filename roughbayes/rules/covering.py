@@ -13,8 +13,7 @@ from roughbayes.system.bitset import size
 
 _MOST_BITS_OF_A_CLASS = 2000  # some 40 long rules, or 100 short ones
 _MOST_BITS = 100_000
-_SHARE_OF_COST_TO_SAVE = 0.3
-_CLOSE_BITS = 1.0
+_SHARE_OF_COST_TO_SAVE = 0.4
 _MOST_BLIND_STARTS = 16
 
 
@@ -66,17 +65,9 @@ class _Covering:
             order = splits.order(histograms, n_own / (n_own + n_others))
             inside = splits.inside(histograms, order)
             gains = splits.gains(inside, n_own, n_others) - self.prices
-            best = gains.argmax()
+            best = int(gains.argmax())
             if gains[best] <= 0:
                 return premise
-            close = (gains > max(gains[best] - _CLOSE_BITS, 0)).nonzero()[0]
-            if len(close) > 1:
-                # On few rows, many conditions do about as well. The whole table tells them apart.
-                everywhere = splits.inside(self.overall, order).take(close, axis=1)
-                overall = splits.gains(everywhere, self.n_own, self.n_others)
-                best = close[
-                    (gains[close] + _CLOSE_BITS / max(overall.max(), 1) * overall).argmax()
-                ]
             premise = narrowed(premise, splits.clause(best, order))
             if not inside[1, best]:
                 return premise

@@ -10,7 +10,7 @@ from roughbayes.rules.bittable import BitTable, Clause, Draft, Premise
 from roughbayes.rules.chance import hedged_confidence
 from roughbayes.system.bitset import Bits
 
-_ROWS_PER_BIT = 0.9
+_ROWS_PER_BIT = 0.7
 _AMPLE_ROWS_OF_A_CLASS = 1500
 _TIE_ROWS_PER_BIT = 0.03
 # The noise is measured on the list itself, so the price rises as the list sheds its worst rules.
