@@ -7,6 +7,7 @@ from roughbayes.errors import RoughBayesError as RoughBayesError
 
 if TYPE_CHECKING:
     from roughbayes import rough as rough
+    from roughbayes.checking import check as check
     from roughbayes.columns.opening import open_table as open_table
     from roughbayes.columns.opening import read_table as read_table
     from roughbayes.evaluation import evaluate as evaluate
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 # Imported on first use, so that `roughbayes --help` does not wait for pandas.
 _HOMES = {
     "Model": "model",
+    "check": "checking",
     "evaluate": "evaluation",
     "fit": "fitting",
     "gaps": "gap_table",

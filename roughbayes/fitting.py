@@ -14,6 +14,7 @@ from roughbayes.bayes.network import Arc, choose_arcs, count_arc, fit_network
 from roughbayes.bayes.unseen.gap_search import GapSearch, Intruders
 from roughbayes.bayes.weighted import fit_weighted
 from roughbayes.columns.opening import as_source
+from roughbayes.measures.estimating import estimate
 from roughbayes.model import Model
 from roughbayes.rules.counting import count_rules
 from roughbayes.rules.mining import mine_rules, rule_method, rule_notices, scheme_of
@@ -22,6 +23,7 @@ from roughbayes.rules.ruleset import RuleSet
 from roughbayes.scoring.decisions import Policy
 from roughbayes.scoring.scorer import Scorer, count_attributes
 from roughbayes.spec import Spec, load_settings
+from roughbayes.system.giveaways import find_giveaways, giveaway_notices
 from roughbayes.system.ordering import code_chunk, learn_classes
 from roughbayes.system.system import OrderedSystem, Scheme
 
@@ -32,7 +34,8 @@ def fit(table: Any, decision: str | None = None, *, spec: Spec = None, **keyword
     source = as_source(table, settings)
     sample = learn_classes(source, settings)
     scheme, notices = sample.scheme, list(sample.notices)
-    Policy.of(scheme, settings)  # refuses a cut-off that cannot hold, before the work
+    policy = Policy.of(scheme, settings)  # refuses a cut-off that cannot hold, before the work
+    notices += giveaway_notices(find_giveaways(sample), scheme.decision.name)
 
     rules = mine_rules(source, sample, settings)
     arcs = choose_arcs(sample) if settings.bayes == "augmented" else []
@@ -46,15 +49,19 @@ def fit(table: Any, decision: str | None = None, *, spec: Spec = None, **keyword
     if settings.bayes == "weighted":
         with _one_thread():
             own_prior = None if settings.prior == "counted" else prior
-            fitted = fit_weighted(sample, settings, prior=own_prior).fitted
+            found = fit_weighted(sample, settings, prior=own_prior)
+            promise = estimate(sample, found.rows, found.left_out, found.curves_left_out, policy)
+        fitted = found.fitted
     else:
+        promise = None
         seen = counts if sample.virtual is None else _add(counts, _tally(sample.virtual, arcs))
         by_arc = dict(zip(arcs, seen[n_attributes:], strict=True))
         fitted = fit_network(scheme, seen[:n_attributes], by_arc, prior, settings.m)
     scorer = Scorer.of(fitted, sample, counts[:n_attributes], rule_set.totals)
     filled_in = {"decision": scheme.decision.name, "rules": rule_method(sample, settings)}
     settings = settings.model_copy(update=filled_in)
-    return Model(settings, rule_set, scorer, tuple(notices), gaps=search.gaps(intruders))
+    gaps = search.gaps(intruders)
+    return Model(settings, rule_set, scorer, tuple(notices), gaps=gaps, promise=promise)
 
 
 def _one_thread() -> AbstractContextManager[Any]:

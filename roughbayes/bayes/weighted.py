@@ -17,11 +17,10 @@ from roughbayes.errors import SpecError
 from roughbayes.scoring.tables import Fitted
 from roughbayes.spec import Settings
 from roughbayes.system.system import OrderedSystem
-from roughbayes.system.worth import effective_rows, is_tally
+from roughbayes.system.worth import as_cases, effective_rows, is_tally
 
 _MOST_SCORES = 1_000_000  # rows × classes
 _FEWEST_ROWS = 5000
-_MOST_CASES = 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +30,8 @@ class WeightedFit:
     """Which of the system's rows it learned from: all, unless there were very many scores."""
     left_out: Floats
     """Their scores, as (classes, rows) or (1, rows), each found without that row or its subject."""
+    curves_left_out: Floats
+    """The same for the curves alone. No choice of grids flatters these."""
 
 
 def fit_weighted(
@@ -46,23 +47,28 @@ def fit_weighted(
     scheme, loss = system.scheme, _loss(some, weights)
     signs = _signs(system, settings)
     lesson = Lesson(rule_attributes(some), loss, some.subjects, signs, scheme.target or 0)
-    fitted, left_out = fit_lesson(lesson, settings.interactions, bands)
+    fitted, left_out = _fit_lesson(lesson, settings.interactions, bands)
     if scheme.is_number:
         least = 0.0 if scheme.decision.column.low >= 0 else None
-        return WeightedFit(replace(fitted, least=least), rows, left_out.clip(least))
+        return WeightedFit(replace(fitted, least=least), rows, *left_out.clip(least))
     # A rare class may have been sampled more densely, which only shifts its scores.
     start = fitted.bands[-1].start
     if prior is None:
         prior = np.exp(start) * (1 if system.class_scale is None else system.class_scale)
     shift = np.log(prior / prior.sum()) - start
     shifted = tuple(replace(band, start=band.start + shift) for band in fitted.bands)
-    return WeightedFit(replace(fitted, bands=shifted), rows, left_out + shift[:, None])
+    return WeightedFit(replace(fitted, bands=shifted), rows, *(left_out + shift[:, None]))
 
 
 def fit_lesson(
     lesson: Lesson, interactions: bool = True, bands: bool = False
 ) -> tuple[Fitted, Floats]:
     """The fitted tables, and the rows' left-out scores, both in the decision's own units."""
+    fitted, left_out = _fit_lesson(lesson, interactions, bands)
+    return fitted, left_out[0]
+
+
+def _fit_lesson(lesson: Lesson, interactions: bool, bands: bool) -> tuple[Fitted, Floats]:
     ruled, loss = lesson.attributes, lesson.loss
     # Ties go by position, so the attributes are put in an order that depends on their content.
     order = sorted(range(len(ruled)), key=lambda at: zlib.crc32(ruled[at].places[:5000].tobytes()))
@@ -71,7 +77,8 @@ def fit_lesson(
     stakes = stakes_of(learned)
     weighings = weigh_bands(learned, stakes, bands)
     fitted = make_fitted(ruled, positions, learned, stakes, weighings)
-    return fitted, loss.by_class(learned.left_out) + loss.centre
+    both = [loss.by_class(own) for own in (learned.left_out, learned.curves.left_out)]
+    return fitted, np.array(both) + loss.centre
 
 
 def rows_and_weights(system: OrderedSystem) -> tuple[Ints, Floats]:
@@ -79,10 +86,10 @@ def rows_and_weights(system: OrderedSystem) -> tuple[Ints, Floats]:
     rows = np.arange(len(system))
     weights = np.ones(len(system)) if system.weights is None else system.weights
     if is_tally(system):  # so that one case is left out at a time, and not all its like
-        copies = np.ceil(weights * min(_MOST_CASES / weights.sum(), 1)).astype(np.intp)
-        rows = np.random.default_rng(0).permutation(np.repeat(rows, copies))
-        weights = weights / np.maximum(copies, 1)
-    weights = weights[rows] * (min(effective_rows(system), len(rows)) / weights[rows].sum())
+        rows, weights = as_cases(weights)
+        order = np.random.default_rng(0).permutation(len(rows))
+        rows, weights = rows[order], weights[order]
+    weights = weights * (min(effective_rows(system), len(rows)) / weights.sum())
     n_scores = 1 if system.scheme.is_number else system.n_decisions
     kept = np.flatnonzero(weights)[: max(_MOST_SCORES // n_scores, _FEWEST_ROWS)]
     return rows[kept], weights[kept]

@@ -12,7 +12,7 @@ from typing import Any
 
 import click
 
-from roughbayes.cli import classes, evaluate, export, mine, predict, rough, subgroups, unseen
+from roughbayes.cli import check, classes, evaluate, export, mine, predict, rough, subgroups, unseen
 from roughbayes.cli.progress import bar
 from roughbayes.cli.terminal import prepare_streams, printable
 from roughbayes.errors import RoughBayesError
@@ -73,6 +73,7 @@ class _Commands(click.Group):
         rough.reducts,
         rough.rank,
         evaluate.evaluate,
+        check.check,
         export.export,
     ],
     context_settings={"help_option_names": ["-h", "--help"]},

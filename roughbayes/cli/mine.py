@@ -1,5 +1,6 @@
 """`mine`: the main job."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -7,13 +8,17 @@ import click
 from roughbayes.cli.data import Data
 from roughbayes.cli.layout import Spill
 from roughbayes.cli.options import format_option, learns_from_data, writes_report
-from roughbayes.cli.printing import markdown_text, print_table
+from roughbayes.cli.printing import print_table
 from roughbayes.cli.progress import bar
+from roughbayes.cli.scores import print_sentences
 from roughbayes.cli.terminal import notify, say
+from roughbayes.errors import RoughBayesError
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from roughbayes.evaluation import Evaluation
+    from roughbayes.model import Model
     from roughbayes.rules.ruleset import RuleSet
     from roughbayes.spec import Settings
 
@@ -33,7 +38,7 @@ def mine(
     page: dict[str, Any],
     form: str | None,
 ) -> None:
-    """Learn from a table, and print its rules.
+    """Learn from a table, and print its rules and the score to expect.
 
     DATA is a CSV, TSV, xlsx, Parquet, ARFF or JSON Lines file, a folder or a glob of them, or -
     for standard input.
@@ -44,17 +49,46 @@ def mine(
     table = data.open(settings)
     model = rb.fit(table, spec=settings)
     notify(model.notices)
+    evaluation = _evaluation(model, table, for_report=report is not None)
+    if evaluation is not None:
+        model = replace(model, promise=evaluation.promise)
     # Files first: a reader that closes the pipe early must not cost them.
     if output is not None:
         model.save(output)
     if report is not None:
         bar.show()
-        rb.write_report(model, table, report, **page)
+        rb.write_report(model, table, report, evaluation=evaluation, **page)
     _print_rules(model.rules, form or "table")
+    _print_promise(model, evaluation, form or "table")
     if report is not None:
         notify([f"Wrote the report to {report}."])
     unsaved = "The model is not saved. To predict with it, add: -o model.json"
     notify([unsaved if output is None else f"Saved the model to {output}."])
+
+
+def _evaluation(model: "Model", table: Any, for_report: bool) -> "Evaluation | None":
+    """A held-out test, unless the fit's own estimate will do."""
+    from roughbayes.evaluation.assessing import evaluate_afresh, needs_a_test
+
+    if not (for_report or needs_a_test(model)):
+        return None
+    bar.show()
+    try:
+        return evaluate_afresh(model, table, rules=None if for_report else "none")
+    except RoughBayesError as error:  # the model is worth having all the same
+        notify([f"The model could not be tested. {error}"])
+        return None
+
+
+def _print_promise(model: "Model", evaluation: "Evaluation | None", form: str) -> None:
+    lines = [str(model.promise), model.promise.held_out] if model.promise else []
+    if evaluation is not None:
+        lines = list(evaluation.summary)
+    if form in ("csv", "json"):
+        notify(lines)
+    elif lines:
+        say()
+        print_sentences(lines, form)
 
 
 def _print_rules(rules: "RuleSet", form: str) -> None:
@@ -65,8 +99,7 @@ def _print_rules(rules: "RuleSet", form: str) -> None:
     if len(rules):
         print_table(_as_sentences(rules, frame) if form == "table" else frame, form, _FORMATS)
         say()
-    for line in _closing_lines(rules):
-        say(line if form == "table" else f"- {markdown_text(line)}")
+    print_sentences(_closing_lines(rules), form)
 
 
 def _as_sentences(rules: "RuleSet", frame: "pd.DataFrame") -> "pd.DataFrame":

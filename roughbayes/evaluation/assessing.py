@@ -7,7 +7,10 @@ from roughbayes.evaluation.results import Evaluation
 from roughbayes.evaluation.running import evaluate
 from roughbayes.evaluation.splits import Method
 from roughbayes.evaluation.visits import Visit, visit
+from roughbayes.measures.estimating import ROWS_TO_TRUST
+from roughbayes.measures.promise import FEWEST_ROWS_TO_JUDGE
 from roughbayes.model import Model
+from roughbayes.system.moments import tells_time
 
 MOST_TESTED_ROWS = 50_000
 _MOST_TESTED_CELLS = 1_000_000
@@ -41,7 +44,19 @@ def score_model(model: Model, table: Any) -> Evaluation:
     return _scored(model, visit(model, table, with_rules=True))
 
 
-def evaluate_afresh(model: Model, table: Any) -> Evaluation:
+def needs_a_test(model: Model) -> bool:
+    """Whether the fit's own estimate is missing or may mislead, and a test could do better."""
+    if model.n_rows < FEWEST_ROWS_TO_JUDGE:
+        return False
+    settings, promise = model.settings, model.promise
+    may_have_time = bool(settings.time or settings.ignore) or any(
+        map(tells_time, model.scheme.columns)
+    )
+    is_trusted = promise is not None and promise.n_cases >= ROWS_TO_TRUST
+    return not is_trusted or (may_have_time and settings.time is not False)
+
+
+def evaluate_afresh(model: Model, table: Any, **keywords: Any) -> Evaluation:
     """`evaluate` with the model's settings on its training table, in bounded time.
 
     It cross-validates while that is quick; a longer table has test rows enough in one holdout.
@@ -52,7 +67,7 @@ def evaluate_afresh(model: Model, table: Any) -> Evaluation:
     )
     most = max(min(MOST_TESTED_ROWS, _MOST_TESTED_CELLS // width), _FEWEST_ROWS)
     method: Method = "holdout" if is_long else "kfold"
-    return evaluate(table, spec=model.settings, method=method, max_rows=most)
+    return evaluate(table, spec=model.settings, method=method, max_rows=most, **keywords)
 
 
 def _scored(model: Model, seen: Visit) -> Evaluation:

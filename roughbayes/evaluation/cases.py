@@ -12,13 +12,13 @@ from roughbayes.arrays import Array, Floats, Ints
 from roughbayes.columns.column import Column, Schema
 from roughbayes.columns.opening import as_source
 from roughbayes.columns.schema import infer_schema
-from roughbayes.evaluation.timing import Timeline, find_timeline, unused_clocks
+from roughbayes.evaluation.timing import Timeline, find_timeline, with_unused_clocks
 from roughbayes.measures.judging import Judge, judge_of
 from roughbayes.reading.source import WEIGHT, Source
 from roughbayes.scoring.decisions import Policy
 from roughbayes.spec import ColumnSpec, Settings
 from roughbayes.system.attribute import Attribute
-from roughbayes.system.giveaways import find_giveaways, giveaway_notice
+from roughbayes.system.giveaways import find_giveaways, giveaway_notices
 from roughbayes.system.keys import keys_of_cells
 from roughbayes.system.ordering import learn_classes
 from roughbayes.system.sample import Values, draw_sample, read_values
@@ -109,12 +109,11 @@ def survey(
     schema = infer_schema(source, settings)
     system = learn_classes(source, settings)
     scheme, notices = system.scheme, list(system.notices)
-    if giveaways := find_giveaways(system):
-        notices.append(giveaway_notice(giveaways, scheme.decision.name))
+    notices += giveaway_notices(find_giveaways(system), scheme.decision.name)
     policy, repetition = Policy.of(scheme, settings), Repetition.told_by(system.notices)
     if callable(max_rows):
         max_rows = max_rows(len(schema.columns))
-    wide = replace(schema, columns=(*schema.columns, *unused_clocks(source, schema, settings)))
+    source, wide = with_unused_clocks(source, schema, settings)
     if max_rows is None or schema.n_rows <= max_rows:
         keyed = [name for name in repetition.columns[:1] if name in schema.set_aside]
         values = _joined(source.fold(partial(_read_chunk, wide, keyed), list.__add__))

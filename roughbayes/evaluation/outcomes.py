@@ -15,7 +15,7 @@ from roughbayes.measures.judging import judge_of
 from roughbayes.measures.tally import Tally
 from roughbayes.model import Model
 from roughbayes.notices import Notice
-from roughbayes.system.giveaways import giveaway_notice, giveaways_in
+from roughbayes.system.giveaways import giveaway_notices, giveaways_in
 from roughbayes.system.rows import RowValues
 from roughbayes.system.sample import read_weights
 from roughbayes.system.subjects import Repetition
@@ -107,8 +107,8 @@ class Outcomes:
             name: judge_of(scheme, policy).scores(name, [own], sizes.get(name, ()), n_cases)
             for name, own in self.tallies.items()
         }
-        if names := tuple(dict.fromkeys((*giveaways_in(model.notices), *giveaways))):
-            notices += (giveaway_notice(names, scheme.decision.name),)
+        names = tuple(dict.fromkeys((*giveaways_in(model.notices), *giveaways)))
+        notices += giveaway_notices(names, scheme.decision.name)
         if not scheme.is_number and (share := whole.sums[0][-1].sum() / whole.weight):
             text = (
                 f"The model lacks the class of {100 * share:.3g}% of the rows, so they count as "

@@ -94,8 +94,9 @@ class Evaluation:
     @property
     def summary(self) -> tuple[str, ...]:
         """The result in a few sentences, with the most telling first."""
-        rows = "On this table" if self.is_own_score else "On held-out rows"
-        lines = [f"{rows}: {describe(self.predictor.figures, self.baseline.figures)}"]
+        rows = "this table" if self.is_own_score else "held-out rows"
+        figures = describe(self.predictor.figures, self.baseline.figures)
+        lines = [f"On {rows}, the predictor gets {figures}"]
         if self.is_number and self.predictor.coverage is not None:
             lines.append(f"The 90% interval held {percent(self.predictor.coverage)} of them.")
         if (ranking := self.ranking) is not None and self.ranking_leads:

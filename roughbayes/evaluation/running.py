@@ -51,8 +51,8 @@ def evaluate(
     >>> import pandas as pd
     >>> table = pd.DataFrame({"sky": ["grey", "blue"] * 20, "rain": ["yes", "no"] * 20})
     >>> result = evaluate(table, "rain")
-    >>> result.summary[0]
-    'On held-out rows: accuracy 100.0% and AUC 1.000; a fixed guess gets 50.0% and 0.500.'
+    >>> result.predictor.accuracy, result.predictor.auc, result.baseline.accuracy
+    (1.0, 1.0, 0.5)
     >>> result.giveaways
     ('sky',)
     """
@@ -126,10 +126,10 @@ def _test_later(found: Survey, timeline: Timeline, shuffled: _Test) -> _Test | N
     tested = _tested(splits)
     first = tested[timeline.moments[tested].argmin()]
     share = np.mean(timeline.moments >= timeline.moments[first])
-    held_out = (
-        f"The test rows are the latest by {timeline.column.name!r}, from {timeline.shown(first)} "
-        f"on{_apart(found)}."
-    )
+    name = timeline.column.name
+    # A model keeps this sentence, and must hold no cell of a column that it does not use.
+    start = f", from {timeline.shown(first)} on" * (name in found.cases.scheme.names)
+    held_out = f"The test rows are the latest by {name!r}{start}{_apart(found)}."
     return _Test.run(found, splits, f"a holdout of the latest {share:.0%}", held_out)
 
 

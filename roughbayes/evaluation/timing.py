@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypeVar
 
@@ -11,6 +11,7 @@ import pandas as pd
 
 from roughbayes.arrays import Array, Floats
 from roughbayes.columns.column import Column, Schema
+from roughbayes.columns.opening import as_source
 from roughbayes.columns.schema import infer_schema
 from roughbayes.errors import SpecError, TableError
 from roughbayes.reading.source import Source
@@ -34,16 +35,25 @@ class Timeline:
         )
 
 
-def unused_clocks(source: Source, schema: Schema, settings: Settings) -> tuple[Column, ...]:
-    """Columns that are no attributes, but may be the time: leaving a date out stops no drift."""
-    if settings.time is False:
-        return ()
+def with_unused_clocks(source: Source, schema: Schema, settings: Settings) -> tuple[Source, Schema]:
+    """With the columns that are no attributes but may be the time: ignoring a date stops no drift.
+
+    They come last among the schema's columns.
+    """
     aside = [name for name, own in settings.columns.items() if own.kind == "aside"]
     wanted = [settings.time] if settings.time else [*settings.ignore, *aside, settings.id]
-    if names := [name for name in schema.set_aside if name in wanted]:
-        with suppress(TableError):  # none of them can be read
-            return infer_schema(_Some(source, names), Settings(), has_decision=False).columns
-    return ()
+    names = [name for name in schema.set_aside if name in wanted]
+    if names and settings.time is not False:
+        lifted = {
+            "id": None,
+            "ignore": tuple(name for name in settings.ignore if name not in names),
+            "columns": {name: own for name, own in settings.columns.items() if name not in names},
+        }
+        with suppress(TableError):  # that they cannot be read may be why they are left out
+            wider = as_source(source, settings.model_copy(update=lifted))
+            clocks = infer_schema(_Some(wider, names), Settings(), has_decision=False).columns
+            return wider, replace(schema, columns=(*schema.columns, *clocks))
+    return source, schema
 
 
 def find_timeline(

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
+from roughbayes.measures.promise import FEWEST_ROWS_TO_JUDGE
 from roughbayes.measures.scores import ClassScores, NumberScores, Scores
 from roughbayes.views.figures import steady
 
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
 Verdict = Literal["better", "ranks", "no better", "too few"]
 Calibration = Literal["fair", "too sure", "too shy"]
 
-FEWEST_ROWS_TO_JUDGE = 30
 _FEWEST_ROWS_TO_DISMISS = 100
 _FEWEST_CLASS_ROWS = 5
 _Z = 1.96

@@ -1,7 +1,7 @@
 """One pass of a finished model over a table: how its rows lie, and how the model does on them."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial, reduce
 from operator import add
 from typing import Any
@@ -11,14 +11,13 @@ import pandas as pd
 
 from roughbayes.arrays import Array, Floats
 from roughbayes.columns.column import NEW_LEVEL
-from roughbayes.columns.opening import as_source, open_table
 from roughbayes.errors import TableError
 from roughbayes.evaluation.outcomes import Outcomes, Truth
 from roughbayes.evaluation.results import Evaluation
 from roughbayes.model import Model
 from roughbayes.system.attribute import Attribute
 from roughbayes.system.giveaways import is_settled_by
-from roughbayes.system.rows import as_rows, read_frame
+from roughbayes.system.rows import as_rows, open_rows, read_frame
 
 _MOST_SCORES = 2**22  # rows × classes at a time
 _MOST_NEW_LEVELS = 1000
@@ -34,8 +33,8 @@ class Census:
     """Shape (codes, `Truth.codes`)."""
     strays: Floats
     """The rows below the training range, above it, and with a level that the model lacks."""
-    highest: float
-    new_levels: Counter[str]
+    highest: float = -np.inf
+    new_levels: Counter[str] = field(default_factory=Counter)
     """The rows of each such level, for the first of them in the alphabet."""
 
     @classmethod
@@ -51,7 +50,7 @@ class Census:
             highest = float(np.fmax.reduce(values, initial=highest))
         for at, mask in masks.items():
             strays[at] = np.count_nonzero(mask) if truth.weights is None else truth.weights @ mask
-        return cls(counts, strays, highest, Counter())
+        return cls(counts, strays, highest)
 
     def __add__(self, other: "Census") -> "Census":
         names = _first(self.new_levels + other.new_levels)
@@ -69,6 +68,8 @@ class Visit:
     attributes: list[Census | None]
     """None for one that the table lacks."""
     outcomes: Outcomes
+    notices: tuple[str, ...] = ()
+    """What reading the table had to say."""
 
     def __add__(self, other: "Visit") -> "Visit":
         pairs = zip(self.attributes, other.attributes, strict=True)
@@ -114,19 +115,18 @@ class Visit:
         """The model's score, if any row has a decision."""
         pairs = zip(model.scheme.names, self.attributes, strict=True)
         giveaways = (name for name, own in pairs if own and is_settled_by(own.counts[:, :-2]))
-        return self.outcomes.evaluation(model, tuple(giveaways), notices)
+        return self.outcomes.evaluation(model, tuple(giveaways), (*self.notices, *notices))
 
 
 def visit(model: Model, table: Any, *, with_rules: bool = False) -> Visit:
     """It streams, and runs wherever the table's chunks are."""
-    if isinstance(table, str) or hasattr(table, "__fspath__"):
-        table = open_table(table, like=model.scheme.columns)
-    found = as_source(table).fold(partial(_visit_chunk, model, with_rules), add)
+    rows = open_rows(model.scheme, table, decided=True)
+    found = rows.fold(partial(_visit_chunk, model, with_rules), add)
     if not found.totals.any():
         raise TableError(
             "Every row has a weight of 0." if found.n_rows else "The table has no rows."
         )
-    return found
+    return replace(found, notices=rows.notices)
 
 
 def _visit_chunk(model: Model, with_rules: bool, chunk: pd.DataFrame) -> Visit:

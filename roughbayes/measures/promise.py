@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from roughbayes.measures.scores import MethodScores
 from roughbayes.views.figures import amount, fixed, percent
 
+FEWEST_ROWS_TO_JUDGE = 30
 NAMES = {"r2": "R²", "auc": "AUC", "mae": "MAE", "rmse": "RMSE"}
 _LOWER_IS_BETTER = ("cost", "mae", "rmse")
 
@@ -33,10 +34,10 @@ class Promise:
         return cls(figures, errors, fixed_guess, _short(scores.n_cases), held_out)
 
     def __str__(self) -> str:
-        return f"On new rows, expect {describe(self.figures, self.baseline)}"
+        return f"On new rows, the predictor should get {describe(self.figures, self.baseline)}"
 
 
-def describe(figures: Mapping[str, float], baseline: Mapping[str, float]) -> str:
+def describe(figures: Mapping[str, float], baseline: Mapping[str, float] | None = None) -> str:
     """The end of a sentence: a method's leading figures, and then a fixed guess's.
 
     >>> describe({"accuracy": 0.947, "auc": 0.81}, {"accuracy": 0.95, "auc": 0.5})
@@ -44,6 +45,8 @@ def describe(figures: Mapping[str, float], baseline: Mapping[str, float]) -> str
     """
     names = [name for name in ("cost", "accuracy", "auc", "r2", "mae") if name in figures]
     own = _joined([named(name, figures[name]) for name in names])
+    if baseline is None:
+        return f"{own}."
     guessed = _joined([shown(name, baseline[name]) for name in names if name in baseline])
     return f"{own}; a fixed guess gets {guessed}."
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from roughbayes.measures.promise import Promise
 from roughbayes.notices import Notice
 from roughbayes.rules.ruleset import RuleSet
 from roughbayes.scoring.gaps import Gap
@@ -25,3 +26,5 @@ class Contents:
     notices: tuple[Notice | str, ...] = ()
     gaps: tuple[Gap, ...] = ()
     """The regions that no training row lies in, beyond chance."""
+    promise: Promise | None = None
+    """The score to expect on new rows, which `check` holds the model to."""

@@ -23,7 +23,8 @@ def giveaways_in(notices: Iterable[str]) -> tuple[str, ...]:
     return next(found, ())
 
 
-def giveaway_notice(names: tuple[str, ...], decision: str) -> Notice:
+def giveaway_notices(names: tuple[str, ...], decision: str) -> tuple[Notice, ...]:
+    """One for all the names, if there are any."""
     more = f" and {len(names) - 5} more" * (len(names) > 5)
     listed = ", ".join(map(repr, names[:5])) + more
     who = f"Column {listed}" if len(names) == 1 else f"Each of the columns {listed}"
@@ -31,7 +32,7 @@ def giveaway_notice(names: tuple[str, ...], decision: str) -> Notice:
         f"{who} alone nearly gives the answer. Check that it is known before {decision!r} is. "
         "If not, the scores are too high: leave it out with ignore."
     )
-    return Notice(text, "giveaway", names)
+    return (Notice(text, "giveaway", names),) if names else ()
 
 
 def find_giveaways(sample: OrderedSystem) -> tuple[str, ...]:
@@ -57,7 +58,7 @@ def find_giveaways(sample: OrderedSystem) -> tuple[str, ...]:
             is_found = column.kind != "date" and _settles_number(values, sample.numbers[rows])
         else:
             is_found = _settles_class(values, decisions)
-        found += [name] * is_found
+        found += [name] if is_found else []
         misses += not is_found
     return tuple(found)
 

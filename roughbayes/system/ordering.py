@@ -182,7 +182,7 @@ def learn_classes(
     members = np.array(decision.members or range(decision.n_classes))
     scale = np.bincount(members, np.broadcast_to(1 / rates, members.shape)) / np.bincount(members)
     notices = (*schema.notices, *_notices(system, schema, list(alpha_values)))
-    notices += (repetition.notice(bool(settings.group)),) if repetition else ()
+    notices += (repetition.notice(bool(settings.group), subjects),) if repetition else ()
     kept = replace(scheme, attributes=tuple(map(without_pooled_levels, scheme.attributes)))
     coded = None if virtual is None else replace(code_values(scheme, virtual), scheme=kept)
     values = tuple(map(among_kept_levels, scheme.attributes, sample.columns))

@@ -75,7 +75,7 @@ class Repetition:
         values = replace(values, columns=[values.columns[at] for at in kept])
         return replace(schema, columns=columns, set_aside=reasons), values
 
-    def notice(self, is_stated: bool, subjects: Ints | None = None) -> Notice:
+    def notice(self, is_stated: bool, subjects: Ints | None) -> Notice:
         text = "Rows are copied far more often than chance would have it, so copies count once."
         if self.columns:
             copies = ", as do copies of a row" * self.has_copies
