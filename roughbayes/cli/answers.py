@@ -1,132 +1,131 @@
-"""What `predict` writes: the user's rows, a chunk at a time, with the model's answers."""
+"""What `predict` adds to the user's rows: the model's answers, a chunk at a time."""
 
-from collections.abc import Iterator
-from functools import partial
-from operator import add
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from roughbayes.cli.data import Data
-from roughbayes.cli.terminal import notify, say
+from roughbayes.errors import SpecError
 from roughbayes.model import Model
-from roughbayes.reading.cluster import on_workers
-from roughbayes.reading.names import listed
-from roughbayes.reading.source import ahead
-from roughbayes.scoring.explanation import Explanation
-from roughbayes.system.rows import absence_note, as_rows
-
-_LEGEND = (
-    "The changes add up to the probability. In brackets: of the training rows that a line "
-    "describes, how many had the predicted decision."
-)
+from roughbayes.reading.source import WEIGHT
+from roughbayes.scoring.predictions import target_column
 
 Pair = tuple[pd.DataFrame, pd.DataFrame]
 """Some rows as they are written, and as values."""
 
-
-class Answers:
-    """For the rows of DATA or, without it, for one row. `values` are set in every row."""
-
-    def __init__(self, model: Model, data: Data | None, values: dict[str, str]) -> None:
-        self.model, self.is_one_row = model, data is None
-        self._on_cluster = data is not None and data.scheduler is not None
-        self._n_noted = 0
-        scheme, row = model.scheme, as_rows(model.scheme, values)
-        scheme.positions(values)  # refuses a column that the model would pass over
-        self._pairs: Iterator[Pair] = iter([(row, row)])
-        self.notices: list[str] = []
-        columns = list(values)
-        if data is not None:
-            table = data.open_for(scheme)
-            self._pairs = ((_set(a, values), _set(b, values)) for a, b in table.pairs())
-            columns += table.columns
-            self.notices += table.notices
-            as_rows(scheme, pd.DataFrame(columns=list(dict.fromkeys(columns))))
-            if absent := [name for name in scheme.names if name not in columns]:
-                self.notices.append(f"Not in the table, so unknown: {listed(absent)}.")
-        elif not values:
-            self.notices.append("Nothing is known, so this is the prior. Give DATA, or --set.")
-
-        self._shares = [f"probability_{label}" for label in scheme.decision.labels]
-        results = ["prediction", "probability", "note", *self._shares]
-        self._names = _free_names(results, columns)
-        self.formats = {self._names[name]: ".1%" for name in ("probability", *self._shares)}
-
-    def predictions(self, probabilities: bool, **deferring: Any) -> Iterator[pd.DataFrame]:
-        work = partial(_answer, self.model, self._shares if probabilities else None, deferring)
-
-        def answer(pair: Pair) -> Pair:
-            task = partial(work, pair[1])
-            return pair[0], on_workers([task], add) if self._on_cluster else task()
-
-        for written, found in ahead(answer, self._pairs):
-            self._n_noted += int((found["note"] != "").sum())
-            yield pd.concat([written, found.rename(columns=self._names)], axis=1)
-
-    def summary(self) -> Iterator[str]:
-        for name in ("prediction", "probability", "note"):
-            if self._names[name] != name:
-                yield f"The table has its own {name!r}, so the model's is {self._names[name]!r}."
-        if self._n_noted and not self.is_one_row:
-            yield f"Rows with a remark under {self._names['note']!r}: {self._n_noted:,}."
-
-    def explanations(self) -> Iterator[tuple[int, dict[str, Any], Explanation]]:
-        """Each with its row's number, from 1, and its id if the table has the model's id column."""
-        name = self.model.scheme.id
-        for written, rows in self._pairs:
-            for at in range(len(rows)):
-                label = {name: written[name].iloc[at]} if name and name in written else {}
-                yield rows.index[at] + 1, label, self.model.explain(rows.iloc[at : at + 1])
-
-    def reasons(self) -> Iterator[pd.DataFrame]:
-        """A row for each term of each row's explanation."""
-        for number, label, explanation in self.explanations():
-            terms = explanation.to_frame()
-            terms.insert(0, "prediction", explanation.prediction)
-            for cell in label.values():
-                terms.insert(0, "id", cell)
-            terms.insert(0, "row", number)
-            yield terms
+_STEP_CELLS = 2**22
+_FLIP_ROWS = 256
+_TOTALS = "looks like a row of totals"
 
 
-def print_explanations(answers: Answers) -> None:
-    for number, label, explanation in answers.explanations():
-        first, *others = str(explanation).split("\n")
-        row = f"Row {number:,}" + "".join(f" ({name} {cell})" for name, cell in label.items())
-        say(first if answers.is_one_row else f"{row}: {first}", bold=True)
-        for line in others if answers.is_one_row else [*others, ""]:
-            say(line)
-    notify([_LEGEND])
+@dataclass(frozen=True)
+class Question:
+    """What is asked about each row."""
+
+    model: Model
+    given: Mapping[str, str] = field(default_factory=dict)
+    """Values that hold for every row."""
+    by_rules: bool = False
+    probabilities: bool = False
+    deferring: Mapping[str, Any] = field(default_factory=dict)
+    n_reasons: int | None = None
+    flip: Mapping[str, Any] | None = None
+    """The keywords of `flip_table`."""
+
+    def answers(self, values: pd.DataFrame) -> pd.DataFrame:
+        model, rows = self.model, self.with_given(values)
+        if self.by_rules:
+            found = [model.rules.predict_table(rows).assign(note="")]
+        else:
+            found = [model.predict_table(rows, note_absent=False, **self.deferring)]
+        if self.probabilities:
+            shares = (model.rules if self.by_rules else model).predict_proba(rows)
+            found.append(shares.set_axis(self._share_names, axis=1))
+        if self.n_reasons:
+            found.append(model.reasons(rows, self.n_reasons))
+        if self.flip is not None:
+            found.append(model.flip_table(rows, **self.flip))
+        return pd.concat(found, axis=1)
+
+    def ranking(self, values: pd.DataFrame) -> pd.Series:
+        """What `--top` sorts by: the target's probability, or the predicted number."""
+        scheme = self.model.scheme
+        if scheme.target is None and not scheme.is_number:
+            raise SpecError(
+                "--top ranks rows by one class, and this model has no target. "
+                "Mine it with --target CLASS."
+            )
+        plain = Question(self.model, self.given, self.by_rules)
+        return plain.answers(values)[target_column(scheme) or "prediction"]
+
+    def with_given(self, rows: pd.DataFrame) -> pd.DataFrame:
+        if self.given:
+            rows = rows.copy(deep=False)
+            for name, value in self.given.items():
+                rows[name] = value
+        return rows
+
+    @property
+    def _share_names(self) -> list[str]:
+        return [f"probability_{label}" for label in self.model.scheme.decision.labels]
+
+    @property
+    def probability_names(self) -> list[str | None]:
+        return ["probability", target_column(self.model.scheme), *self._share_names]
 
 
-def _answer(
-    model: Model, shares: list[str] | None, deferring: dict[str, Any], rows: pd.DataFrame
-) -> pd.DataFrame:
-    found = model.predict_table(rows, **deferring)
-    if absent := absence_note(model.scheme, rows):  # a notice says so once, for all the rows
-        found["note"] = found["note"].str.removeprefix(absent).str.removeprefix("; ")
-    if shares is None:
-        return found
-    return pd.concat([found, model.predict_proba(rows).set_axis(shares, axis=1)], axis=1)
+@dataclass(frozen=True)
+class Answering:
+    """Puts the answers beside a table's rows. Workers can be sent it."""
 
+    question: Question
+    empty: Pair
+    """The table with no rows. Answering it meets any mistake in the question at once."""
+    total_rows: Collection[int] = ()
+    headings: Mapping[str, str] = field(default_factory=dict)
+    """For the columns that are written under another name than they are read."""
 
-def _set(rows: pd.DataFrame, values: dict[str, str]) -> pd.DataFrame:
-    if values:
-        rows = rows.copy(deep=False)
-        for name, value in values.items():
-            rows[name] = value
-    return rows
+    @cached_property
+    def names(self) -> dict[str, str]:
+        """The user's columns keep their names, so a result that would clash is numbered."""
+        names, used = {}, {*self.empty[0], *self.question.given}
+        for name in self.question.answers(self.empty[1]):
+            free, number = name, 1
+            while free in used:
+                number += 1
+                free = f"{name}_{number}"
+            names[name] = free
+            used.add(free)
+        return names
 
+    @property
+    def formats(self) -> dict[str, str]:
+        shares = set(self.question.probability_names)
+        return {own: ".1%" for name, own in self.names.items() if name in shares}
 
-def _free_names(wanted: list[str], taken: list[str]) -> dict[str, str]:
-    """The user's columns keep their names, so a result that would clash is numbered."""
-    names, used = {}, set(taken)
-    for name in wanted:
-        free, number = name, 1
-        while free in used:
-            number += 1
-            free = f"{name}_{number}"
-        names[name] = free
-        used.add(free)
-    return names
+    def steps(self, pairs: Iterable[Pair]) -> Iterator[Pair]:
+        """In so few rows that their answers take little memory, and progress can be seen."""
+        step = _STEP_CELLS // len(self.names) if self.question.flip is None else _FLIP_ROWS
+        for written, values in pairs:
+            for start in range(0, max(len(written), 1), step):
+                yield written.iloc[start : start + step], values.iloc[start : start + step]
+
+    def __call__(self, pair: Pair) -> pd.DataFrame:
+        written, found = self.question.with_given(pair[0]), self.question.answers(pair[1])
+        for row in found.index.intersection(self.total_rows):
+            found.loc[row, "note"] = "; ".join(filter(None, [_TOTALS, found.loc[row, "note"]]))
+        written = written.drop(columns=WEIGHT, errors="ignore").rename(columns=self.headings)
+        return pd.concat([written, found.rename(columns=self.names)], axis=1)
+
+    def n_noted(self, answered: pd.DataFrame) -> int:
+        return int(np.sum(answered[self.names["note"]] != ""))
+
+    def summary(self, n_noted: int = 0) -> Iterator[str]:
+        for name, own in self.names.items():
+            if own != name:
+                yield f"The table has its own {name!r}, so the model's is {own!r}."
+        if n_noted:
+            yield f"Rows with a remark under {self.names['note']!r}: {n_noted:,}."

@@ -40,6 +40,7 @@ _READING: Options = {
     "--decimal": {"type": click.Choice([".", ","]), "help": "The decimal mark."},
     "--encoding": {"metavar": "NAME", "help": "The text's encoding, such as cp1252."},
     "--header-row": {"type": int, "metavar": "N", "help": "The header's row, from 1; 0 for none."},
+    "--skip-rows": {"type": int, "metavar": "N", "help": "Drop N rows under the header."},
     "--sheet": {"metavar": "NAME", "help": "The workbook's sheet, by name or number."},
     "--blank blanks": {
         "multiple": True,

@@ -60,7 +60,7 @@ def check_output(
     if output is None:
         return form
     named = FORM_OF_SUFFIX.get(os.path.splitext(output)[1].lower())
-    if form and named in ("xlsx", "parquet"):
+    if named in ("xlsx", "parquet") and form not in (None, named):
         raise OutputError(f"Cannot write {output} as {form}. Leave out --format.")
     form = form or form_of_file(output, FORM_OF_SUFFIX | _FOR_PEOPLE)
     if form == "xlsx":

@@ -55,7 +55,7 @@ def test_a_formula_stays_text_and_a_negative_number_a_number(predict):
 
 
 def test_new_levels_and_extrapolation_are_flagged_on_their_rows(predict):
-    rows = predict(text="island,body_mass_g\nDream,4000\nMars,4000\nDream,99000\n")
+    rows = predict(text="island,body_mass_g\nDream,4000\nMars,4000\nBiscoe,99000\n")
     notes = ["", "island is a new level", "body_mass_g is outside the training range"]
     assert [row["note"] for row in rows] == notes
     assert all(row["prediction"] for row in rows)

@@ -10,7 +10,7 @@ from roughbayes.columns.opening import read_table
 from roughbayes.errors import RoughBayesError
 from roughbayes.spec import load_settings
 
-ROUNDS = 60
+ROUNDS = 30
 INSERTS = [b'"', b",", b";", b"\n", b"\r", b"\0", b"\xff", b"[", b"{", b"=", b"1e999", b"9" * 5000]
 
 

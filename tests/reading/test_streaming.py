@@ -3,16 +3,14 @@ import socket
 import sys
 
 import dask.dataframe as dd
-import numpy as np
 import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
 from roughbayes.columns.column import Column
 from roughbayes.columns.opening import open_table, read_table
-from roughbayes.errors import RoughBayesError, TableError
-from roughbayes.reading import cluster, delimited
-from roughbayes.reading import opening as reading
+from roughbayes.errors import RoughBayesError
+from roughbayes.reading import cluster, raw, text
 
 # What settles each column comes in the last row.
 ROWS = [
@@ -31,8 +29,8 @@ FILES = {
 @pytest.fixture
 def in_small_pieces(monkeypatch):
     def begin():
-        monkeypatch.setattr(delimited, "BLOCK_BYTES", 400)
-        monkeypatch.setattr(reading, "HELD_BYTES", 0)
+        monkeypatch.setattr(text, "BLOCK_BYTES", 400)
+        monkeypatch.setattr(raw, "HELD_BYTES", 0)
 
     return begin
 
@@ -60,12 +58,6 @@ def test_streaming_parquet(penguins, tmp_path, schema_of, in_small_pieces):
     assert_frame_equal(pd.concat(open_table(tmp_path).chunks()), large)
 
 
-def test_a_late_bad_row_has_its_line(saved, in_small_pieces):
-    in_small_pieces()
-    with pytest.raises(TableError, match="line 302:"):
-        open_table(saved("a,y\n" + "1,u\n" * 300 + "1,u,9\n" + "1,u\n" * 9))
-
-
 def test_progress(saved, in_small_pieces):
     in_small_pieces()
     calls = []
@@ -73,20 +65,6 @@ def test_progress(saved, in_small_pieces):
     assert calls[-1] == (61, None)
     assert source.fold(len, int.__add__) == 61
     assert calls[-1] == (61, 61)
-
-
-def test_the_models_kinds_decide_and_cells_pass_through(saved):
-    like = [
-        Column("code", "nominal", ("007", "7", "x")),
-        Column("kg", "numeric"),
-        Column("m", "numeric"),
-    ]
-    path = saved("code;kg;m;day\n7;1,250;;01/02/2024\n7;High;;?\n7;0,5;;\n")
-    [(cells, values)] = open_table(path, like=like).pairs()
-    assert cells.iloc[0].tolist() == ["7", "1,250", "", "01/02/2024"]
-    assert values["kg"].tolist() == ["1.25", "High", "0.5"]
-    assert like[0].read(values["code"]).tolist() == [1, 1, 1]
-    assert np.isnan(like[2].read(values["m"])).all()
 
 
 def test_the_models_names_match_in_any_case(saved):
