@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -62,6 +62,8 @@ class GapSearch:
         assert sample.values is not None
         self._sample, self._top = sample, top
         self._found: list[Gap] = []
+        rows_of = cache(lambda span: pack(span.holds(self._values(span))))
+        self._lies_within = cache(lambda span, other: not (rows_of(span) & ~rows_of(other)).any())
         rows = _rows_to_test(sample, counts_cases)
         if len(rows) < _FEWEST_ROWS:
             return
@@ -69,7 +71,7 @@ class GapSearch:
         for region in find_regions(sample.attributes, [own[rows] for own in sample.values]):
             if len(self._found) == top or not (region.is_empty or tries):
                 break
-            if not any(_is_variant(region.spans, gap) for gap in self._found):
+            if not any(self._repeats(region.spans, gap) for gap in self._found):
                 tries -= not region.is_empty
                 self._add(region.spans, region.least_share)
 
@@ -97,6 +99,12 @@ class GapSearch:
             spans[at] = widened(span, self._values(span), others)
             covers[at] = spans[at].holds(self._values(span))
         self._found.append(self._gap(spans, covers))
+
+    def _repeats(self, spans: Sequence[Span], gap: Gap) -> bool:
+        """Whether a region is a variant of a gap, or is empty only because that gap is."""
+        return _is_variant(spans, gap) or all(
+            any(self._lies_within(span, other) for span in spans) for other in gap.spans
+        )
 
     def _cleared(
         self, region: Sequence[Span], inside: Sequence[Array], least_share: float
