@@ -8,18 +8,24 @@ from roughbayes.arrays import Floats, Ints
 from roughbayes.system.system import OrderedSystem
 
 _FULL_ENOUGH = 0.25  # of all the combinations of classes, for a table to be one of counts
+_MOST_ALIKE = 4
 _MOST_CASES = 100_000
 
 
 def is_tally(system: OrderedSystem) -> bool:
-    """Whether the weights count cases: they are whole, and each row is a combination of its own."""
+    """Whether the weights count cases: they are whole, and each row is a combination of its own.
+
+    A column that is left out makes a few rows share one.
+    """
     weights = system.weights
     if weights is None or (weights % 1).any():
         return False
     combinations = math.prod(a.n_levels for a in system.attributes) * system.n_decisions
-    if not len(system) <= combinations <= len(system) / _FULL_ENOUGH:
+    most = _MOST_ALIKE if system.scheme.set_aside else 1
+    if not len(system) / most <= combinations <= len(system) / _FULL_ENOUGH:
         return False
-    return np.unique(np.vstack([system.codes, system.decisions]), axis=1).shape[1] == len(system)
+    rows = np.vstack([system.codes, system.decisions])
+    return bool(np.unique(rows, axis=1, return_counts=True)[1].max() <= most)
 
 
 def as_cases(counts: Floats) -> tuple[Ints, Floats]:

@@ -85,7 +85,7 @@ def test_expected_rows_are_the_least_that_any_two_parts_give():
     assert least_product(pack(covers), pack(known)) == pytest.approx(min(products))
 
 
-@pytest.mark.parametrize("ignore", [[]])
+@pytest.mark.parametrize("ignore", [[], ["sex"]])
 def test_a_table_of_counts_gives_the_gap_of_its_cases(ignore):
     counts = pd.MultiIndex.from_product([["crew", "guest"], ["adult", "child"], ["f", "m"]])
     counts = counts.to_frame(index=False, name=["role", "age", "sex"])
