@@ -32,7 +32,7 @@ def fit(table: Any, decision: str | None = None, *, spec: Spec = None, **keyword
     """Learn classes, rules and evidence. Any key of the spec may be a keyword, and overrides it."""
     settings = load_settings(spec, decision=decision, **keywords)
     source = as_source(table, settings)
-    sample = learn_classes(source, settings)
+    sample = learn_classes(source, settings, for_model=True)
     scheme, notices = sample.scheme, list(sample.notices)
     policy = Policy.of(scheme, settings)  # refuses a cut-off that cannot hold, before the work
     notices += giveaway_notices(find_giveaways(sample), scheme.decision.name)

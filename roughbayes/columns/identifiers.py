@@ -41,7 +41,8 @@ _FEW_NAMES = 30  # under a header that says nothing, fewer may be job titles or 
 _FEWEST_COUNTED = 20
 _CHANCE_OF_NO_TIE = 0.01
 _CALENDARS = ((1700, 2100), (170001, 210012), (17000101, 21001231))
-_UNIX_TIMES = ((9e8, 2.2e9, 60), (9e11, 2.2e12, 1000))  # in seconds and milliseconds; least step
+_UNIX_TIMES = ((3e8, 2.2e9, 60), (1.01e9, 2.2e9, 1), (1.01e12, 2.2e12, 1))
+"""Seconds and milliseconds since 1970: their range, and the least step that it takes."""
 
 
 def _is_named(pattern: re.Pattern[str], name: str) -> bool:

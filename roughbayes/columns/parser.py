@@ -36,6 +36,8 @@ class Parser:
     """A file's text is trimmed, and its Arrow types become pandas' usual ones."""
     declared: frozenset[str] = frozenset()
     """The columns that the file declares to be levels."""
+    total_rows: tuple[int, ...] = ()
+    """In a row of totals, a word among numbers is its label, and no fault."""
     renamed: Mapping[str, str] = field(default_factory=dict)
     attrs: Mapping[str, Any] = field(default_factory=dict)
 
@@ -66,7 +68,9 @@ class Parser:
         cells = cells or Cells(series, own.blanks)
         values = own.parse(cells, known, passes_words=shape == "mixed")
         typed = values.astype(np.int64) if shape == "integers" else _timed(values, own)
-        if shape != "mixed" or not (is_word := cells.are("word")).any():
+        if shape != "mixed":
+            return typed
+        if not (is_word := cells.are("word") & ~series.index.isin(self.total_rows)).any():
             return typed
         return pd.Series(typed).astype(object).mask(is_word, series.to_numpy(object)).to_numpy()
 

@@ -1,5 +1,6 @@
 """What an attribute may take of a value: a date's month, weekday or hour, or a special number."""
 
+from collections.abc import Collection
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -15,6 +16,12 @@ ORDINARY = "ordinary"
 """The level of the numbers that are not special."""
 
 _DAY = 86_400
+
+
+def is_part_of(name: str, columns: Collection[str]) -> bool:
+    """Whether the name is that of a date's part, as in `sold (month)`."""
+    whole, _, part = name.rpartition(" (")
+    return whole in columns and part in ("month)", "weekday)", "hour)")
 
 
 def part_levels(part: Part, whole: Format) -> tuple[str, ...]:

@@ -16,6 +16,7 @@ from roughbayes.columns.identifiers import is_id_name, may_identify
 from roughbayes.columns.kinds import Findings, Verdict
 from roughbayes.columns.levels import factorize, labels_of
 from roughbayes.columns.opening import to_learn_from
+from roughbayes.columns.parts import is_part_of
 from roughbayes.columns.profile import Profile, profile_cells
 from roughbayes.columns.remarks import Remarks
 from roughbayes.columns.table import Table
@@ -168,7 +169,7 @@ def _check_names(names: list[str], settings: Settings, has_decision: bool) -> st
         ("to be the decision", decision),
         ("to be the id", settings.id),
         ("to be the weights", settings.weights),
-        *(("to ignore", name) for name in settings.ignore),
+        *(("to ignore", name) for name in settings.ignore if not is_part_of(name, known)),
         *(("for its section of the spec", name) for name in settings.columns),
     ]:
         if name is not None and name not in known:

@@ -206,7 +206,8 @@ class Table:
         declared = frozenset(
             name for name in self._declared if self.given.wishes.get(name) != "text"
         )
-        return Parser(plans, hints is not None, declared, renamed, attrs), known
+        totals = tuple(self._file.total_rows) if self._file else ()
+        return Parser(plans, hints is not None, declared, totals, renamed, attrs), known
 
 
 def _composed(outer: Callable[..., T], inner: Callable[..., object], chunk: pd.DataFrame) -> T:

@@ -22,6 +22,9 @@ class Distribution:
     """Sorted and distinct, without blanks."""
     below: Ints
     """Shape (classes, values + 1): the rows of each decision class before each position."""
+    may_be_whole: bool = True
+    has_all: bool = True
+    """Whether the rest of the table holds no fraction, and no other value, that these lack."""
 
     @classmethod
     def of(cls, column: Column, values: Floats, decisions: Ints | None = None) -> "Distribution":
@@ -45,12 +48,16 @@ class Distribution:
     @cached_property
     def is_whole(self) -> bool:
         """Whether the column holds nothing but whole numbers."""
-        return self._is_plain and bool((self.values == np.floor(self.values)).all())
+        return (
+            self._is_plain
+            and self.may_be_whole
+            and bool((self.values == np.floor(self.values)).all())
+        )
 
     @cached_property
     def has_few(self) -> bool:
         """Whether the column holds only these few short numbers."""
-        is_few = self._is_plain and len(self.values) <= FEW_VALUES
+        is_few = self._is_plain and self.has_all and len(self.values) <= FEW_VALUES
         return is_few and all(float(f"{v:.{_SHORT_DIGITS}g}") == v for v in self.values.tolist())
 
     @property

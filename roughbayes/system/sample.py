@@ -99,10 +99,40 @@ def draw_sample(
     draw = _uniform(found.hashes) / chance
     taken = np.where(draw < 1, np.ceil(found.copies * rate / chance - draw), 0).astype(np.intp)
     rows = np.repeat(np.arange(len(taken)), taken)
-    order = np.argsort(hash_rows([found.hashes[rows], np.arange(len(rows))]))
+    hashes, prints = found.hashes, _fingerprints(schema)
+    if len(set(prints)) < len(prints):  # as in a balanced design: let the decision tell them apart
+        own = found.values
+        joint = [
+            int(hash_rows([own.decision, cells]) @ found.copies.astype(np.uint64))
+            for cells in own.columns
+        ]
+        hashes = _row_keys(own, _by_content(schema, joint))
+    order = np.argsort(hash_rows([hashes[rows], np.arange(len(rows)) - rows.searchsorted(rows)]))
     keys = _keys_of_rows(found, rows)[:, order]
     named = dict(zip(sorted(schema.set_aside), keys, strict=True))
     return replace(found.values.take(rows[order]), keys=named), rates
+
+
+def _row_keys(values: Values, order: list[int]) -> Ints:
+    weights = [] if values.weights is None else [values.weights]
+    return hash_rows([values.decision, *(values.columns[at] for at in order), *weights])
+
+
+def _by_content(schema: Schema, further: Sequence[int] = ()) -> list[int]:
+    """The columns' positions, in an order in which their names only break a tie."""
+    names = [column.name for column in schema.columns]
+    keys = list(zip(_fingerprints(schema), further or [0] * len(names), names, strict=True))
+    return sorted(range(len(keys)), key=keys.__getitem__)
+
+
+def _fingerprints(schema: Schema) -> list[tuple[object, ...]]:
+    return [
+        (
+            (own.low, own.high, schema.checksums.get(own.source, 0)),
+            (schema.level_counts.get(own.name, ()), str(own.levels[:3])),
+        )
+        for own in schema.columns
+    ]
 
 
 def _rates(schema: Schema, most_rows: int) -> Floats:
@@ -130,9 +160,7 @@ class _Found:
 
 def _find(schema: Schema, rates: Floats, reach: Floats | None, chunk: pd.DataFrame) -> _Found:
     values, chunk = read_values(schema.columns, schema.decision, chunk, schema.weights)
-    weights = [] if values.weights is None else [values.weights]
-    by_name = sorted(range(len(schema.columns)), key=lambda at: schema.columns[at].name)
-    hashes = hash_rows([values.decision, *(values.columns[at] for at in by_name), *weights])
+    hashes = _row_keys(values, _by_content(schema))
     buckets = _bucket(hashes)
     limit = _rate_of(values, rates) * (1 if reach is None else reach[buckets])
     rows = np.flatnonzero(_uniform(hashes) < limit)

@@ -41,7 +41,8 @@ def spec_text(scheme: Scheme, settings: Settings) -> str:
     lines = [_INTRODUCTION, *_pairs(top)]
     lines += [f"# {line}" for line in _pairs({k: v for k, v in _EXAMPLES.items() if k not in top})]
     for attribute in (*scheme.attributes, scheme.decision):
-        lines += _used_column(attribute, settings.columns.get(attribute.name))
+        if attribute.column.part is None:
+            lines += _used_column(attribute, settings.columns.get(attribute.name))
     for name, reason in scheme.set_aside:
         if name != scheme.id:
             keys = _given(settings.columns.get(name)) | {"kind": "aside"}

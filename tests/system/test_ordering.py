@@ -11,9 +11,9 @@ from roughbayes.columns.column import Column
 from roughbayes.columns.opening import as_source
 from roughbayes.errors import SpecError, TableError
 from roughbayes.grouping.naming import short_cut
-from roughbayes.grouping.pooling import POOLED
 from roughbayes.spec import load_settings
 from roughbayes.system.ordering import learn_classes
+from roughbayes.system.pooling import POOLED
 
 
 @pytest.mark.parametrize("name", ["iris", "diabetes"])

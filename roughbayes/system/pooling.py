@@ -7,6 +7,7 @@ import numpy as np
 
 from roughbayes.arrays import Array
 from roughbayes.columns.column import BLANK, NEW_LEVEL, Column
+from roughbayes.columns.levels import TRUTHS
 from roughbayes.errors import SpecError
 from roughbayes.grouping.alpha import alpha_classes
 from roughbayes.grouping.auto import alpha_of
@@ -16,9 +17,10 @@ from roughbayes.spec import ColumnSpec
 from roughbayes.system.attribute import Attribute
 
 POOLED = "(rare levels)"
-POOL_ABOVE = 50
+FEWEST_ROWS = 5
+_POOL_ABOVE = 50
 _MOST_KEPT = 10_000
-_FEWEST_ROWS = 5
+_RARE_SHARE = 1 / 40
 
 
 def class_of_each_level(column: Column, spec: ColumnSpec, counts: Sequence[int]) -> list[str]:
@@ -49,15 +51,23 @@ def _merged(column: Column, merge: dict[str, tuple[str, ...]], names: list[str])
     return [taken.get(position, name) for position, name in enumerate(names)]
 
 
-def pool_rare(classes: list[str], level_counts: Sequence[int]) -> list[str]:
-    """Among many classes, those with too few rows to learn from become one."""
-    names, members = np.unique(np.array(classes, object), return_inverse=True)
-    if len(names) <= POOL_ABOVE:
+def pool_rare(classes: list[str], level_counts: Sequence[int], hides: bool) -> list[str]:
+    """Among many classes, those with too few rows to learn from become one.
+
+    With `hides`, so does a rare one among few, since a model is passed on and it may name someone.
+    A table of up to 40 rows has none that is rare, and a letter or two names nobody.
+    """
+    if len(classes) <= _POOL_ABOVE and not (hides and min(level_counts) < FEWEST_ROWS):
         return classes
+    names, members = np.unique(np.array(classes, object), return_inverse=True)
     counts = np.bincount(members, level_counts)
-    commonest = np.argsort(-counts, kind="stable")[:_MOST_KEPT]
-    kept = set(names[commonest[counts[commonest] >= _FEWEST_ROWS]])
-    if len(kept) + 1 >= len(names):
+    if len(names) > _POOL_ABOVE:
+        commonest = np.argsort(-counts, kind="stable")[:_MOST_KEPT]
+        kept = set(names[commonest[counts[commonest] >= FEWEST_ROWS]])
+    else:
+        is_common = counts >= min(FEWEST_ROWS, _RARE_SHARE * counts.sum()) if hides else counts >= 0
+        kept = {*names[is_common], *(n for n in names if len(n) <= 2 or n.lower() in TRUTHS)}
+    if len(kept) + (not hides) >= len(names):
         return classes
     return [name if name in kept else POOLED for name in classes]
 
