@@ -12,6 +12,7 @@ Preference = Literal["gain", "cost"]
 BlankMeaning = Literal["any", "lost", "value"]
 ApproximationKind = Literal["singleton", "subset", "concept"]
 ReductDefinition = Literal["positive", "discernibility", "generalized", "dominance"]
+Combination = Literal["least", "mean"]
 BoundaryRules = Literal["none", "possible", "approximate", "both"]
 
 ROUGH_RULES: tuple[RuleMethod, ...] = ("lem2", "mlem2", "dominance")

@@ -14,6 +14,7 @@ from roughbayes.rough.discernibility import (
     discernibility_matrix,
 )
 from roughbayes.rough.enumeration import all_reducts
+from roughbayes.rough.fuzzy import FuzzyApproximation, fuzzy_approximate, fuzzy_reduct
 from roughbayes.rough.incomplete import blanks_sentence
 from roughbayes.rough.noise import noise_aware_reduct
 from roughbayes.rough.order import dominating, hasse_diagram, rank, ranked_ahead
@@ -21,7 +22,7 @@ from roughbayes.rough.reducts import core, is_reduct, reduct, significance
 from roughbayes.rough.regions import Thresholds, deferred, three_way
 from roughbayes.rough.unions import UnionApproximation, approximate_unions, violations
 
-__all__ = [
+__all__ = ["FuzzyApproximation", "fuzzy_approximate", "fuzzy_reduct",
     "Approximation",
     "DiscernibilityFunction",
     "RoughSet",
