@@ -13,7 +13,7 @@ from sklearn.utils.validation import (
     validate_data,
 )
 
-from roughbayes.arrays import Floats
+from roughbayes.arrays import Array, Floats
 from roughbayes.choices import Kind
 from roughbayes.columns.opening import as_frame
 from roughbayes.errors import TableError
@@ -77,6 +77,14 @@ def as_decision(y: Any) -> pd.Series:
     if y is None:
         raise TableError("This estimator requires y to be passed, but the target y is None.")
     return y if isinstance(y, pd.Series) else pd.Series(column_or_1d(y, warn=True))
+
+
+def classes_of(y: pd.Series) -> Array:
+    """The labels in rising order, as scikit-learn wants `classes_`."""
+    labels = np.asarray(y.dropna().unique())
+    if labels.dtype.kind == "f" and (np.isinf(labels) | (labels != labels.round())).any():
+        raise TableError("y is continuous, and a classifier takes classes. Use roughbayes.fit.")
+    return np.sort(labels)
 
 
 def training_table(

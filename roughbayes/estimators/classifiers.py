@@ -7,11 +7,11 @@ import pandas as pd
 from sklearn.base import ClassifierMixin
 
 from roughbayes.arrays import Array, Floats
-from roughbayes.choices import BayesMethod, Grouping, RuleMethod
-from roughbayes.errors import TableError
-from roughbayes.estimators.base import TableEstimator, as_decision, training_table
+from roughbayes.choices import BayesMethod, BoundaryRules, Grouping, RuleMethod
+from roughbayes.estimators.base import TableEstimator, as_decision, classes_of, training_table
 from roughbayes.fitting import fit
 from roughbayes.model import Model
+from roughbayes.rough.incomplete import Incomplete
 from roughbayes.spec import Spec
 
 
@@ -19,14 +19,12 @@ class _Classifier(ClassifierMixin, TableEstimator):
     def _fit_model(self, X: Any, y: Any, sample_weight: Any, **changes: Any) -> Model:
         settings = self._settings().model_copy(update=changes)
         rows, y = self._rows_to_fit(X), as_decision(y)
-        labels = np.asarray(y.dropna().unique())
-        if labels.dtype.kind == "f" and (np.isinf(labels) | (labels != labels.round())).any():
-            raise TableError("y is continuous, and a classifier takes classes. Use roughbayes.fit.")
+        labels = classes_of(y)
         table, settings = training_table(rows, y, sample_weight, settings, as_classes=True)
         model = fit(table, spec=settings)
 
         # The model has its own order of classes, and lacks those that had no weight.
-        self.classes_ = np.sort(labels)
+        self.classes_ = labels
         decision = model.scheme.decision
         codes = decision.encode(decision.column.read(pd.Series(self.classes_)))
         self._positions = np.unique(codes, return_index=True)[1][: decision.n_classes]
@@ -124,6 +122,8 @@ class RuleClassifier(_Classifier):
         rules: RuleMethod | None = None,
         max_rules: int | None = None,
         epsilon: float | None = None,
+        boundary: BoundaryRules | None = None,
+        incomplete: Incomplete = None,
         criterion: str | None = None,
         columns: dict[str, Any] | None = None,
         spec: Spec = None,
@@ -134,6 +134,8 @@ class RuleClassifier(_Classifier):
         self.rules = rules
         self.max_rules = max_rules
         self.epsilon = epsilon
+        self.boundary = boundary
+        self.incomplete = incomplete
         self.criterion = criterion
         self.columns = columns
         self.spec = spec

@@ -14,6 +14,7 @@ from roughbayes.choices import Grouping
 from roughbayes.columns.opening import as_source
 from roughbayes.errors import SpecError
 from roughbayes.estimators.base import TableEstimator, as_decision, training_table
+from roughbayes.rough.incomplete import Incomplete
 from roughbayes.spec import Proximity, Spec
 from roughbayes.system.ordering import learn_classes, ordered_system
 from roughbayes.system.rows import encode_rows
@@ -84,6 +85,7 @@ class ReductSelector(SelectorMixin, TableEstimator):
         self,
         *,
         exact: bool = False,
+        incomplete: Incomplete = None,
         grouping: Grouping | None = None,
         alpha: float | None = None,
         classes: int | None = None,
@@ -91,6 +93,7 @@ class ReductSelector(SelectorMixin, TableEstimator):
         spec: Spec = None,
     ) -> None:
         self.exact = exact
+        self.incomplete = incomplete
         self.grouping = grouping
         self.alpha = alpha
         self.classes = classes

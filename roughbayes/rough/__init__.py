@@ -22,9 +22,10 @@ from roughbayes.rough.reducts import core, is_reduct, reduct, significance
 from roughbayes.rough.regions import Thresholds, deferred, three_way
 from roughbayes.rough.unions import UnionApproximation, approximate_unions, violations
 
-__all__ = ["FuzzyApproximation", "fuzzy_approximate", "fuzzy_reduct",
+__all__ = [
     "Approximation",
     "DiscernibilityFunction",
+    "FuzzyApproximation",
     "RoughSet",
     "Thresholds",
     "UnionApproximation",
@@ -39,6 +40,8 @@ __all__ = ["FuzzyApproximation", "fuzzy_approximate", "fuzzy_reduct",
     "discernibility_function",
     "discernibility_matrix",
     "dominating",
+    "fuzzy_approximate",
+    "fuzzy_reduct",
     "hasse_diagram",
     "indiscernibility_classes",
     "is_reduct",

@@ -7,6 +7,7 @@ import numpy as np
 from roughbayes.arrays import Floats, Ints
 from roughbayes.rough.partition import Partition
 
+FEWEST_ROWS_TO_TEST = 30
 _ODDS = 50  # needed against "no effect", after allowing for the number of sets tried
 _CONCENTRATIONS = np.array([[0.5], [4], [32], [256]])
 

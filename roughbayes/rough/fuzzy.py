@@ -1,17 +1,18 @@
 """Fuzzy-rough sets: approximations by the proximities themselves, with no classes."""
 
 from dataclasses import dataclass
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from roughbayes.arrays import Floats
 from roughbayes.choices import Combination
-from roughbayes.errors import SpecError, suggest
+from roughbayes.errors import SpecError
+from roughbayes.rough.chance import FEWEST_ROWS_TO_TEST
 from roughbayes.rough.characteristic import counted, likeness
 from roughbayes.rough.gauges import Cloud, Gauge, relevance
-from roughbayes.rough.neighbours import Neighbours, as_neighbours
+from roughbayes.rough.neighbours import Neighbours, as_neighbours, check_nearness
 from roughbayes.rough.partition import Names
 from roughbayes.rough.quickreduct import QuickReduct
 from roughbayes.rough.relation import check_size
@@ -22,8 +23,6 @@ from roughbayes.system.system import OrderedSystem
 
 MOST_COMPARISONS = 100_000**2 * 20
 """Rows² × attributes; for an exact reduct, rows² × attributes² / 2."""
-MOST_NEIGHBOURS = 1000
-FEWEST_ROWS_TO_TEST = 30
 _ROWS_TO_SCORE = 2000
 _CELLS_TO_COMPARE_WITH = 1_000_000
 
@@ -127,7 +126,7 @@ def fuzzy_reduct(
     dependency of all attributes. The other parameters are those of `fuzzy_approximate`.
 
     >>> import pandas as pd
-    >>> table = pd.DataFrame({"age": [20.5, 70.5, 21.5, 71.5], "fever": [36.5, 37.5, 39.5, 40.5]})
+    >>> table = pd.DataFrame({"age": [20.5, 70.5, 40.5, 50.5], "fever": [36.5, 37.5, 39.5, 40.5]})
     >>> fuzzy_reduct(table.assign(flu=list("nnyy")), "flu")
     ['fever']
     """
@@ -136,7 +135,9 @@ def fuzzy_reduct(
     cloud, width = _cloud(system, None), len(system.attributes)
     if not width:
         return []
-    merits = [relevance(*own, system.decisions) for own in zip(cloud.gauges, cloud.points, strict=True)]
+    merits = [
+        relevance(*own, system.decisions) for own in zip(cloud.gauges, cloud.points, strict=True)
+    ]
     preferred = sorted(range(width), key=lambda at: (-merits[at], system.scheme.names[at]))
     places = (cloud.points[at].places.astype(float) for at in preferred)
     rows = hash_rows([system.decisions, *places]).argsort()
@@ -152,16 +153,9 @@ def fuzzy_reduct(
     return [system.scheme.names[at] for at in chosen]
 
 
-def check_nearness(combine: str, neighbours: int) -> None:
-    if combine not in get_args(Combination):
-        raise SpecError(f"combine cannot be {combine!r}. {suggest(combine, get_args(Combination))}")
-    if not (isinstance(neighbours, int | np.integer) and 1 <= neighbours <= MOST_NEIGHBOURS):
-        raise SpecError(
-            f"neighbours is a whole number from 1 to {MOST_NEIGHBOURS:,}, not {neighbours!r}."
-        )
-
-
-def _system(table: Any, decision: str | None, spec: Spec, keywords: dict[str, Any]) -> OrderedSystem:
+def _system(
+    table: Any, decision: str | None, spec: Spec, keywords: dict[str, Any]
+) -> OrderedSystem:
     if not isinstance(table, OrderedSystem):
         return counted(ordered_system(table, decision, spec=spec, **keywords))
     if spec is not None or keywords or decision not in (None, table.scheme.decision.name):

@@ -50,7 +50,11 @@ class Gauge:
         own = settings.columns.get(column.name)
         proximity = own and own.proximity
         if not column.is_measured:  # the spec's top speaks of numbers
-            table = distance_matrix(column, proximity, column.levels) if is_users_own(proximity) else None
+            table = (
+                distance_matrix(column, proximity, column.levels)
+                if is_users_own(proximity)
+                else None
+            )
             return cls(column, table=table)
         proximity = proximity or settings.proximity
         if not is_users_own(proximity):
@@ -75,13 +79,15 @@ class Gauge:
         if self.known is not None:  # a new number stands at the nearest known one
             values = (self.known[1:] / 2 + self.known[:-1] / 2).searchsorted(values)
         elif self.is_line:
-            low, high = (column.low, column.high) if column.is_measured else (0, len(column.levels) - 1)
+            low, high = (
+                (column.low, column.high) if column.is_measured else (0, len(column.levels) - 1)
+            )
             share = (values.clip(low, high) / 2 - low / 2) / ((high / 2 - low / 2) or 1)
             values = (share * self.weight).astype(np.float32)
         return Points(values, states)
 
     def distances(self, rows: Points, others: Points, out: Floats) -> Floats:
-        """Shape (rows, others), times the weight. As in a characteristic set, a blank asks nothing."""
+        """Shape (rows, others), times the weight. A row's own blank asks nothing."""
         x, y = rows.places[:, None], others.places
         if self.is_line:
             np.abs(np.subtract(x, y, out=out), out=out)
@@ -108,14 +114,22 @@ class Cloud:
     points: Sequence[Points]
     n_rows: int
 
+    @classmethod
+    def of(cls, gauges: Sequence[Gauge], values: Sequence[Array], n_rows: int) -> "Cloud":
+        return cls(
+            gauges, [one.points(own) for one, own in zip(gauges, values, strict=True)], n_rows
+        )
+
     def take(self, rows: Ints) -> "Cloud":
         return Cloud(self.gauges, [own.take(rows) for own in self.points], len(rows))
 
     def on(self, positions: Sequence[int]) -> "Cloud":
-        gauges, points = ([own[at] for at in positions] for own in (self.gauges, self.points))
-        return Cloud(gauges, points, self.n_rows)  # type: ignore[arg-type]
+        gauges = [self.gauges[at] for at in positions]
+        return Cloud(gauges, [self.points[at] for at in positions], self.n_rows)
 
-    def blocks(self, others: "Cloud", combine: Combination) -> Iterator[tuple[slice, Floats, Floats]]:
+    def blocks(
+        self, others: "Cloud", combine: Combination
+    ) -> Iterator[tuple[slice, Floats, Floats]]:
         """A few rows at a time: which, their distances to `others`, and spare room of that shape.
 
         For `mean` these are sums over the attributes. Both arrays are used again for the next.
@@ -133,7 +147,7 @@ class Cloud:
 
 
 def relevance(gauge: Gauge, points: Points, classes: Ints) -> float:
-    """The correlation ratio: the root of the share of an attribute's spread that classes explain."""
+    """The correlation ratio: the root of the share of its spread that the classes explain."""
     places = points.places
     if points.states is not None:
         places, classes = places[points.states == KNOWN], classes[points.states == KNOWN]

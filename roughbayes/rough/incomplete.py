@@ -7,6 +7,7 @@ import numpy as np
 
 from roughbayes.arrays import Ints, Mask
 from roughbayes.choices import BlankMeaning
+from roughbayes.errors import SpecError
 from roughbayes.rough.relation import ANY, FIRST, LOST
 from roughbayes.spec import load_settings
 from roughbayes.system.system import OrderedSystem
@@ -75,6 +76,9 @@ def _meanings(
         return meanings, []
     # A frame keeps no trace of the `?` that its blanks were read from.
     plain = meanings.get("", meanings.get("?"))
+    for marker in settings.markers:
+        if marker not in system.settings.markers and meanings[marker] != (plain or "any"):
+            _check_still_marked(system, marker)
     return plain, [(marker, meanings[marker]) for marker in settings.markers]
 
 
@@ -84,3 +88,12 @@ def _marked(system: OrderedSystem, at: int, marker: str) -> Mask:
     if marker in kept and system.marks is not None:
         return np.equal(system.marks[at], kept.index(marker) + 1)
     return np.equal(system.codes[at], labels.index(marker) if marker in labels else -1)
+
+
+def _check_still_marked(system: OrderedSystem, marker: str) -> None:
+    formats = (column.format for column in system.scheme.columns)
+    if any(own.strays_are_blank or marker in own.blanks for own in formats):
+        raise SpecError(
+            f"This system was made with {marker!r} as a blank like any other. "
+            "Give incomplete to ordered_system, so that it keeps the markers apart."
+        )

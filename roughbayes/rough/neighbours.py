@@ -1,17 +1,17 @@
 """Fuzzy-rough memberships of rows in each class, from their nearest rows of each class."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
-from roughbayes.arrays import Array, Floats, Ints
+from roughbayes.arrays import Floats, Ints
 from roughbayes.choices import Combination
-from roughbayes.rough.gauges import KNOWN, Cloud, Gauge, Points, relevance
+from roughbayes.errors import SpecError, suggest
+from roughbayes.rough.gauges import KNOWN, Cloud
 
-_LANDMARKS = 64
+MOST_NEIGHBOURS = 1000
 _DISTANCES_AT_ONCE = 2**22
 _ROWS_A_CLASS_FOR_A_TREE = 250
 """Times 2 for each attribute: from there on, a k-d tree beats comparing with every row."""
@@ -111,27 +111,10 @@ def as_neighbours(weights: Floats | None, n_rows: int, k: int) -> Ints:
     return np.repeat(np.arange(n_rows), np.rint(weights).clip(1, k).astype(np.intp))
 
 
-def for_predicting(gauges: Sequence[Gauge], values: Sequence[Array], classes: Ints) -> list[Gauge]:
-    """Weighted by relevance, and against the usual distance, which also stands for a blank."""
-    points = [gauge.points(own) for gauge, own in zip(gauges, values, strict=True)]
-    told = np.array([relevance(*pair, classes) for pair in zip(gauges, points, strict=True)])
-    # What tells nothing alone may tell with others, so it keeps a share.
-    told += told.max(initial=0) / 4 or 1
-    weighted = []
-    for gauge, own, merit in zip(gauges, points, told.tolist(), strict=True):
-        usual = _usual_distance(gauge, own)
-        weight = (merit / max(usual, 1 / _LANDMARKS**2)) ** 0.5
-        weighted.append(replace(gauge, weight=weight, to_lost=usual))
-    return weighted
-
-
-def _usual_distance(gauge: Gauge, points: Points) -> float:
-    """The root mean square distance between two known values."""
-    known = points.places if points.states is None else points.places[points.states == KNOWN]
-    if not len(known):
-        return 0.0
-    if gauge.is_line:
-        return round(2**0.5 * float(known.std(dtype=float)), 9)
-    spaced = Points(np.sort(known)[(np.arange(_LANDMARKS) * 2 + 1) * len(known) // (2 * _LANDMARKS)])
-    distances = gauge.distances(spaced, spaced, np.empty((_LANDMARKS, _LANDMARKS)))
-    return float(np.sqrt(np.square(distances).mean()))
+def check_nearness(combine: str, neighbours: int) -> None:
+    if combine not in get_args(Combination):
+        raise SpecError(f"combine cannot be {combine!r}. {suggest(combine, get_args(Combination))}")
+    if not (isinstance(neighbours, int | np.integer) and 1 <= neighbours <= MOST_NEIGHBOURS):
+        raise SpecError(
+            f"neighbours is a whole number from 1 to {MOST_NEIGHBOURS:,}, not {neighbours!r}."
+        )

@@ -7,6 +7,7 @@ from importlib import import_module
 from roughbayes.choices import ROUGH_RULES, RuleMethod
 from roughbayes.notices import Notice
 from roughbayes.reading.source import Source
+from roughbayes.rough.chance import FEWEST_ROWS_TO_TEST
 from roughbayes.rules.precedence import by_content, put_back
 from roughbayes.rules.rule import Rule
 from roughbayes.rules.ruleset import RuleSet
@@ -14,8 +15,6 @@ from roughbayes.spec import Settings
 from roughbayes.system.ordering import whole_system
 from roughbayes.system.system import OrderedSystem, Scheme
 from roughbayes.system.worth import effective_rows, is_tally
-
-FEWEST_ROWS_TO_TEST = 30
 
 
 def default_rules(n_rows: float, is_number: bool = False) -> RuleMethod:

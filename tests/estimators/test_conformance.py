@@ -8,6 +8,7 @@ from sklearn.utils.estimator_checks import (
 )
 
 from roughbayes.estimators import (
+    FuzzyRoughClassifier,
     ProximityDiscretizer,
     ReductSelector,
     RoughBayesClassifier,
@@ -16,7 +17,13 @@ from roughbayes.estimators import (
 )
 
 TRANSFORMERS = [ProximityDiscretizer(), ReductSelector()]
-ESTIMATORS = [RoughBayesClassifier(), RoughBayesRegressor(), RuleClassifier(), *TRANSFORMERS]
+ESTIMATORS = [
+    RoughBayesClassifier(),
+    RoughBayesRegressor(),
+    RuleClassifier(),
+    FuzzyRoughClassifier(),
+    *TRANSFORMERS,
+]
 EXPECTED_FAILURES = {
     "check_sample_weight_equivalence_on_dense_data": (
         "Repeating a row moves the cuts, and weighting it does not."
