@@ -13,7 +13,7 @@ from roughbayes.files import FilePath
 from roughbayes.rules.view import model_html
 from roughbayes.scoring.decisions import Policy, require_classes
 from roughbayes.scoring.effects import effect_table
-from roughbayes.scoring.explanation import Explanation, explain_row
+from roughbayes.scoring.explanation import Explainer, Explanation
 from roughbayes.scoring.flips import Flip, Flipper
 from roughbayes.scoring.gaps import gap_flags
 from roughbayes.scoring.placing import Placed, read_one_row, single_rows
@@ -111,7 +111,7 @@ class Model(Contents):
 
     def explain(self, row: Rows) -> Explanation:
         """The terms that add up to one row's prediction, the rules that fire, what is unknown."""
-        return explain_row(self.scorer, self.rules, self.policy, self._flags, row)
+        return self._explainer.explain(row, self._flags)
 
     def reasons(self, rows: Rows, n: int = 4, *, towards: Any = None) -> pd.DataFrame:
         """Each row's `n` attributes that push it most: `reason_1`, `effect_1`, `reason_2`, …
@@ -121,9 +121,10 @@ class Model(Contents):
         For a number they are the largest either way, in its units. A grid's effect is shared
         evenly among its attributes, so the effects of all attributes add up to the row's score.
 
-        >>> model = load("tests/data/format2/model.json")
-        >>> model.reasons({"income": 12, "home": "rent", "age": 40}, 2).iloc[0, ::2].tolist()
-        ['income is 12 (Very low)', 'home is rent']
+        >>> import roughbayes as rb
+        >>> model = rb.fit("examples/penguins.csv", "species", target="Gentoo")
+        >>> model.reasons({"flipper_length_mm": 230, "year": 2008}, 1)["reason_1"].item()
+        'flipper_length_mm is 230 (Very high)'
         """
         if is_dask_frame(rows):
             return _on_partitions(partial(self.reasons, n=n, towards=towards), rows)
@@ -138,9 +139,10 @@ class Model(Contents):
         The `fixed` columns stay, and so do those that the row leaves unknown. The list is empty
         if no change of up to three columns was found, and is `[{}]` if none is needed.
 
-        >>> model = load("tests/data/format2/model.json")
-        >>> model.flip({"income": 12, "home": "rent", "age": 40}, to="good", fixed=["age", "home"])
-        [{'income': 30}]
+        >>> import roughbayes as rb
+        >>> model = rb.fit("examples/penguins.csv", "species")
+        >>> model.flip({"island": "Torgersen", "year": 2008}, to="Gentoo", fixed="year")
+        [{'island': 'Biscoe'}]
         """
         (given,) = single_rows(read_one_row(self.scheme, row, "flip"))
         return self._flipper.flips(given, to, fixed, top)
@@ -161,10 +163,12 @@ class Model(Contents):
         that value up to the next. An effect is measured from that of the average row. It is in
         the number's units, or in log-odds of the `outcome`: the target, or else each class.
 
-        >>> load("tests/data/format2/model.json").effect("home")[["value", "rows", "outcome"]]
-          value  rows outcome
-        0   own   300     bad
-        1  rent   300     bad
+        >>> import roughbayes as rb
+        >>> effect = rb.fit("examples/penguins.csv", "body_mass_g").effect("sex")
+        >>> effect.assign(raises=effect["low"] > 0)[["value", "rows", "raises"]]
+            value  rows  raises
+        0  female   165   False
+        1    male   168    True
         """
         return effect_table(self.scorer, name)
 
@@ -190,20 +194,24 @@ class Model(Contents):
         """Write the model file, atomically."""
         write_contents(self, path)
 
-    def to_sql(self, table: str = "data", dialect: str = "sqlite") -> str:
+    def to_sql(self, table: str = "data", dialect: str = "sqlite", *, reasons: int = 0) -> str:
         """One SELECT over `table` that adds the columns of `predict_table`, but for the note.
 
         `table` may be `schema.table`; a part with a dot of its own goes in double quotes.
-        `dialect` is `sqlite`, `duckdb` or `postgres`.
+        `dialect` is `sqlite`, `duckdb` or `postgres`. So many `reasons` come before the results.
         """
         from roughbayes.export.sql import to_sql
 
-        return to_sql(self.scorer, self.policy, table, dialect)
+        return to_sql(self.scorer, self.policy, table, dialect, reasons)
 
     def _flags(self, read: RowValues) -> Iterator[tuple[str, Mask]]:
         """Each caution that holds for some of the rows."""
         yield from read.flags()
         yield from gap_flags(self.gaps, read.values, read.n_rows)
+
+    @cached_property
+    def _explainer(self) -> Explainer:
+        return Explainer(self.scorer, self.rules, self.policy)
 
     @cached_property
     def _reasoner(self) -> Reasoner:
@@ -227,8 +235,11 @@ class Model(Contents):
 def load(path: FilePath) -> Model:
     """Read the model file at `path`, of this version or an earlier one. No code in it is run.
 
-    >>> load("tests/data/format2/model.json").scheme.decision.name
-    'status'
+    >>> import roughbayes as rb, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     rb.fit("examples/penguins.csv", "species").save(f"{folder}/model.json")
+    ...     rb.load(f"{folder}/model.json").n_rows
+    344
     """
     return Model(**vars(read_contents(path)))
 

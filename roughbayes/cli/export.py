@@ -20,17 +20,19 @@ from roughbayes.cli.printing import print_pieces
 @click.option(
     "--table", default="data", metavar="NAME", show_default=True, help="The table to read."
 )
+@click.option("--reasons", type=int, default=0, metavar="N", help="Add each row's N main reasons.")
 @click.option("-o", "--output", metavar="FILE", help="Write to this file.")
-def export(model_path: str, dialect: str, table: str, output: str | None) -> None:
+def export(model_path: str, dialect: str, table: str, reasons: int, output: str | None) -> None:
     """Write a model as one SQL query.
 
-    The query selects every column of the table, and adds `prediction` and `probability`.
+    The query selects every column of the table, and adds the target's probability, `prediction`
+    and `probability`; or for a number, `prediction`, `low` and `high`.
     """
     from roughbayes.files import check_outputs, write_text
     from roughbayes.model import load
 
     check_outputs([output], [model_path])
-    query = load(model_path).to_sql(table, dialect).rstrip("\n") + "\n"
+    query = load(model_path).to_sql(table, dialect, reasons=reasons).rstrip("\n") + "\n"
     if output is None:
         print_pieces([query.encode()])
     else:

@@ -79,6 +79,11 @@ class Column:
             name, kind, levels, 0.0, 0.0 if levels else 23.0, self.format, part, self.heading
         )
 
+    @property
+    def is_time(self) -> bool:
+        """Whether its values are seconds, which are shown as dates or as times."""
+        return self.kind == "date" or self.unit == CLOCK
+
     def read(self, cells: pd.Series) -> Array:
         """The cells' values, whatever their dtype.
 

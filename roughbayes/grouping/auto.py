@@ -17,7 +17,6 @@ from roughbayes.grouping.naming import MOST_NAMED
 from roughbayes.grouping.proximity import built_in
 from roughbayes.grouping.rounding import roundest
 from roughbayes.spec import ColumnSpec
-from roughbayes.spelling import CLOCK
 
 DEFAULT_ALPHA = 0.85
 USUAL_CLASSES = 5
@@ -82,7 +81,7 @@ class _Division:
         # In a wide gap a cut keeps clear of its neighbours, since new values stray a little. But
         # whole numbers do not, and a day begins at midnight.
         gaps = [values[at - 1 : at + 1].tolist() for at in (first, best, last)]
-        is_stepped = self.data.is_whole or column.kind == "date" or column.unit == CLOCK
+        is_stepped = self.data.is_whole or column.is_time
         is_wide = gaps[1][1] - gaps[1][0] > _WIDE_GAP * (column.high - column.low)
         clearance = _CLEARANCE if is_wide else _LEAST_CLEARANCE
         shares = (clearance, 0.5, 1 - clearance if is_wide and not is_stepped else 1)

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 
 from roughbayes.columns.column import Column
-from roughbayes.spelling import CLOCK
 
 _DAY = 86_400
 _MONTH = 365.2425 * _DAY / 12
@@ -23,7 +22,7 @@ def roundest(column: Column, low: float, high: float, near: float) -> float:
     >>> roundest(Column("x", "numeric"), 31.2, 38.9, near=33.0)
     35.0
     """
-    if column.kind == "date" or column.unit == CLOCK:
+    if column.is_time:
         for moments in _times_around(column, near):
             if inside := [moment for moment in moments if low <= moment <= high]:
                 return float(min(inside, key=lambda moment: abs(moment - near)))

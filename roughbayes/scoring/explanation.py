@@ -1,7 +1,8 @@
 """Why one row gets its prediction: the addends of its scores, in words and with their counts."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,7 @@ from roughbayes.scoring.decisions import Policy, require_classes, rivals, softma
 from roughbayes.scoring.placing import Placed, read_one_row
 from roughbayes.scoring.predictions import Flags
 from roughbayes.scoring.scorer import Scorer
-from roughbayes.scoring.tables import Band
+from roughbayes.scoring.tables import Band, Table
 from roughbayes.scoring.view import VIEWED_REASONS, explanation_html
 from roughbayes.scoring.wording import describe_along, describe_place, rounded
 from roughbayes.system.rows import Rows, RowValues
@@ -158,78 +159,92 @@ class Explanation:
         return explanation_html(self.scheme.decision.name, self.prediction, terms, remarks)
 
 
-def explain_row(
-    scorer: Scorer, rules: RuleSet, policy: Policy, flags: Flags, rows: Rows
-) -> Explanation:
-    """What `Model.explain` returns."""
-    read = read_one_row(scorer.scheme, rows, "explain")
-    scheme, fitted, placed = scorer.scheme, scorer.fitted, scorer.placer.block(read)
-    band, prior = fitted.bands[scorer.bands_at(placed)[0]], fitted.bands[-1].start
-    terms = list(_terms(scorer, band, placed, read))
-    is_unknown = (placed.places == scorer.placer.unknown)[:, 0]
-    if fitted.network and is_unknown.any():
-        summed = scorer.summed_out(placed)[0]
-        terms.append(Reason("unknown", "summed over the unknown attributes", summed))
-    if (bias := band.start - prior).any():
-        terms.append(Reason("bias", "the model's overall correction", bias))
+@dataclass(frozen=True, eq=False)
+class Explainer:
+    """Makes explanations. It keeps the words for the grids' axes, which many rows share."""
 
-    total, interval = sum((term.scores for term in terms), prior), None
-    if scheme.is_number:
-        _, low, high = scorer.intervals_at(placed)[:, 0].tolist()
-        interval = low, high
-        if fitted.least is not None and total[0] < fitted.least:
-            text = f"no prediction is below {fitted.least:g}"
-            terms.append(Reason("least", text, fitted.least - total))
-        terms.sort(key=lambda term: -abs(term.scores[0]))
-    else:
-        best, second = _chosen_and_rival(policy, total)
-        terms.sort(key=lambda term: -abs(term.scores[best] - term.scores[second]))
+    scorer: Scorer
+    rules: RuleSet
+    policy: Policy
+    _phrases: dict[tuple[int, bytes, int], str] = field(default_factory=dict)
 
-    codes = replace(
-        read, scheme=rules.scheme
-    ).codes()  # rules may have finer cuts, and keep every blank
-    remarks = (*(text for text, _ in flags(read)), policy.describe(scheme))
-    return Explanation(
-        scheme,
-        (Reason("prior", "starting point", prior, scorer.totals), *terms),
-        {number: rule for number, rule in enumerate(rules, 1) if rule.matches(codes)[0]},
-        rules.conclusions,
-        tuple(name for name, lacks in zip(scheme.names, is_unknown, strict=True) if lacks),
-        tuple(filter(None, remarks)),
-        policy,
-        interval,
-    )
+    def explain(self, rows: Rows, flags: Flags) -> Explanation:
+        """What `Model.explain` returns."""
+        scorer, scheme, fitted = self.scorer, self.scorer.scheme, self.scorer.fitted
+        read = read_one_row(scheme, rows, "explain")
+        placed = scorer.placer.block(read)
+        band, prior = fitted.bands[scorer.bands_at(placed)[0]], fitted.bands[-1].start
+        terms = list(self._terms(band, placed, read))
+        is_unknown = (placed.places == scorer.placer.unknown)[:, 0]
+        if fitted.network and is_unknown.any():
+            summed = scorer.summed_out(placed)[0]
+            terms.append(Reason("unknown", "summed over the unknown attributes", summed))
+        if (bias := band.start - prior).any():
+            terms.append(Reason("bias", "the model's overall correction", bias))
 
+        total, interval = sum((term.scores for term in terms), prior), None
+        if scheme.is_number:
+            _, low, high = scorer.intervals_at(placed)[:, 0].tolist()
+            interval = low, high
+            if fitted.least is not None and total[0] < fitted.least:
+                text = f"no prediction is below {fitted.least:g}"
+                terms.append(Reason("least", text, fitted.least - total))
+            terms.sort(key=lambda term: -abs(term.scores[0]))
+        else:
+            best, second = _chosen_and_rival(self.policy, total)
+            terms.sort(key=lambda term: -abs(term.scores[best] - term.scores[second]))
 
-def _terms(scorer: Scorer, band: Band, placed: Placed, read: RowValues) -> Iterator[Reason]:
-    """A reason for each table that adds anything. An attribute's own tables read as one."""
-    rulers, places = scorer.fitted.rulers, placed.places[:, 0].tolist()
-    own: dict[int, Floats] = {}
-    values: dict[int, float] = {}
-    for number in np.flatnonzero(band.weights):
-        table = scorer.fitted.tables[number]
-        first, cells = table.positions[0], table.cells(placed.places)
-        scores = band.weights[number] * table.scores_in(cells, placed.beyond[first])[0]
-        if table.slopes is not None and (given := read.values[first]) is not None:
-            values[first] = given[0]
-        if len(table.positions) == 1:
-            own[first] = own.get(first, 0) + scores
-        elif scores.any():
-            axes = zip(table.positions, table.axes, strict=True)
-            text = " AND ".join(describe_along(rulers[at], axis, places[at]) for at, axis in axes)
-            counts = None if table.counts is None else table.counts[cells[0]]
-            is_counted = counts is not None and all(
-                places[at] != rulers[at].unknown for at in table.positions
-            )
-            kind = "pair" if len(table.positions) == 2 else "joint"
-            yield Reason(kind, text, scores, counts if is_counted else None)
-    for at, scores in own.items():
-        ruler, place = rulers[at], places[at]
-        if place != ruler.unknown:
-            counts = scorer.counts[at][ruler.codes[place]]
-            yield Reason("attribute", describe_place(ruler, place, values.get(at)), scores, counts)
-        elif scores.any():
-            yield Reason("attribute", describe_place(ruler, place), scores)
+        # Rules may have finer cuts, and take each blank as it stands.
+        codes = replace(read, scheme=self.rules.scheme).codes()
+        remarks = (*(text for text, _ in flags(read)), self.policy.describe(scheme))
+        return Explanation(
+            scheme,
+            (Reason("prior", "starting point", prior, scorer.totals), *terms),
+            {number: rule for number, rule in enumerate(self.rules, 1) if rule.matches(codes)[0]},
+            self.rules.conclusions,
+            tuple(compress(scheme.names, is_unknown)),
+            tuple(filter(None, remarks)),
+            self.policy,
+            interval,
+        )
+
+    def _terms(self, band: Band, placed: Placed, read: RowValues) -> Iterator[Reason]:
+        """A reason for each table that adds anything. An attribute's own tables read as one."""
+        fitted, places = self.scorer.fitted, placed.places[:, 0].tolist()
+        own: dict[int, Floats] = {}
+        values: dict[int, float] = {}
+        for table, weight in zip(fitted.tables, band.weights.tolist(), strict=True):
+            if not weight:
+                continue
+            first, cell = table.positions[0], table.cells(places)
+            scores = weight * table.scores_in(cell, placed.beyond[first, 0])
+            if table.slopes is not None and (given := read.values[first]) is not None:
+                values[first] = given[0]
+            if len(table.positions) == 1:
+                own[first] = own.get(first, 0) + scores
+            elif scores.any():
+                yield self._grid_term(table, places, scores)
+        for at, scores in own.items():
+            ruler, place = fitted.rulers[at], places[at]
+            text = describe_place(ruler, place, values.get(at))
+            if place != ruler.unknown:
+                yield Reason("attribute", text, scores, self.scorer.counts[at][ruler.codes[place]])
+            elif scores.any():
+                yield Reason("attribute", text, scores)
+
+    def _grid_term(self, table: Table, places: list[int], scores: Floats) -> Reason:
+        rulers, phrases = self.scorer.fitted.rulers, []
+        for at, axis in zip(table.positions, table.axes, strict=True):
+            if (key := (at, axis.tobytes(), places[at])) not in self._phrases:
+                self._phrases[key] = describe_along(rulers[at], axis, places[at])
+            phrases.append(self._phrases[key])
+        is_whole = all(places[at] != rulers[at].unknown for at in table.positions)
+        counts = (
+            table.counts[table.cells(places)] if table.counts is not None and is_whole else None
+        )
+        return Reason(
+            "pair" if len(phrases) == 2 else "joint", " AND ".join(phrases), scores, counts
+        )
 
 
 def _chosen_and_rival(policy: Policy, scores: Floats) -> tuple[int, int]:

@@ -19,7 +19,6 @@ from roughbayes.errors import SpecError
 from roughbayes.scoring.decisions import Policy
 from roughbayes.scoring.placing import Placed, single_rows
 from roughbayes.scoring.scorer import Scorer
-from roughbayes.spelling import CLOCK
 from roughbayes.system.roles import class_named
 from roughbayes.system.rows import Row, Rows, RowValues, as_rows, map_values, read_frame
 
@@ -107,7 +106,9 @@ class Flipper:
             sign = 1 if present.item() < aim else -1
             return lambda scores: (sign * scores[0] >= sign * aim, sign * scores[0])
         code = (
-            int(policy.decide(present)[0]) if to is None else class_named(scheme.decision, to, "to")
+            int(policy.decide(present)[0])
+            if to is None
+            else class_named(scheme.decision, str(to), "to")
         )
 
         def judge(scores: Floats) -> tuple[Mask, Floats]:
@@ -133,7 +134,7 @@ class Flipper:
         attribute, column = ruler.attribute, ruler.attribute.column
         if landmarks is not None:
             numbers, ranks = landmarks.values.tolist(), landmarks.ranks(landmarks.values)
-            if column.kind == "date" or column.unit == CLOCK:
+            if column.is_time:
                 return list(map(column.show, numbers)), ranks
             return [int(x) if x.is_integer() and abs(x) < 2**53 else x for x in numbers], ranks
         shares = self._shares(at)

@@ -9,7 +9,6 @@ import numpy as np
 from roughbayes.arrays import Floats
 from roughbayes.columns.column import Column
 from roughbayes.scoring.tables import Ruler
-from roughbayes.spelling import CLOCK
 
 _MOST_VALUES = 40
 _ROWS_FOR_VALUES = 2000
@@ -75,7 +74,7 @@ def _round_values(ruler: Ruler, values: Floats) -> Floats:
 
 def _rounded(column: Column, values: Floats, room: Floats) -> Floats:
     """Each to the largest round unit that fits in its `room`."""
-    if column.kind == "date" or column.unit == CLOCK:
+    if column.is_time:
         unit = _UNITS_OF_TIME[_UNITS_OF_TIME[1:].searchsorted(room, "right")]
         return np.round(values / unit) * unit
     power = np.floor(np.log10(room) + 1e-9)

@@ -56,6 +56,9 @@ class Placer:
         return self.values(system.values, {}, len(system))
 
     def block(self, read: RowValues, rows: slice = slice(None)) -> Placed:
+        """Some of a chunk of new rows."""
+        if read.n_rows == 1 and rows.indices(1)[:2] == (0, 1):
+            return self.row(next(single_rows(read)))
         values = [None if own is None else own[rows] for own in read.values]
         named = {at: codes[rows] for at, codes in read.named.items()}
         return self.values(values, named, len(range(read.n_rows)[rows]))
@@ -74,7 +77,7 @@ class Placer:
             own = np.ascontiguousarray(own)
             places[at] = ruler.places(own)
             if at in self._sloped:
-                beyond[at] = ruler.beyond(own, places[at])
+                ruler.beyond(own, places[at], beyond[at])
             if at in named:
                 places[at] = np.where(named[at] < 0, places[at], named[at] + ruler.n_steps)
             if at in self._filled:
@@ -123,7 +126,7 @@ class Placer:
 def single_rows(read: RowValues) -> Iterator[Row]:
     """Each row on its own."""
     for number in range(read.n_rows):
-        values = [None if own is None else own[number].item() for own in read.values]
+        values = [None if own is None else own.item(number) for own in read.values]
         named = ((at, int(codes[number])) for at, codes in read.named.items())
         yield Row(values, {at: code for at, code in named if code >= 0})
 

@@ -1,13 +1,12 @@
 """The table of predictions: each row's answer, how sure it is, and what calls for caution."""
 
-from collections.abc import Callable, Iterable
-from functools import partial
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from roughbayes.arrays import Floats, Ints, Mask
+from roughbayes.arrays import Array, Mask
 from roughbayes.rough.regions import deferred
 from roughbayes.scoring.decisions import Policy, require_classes, softmax
 from roughbayes.scoring.placing import Placed
@@ -18,6 +17,9 @@ from roughbayes.system.system import Scheme
 
 Flags: TypeAlias = Callable[[RowValues], Iterable[tuple[str, Mask]]]
 """Gives each caution that holds for some of the rows."""
+_Columns: TypeAlias = dict[str, Array]
+
+_CAUTIONS = ("deferred", "tie", "nothing known")
 
 
 def target_column(scheme: Scheme) -> str | None:
@@ -37,64 +39,59 @@ def prediction_table(
     note_absent: bool = True,
 ) -> pd.DataFrame:
     """What `Model.predict_table` returns."""
-    scheme, defers = scorer.scheme, defer_below is not None or costs is not None
-    if defers:
+    scheme, frame = scorer.scheme, as_rows(scorer.scheme, rows)
+    if defers := defer_below is not None or costs is not None:
         require_classes(scheme, "probability to defer by")
-    work = partial(_figures, scorer, policy)
-
-    def answer(read: RowValues) -> tuple[Floats, Mask, Ints, list[str]]:
-        figures = scorer.map_blocks(read, work)
-        cautions, unsure = [("nothing known", figures[0] > 0)], np.zeros(read.n_rows, bool)
-        if not scheme.is_number:
-            unsure = deferred(figures[3, :, None], defer_below, costs)
-            cautions[:0] = [("deferred", unsure), ("tie", figures[1] > 1)]
-        return figures, unsure, *_notes(read.n_rows, absent, [*cautions, *flags(read)])
-
-    frame = as_rows(scheme, rows)
     absent = absence_note(scheme, frame) if note_absent else ""
-    parts, index = map_values(scheme, frame, answer)
-    figures = np.concatenate([part[0] for part in parts], axis=1)
-    columns: dict[str, Any]
-    if scheme.is_number:
-        columns = dict(zip(("prediction", "low", "high"), figures[1:], strict=True))
-    else:
-        predictions = label_rows(scheme, figures[2].astype(np.intp), index).array
+
+    def answer(read: RowValues) -> tuple[_Columns, pd.Series]:
+        found = _joined([_figures(scorer, policy, placed) for _, placed in scorer.blocks(read)])
         if defers:
-            predictions = pd.array(predictions.to_numpy())  # nullable, so integers stay integers
-            predictions[np.concatenate([part[1] for part in parts])] = None
-        columns = {"prediction": predictions, "probability": figures[3]}
-        if name := target_column(scheme):
-            columns[name] = figures[4]
-        if scorer.scale is not None:
-            columns[SCORE] = figures[5].astype(np.int64)
-    texts, numbers = [], []
-    for *_, own_numbers, own_texts in parts:
-        numbers.append(own_numbers + len(texts))
-        texts += own_texts
-    columns["note"] = pd.Series(texts, dtype="str").array.take(np.concatenate(numbers))
+            found["deferred"] = deferred(found["probability"][:, None], defer_below, costs)
+        cautions = [(text, found[text]) for text in _CAUTIONS if text in found]
+        return found, _notes(read.n_rows, absent, [*cautions, *flags(read)])
+
+    parts, index = map_values(scheme, frame, answer)
+    found = _joined([figures for figures, _ in parts])
+    columns: dict[str, Any] = {name: own for name, own in found.items() if name not in _CAUTIONS}
+    if not scheme.is_number:
+        columns["prediction"] = label_rows(scheme, found["prediction"], index).array
+    if defers:
+        # Nullable, so that integers stay integers.
+        columns["prediction"] = pd.array(columns["prediction"].to_numpy())
+        columns["prediction"][found["deferred"]] = None
+    columns["note"] = pd.concat([notes for _, notes in parts]).array
     return pd.DataFrame(columns, index, copy=False)
 
 
-def _figures(scorer: Scorer, policy: Policy, placed: Placed) -> Floats:
-    """Rows: whether nothing is known; then a number and its interval; or how many classes tie,
-    the chosen one, its probability, the target's, and a scorecard's points."""
-    is_empty = (placed.places == scorer.placer.unknown).all(axis=0)
+def _figures(scorer: Scorer, policy: Policy, placed: Placed) -> _Columns:
+    """The table's columns, with classes as codes; and a mask for each caution."""
+    found = {"nothing known": (placed.places == scorer.placer.unknown).all(axis=0)}
     if scorer.scheme.is_number:
-        return np.vstack([is_empty, scorer.intervals_at(placed)])
+        names = "prediction", "low", "high"
+        return found | dict(zip(names, scorer.intervals_at(placed), strict=True))
     scores = scorer.scores_at(placed)
     chosen, probabilities = policy.decide(scores), softmax(scores)
-    own = np.take_along_axis(probabilities, chosen[None], axis=0)
-    n_tied = policy.tied(scores).sum(axis=0)
-    points = [] if scorer.scale is None else [scorer.scale.total(scores)]
-    return np.vstack([is_empty, n_tied, chosen, own, probabilities[policy.target or 0], *points])
+    found["tie"] = policy.tied(scores).sum(axis=0) > 1
+    found["prediction"] = chosen
+    found["probability"] = np.take_along_axis(probabilities, chosen[None], axis=0)[0]
+    if name := target_column(scorer.scheme):
+        found[name] = probabilities[policy.target].copy()  # a view would keep all classes' alive
+    if scorer.scale is not None:
+        found[SCORE] = scorer.scale.total(scores).astype(np.int64)
+    return found
 
 
-def _notes(n_rows: int, first: str, cautions: Iterable[tuple[str, Mask]]) -> tuple[Ints, list[str]]:
-    """Each row's note, as its number in a list, so that rows with the same note share its text."""
+def _joined(parts: Sequence[_Columns]) -> _Columns:
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
+def _notes(n_rows: int, first: str, cautions: Iterable[tuple[str, Mask]]) -> pd.Series:
+    """Each row's note. It is worded once for all the rows that share it."""
     numbers, texts = np.zeros(n_rows, np.intp), [first]
     for text, flagged in cautions:
         if len(rows := np.flatnonzero(flagged)):
             own, before = pd.factorize(numbers[rows])
             numbers[rows] = own + len(texts)
             texts += [f"{texts[n]}; {text}" if texts[n] else text for n in before]
-    return numbers, texts
+    return pd.Series(pd.Series(texts, dtype="str").array.take(numbers))

@@ -1,6 +1,5 @@
 """For every row, the few attributes that push its prediction most, as columns of a table."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -11,19 +10,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from roughbayes.arrays import Floats, Ints
-from roughbayes.columns.column import Column
 from roughbayes.errors import SpecError
 from roughbayes.grouping.naming import range_labels
-from roughbayes.scoring.decisions import Policy, require_classes, rivals
+from roughbayes.scoring.decisions import TIE, Policy, require_classes, rivals
 from roughbayes.scoring.placing import Placed
 from roughbayes.scoring.scorer import Scorer
 from roughbayes.scoring.tables import Ruler
-from roughbayes.spelling import CLOCK
 from roughbayes.system.roles import class_named
 from roughbayes.system.rows import Rows, RowValues, map_values
 from roughbayes.system.system import Scheme
 
-_BLOCK_SHARES = 2**20
 _TEXT = pa.large_string()
 
 
@@ -59,7 +55,7 @@ class Reasoner:
         n, goal = count_reasons(scheme, n), self.policy.target
         if towards is not None:
             require_classes(scheme, "class for reasons to point towards")
-            goal = class_named(scheme.decision, towards, "towards")
+            goal = class_named(scheme.decision, str(towards), "towards")
         parts, index = map_values(scheme, rows, lambda read: self._chunk(read, n, goal))
         blocks = [block for part in parts for block in part]
         columns = {}
@@ -78,47 +74,43 @@ class Reasoner:
         shares = scorer.shares_at(placed)
         if shares.shape[2] == 1:
             return -shares[..., 0] if goal == 0 else shares[..., 0]
-        totals = scorer.adder(0).start + shares.sum(axis=0)
-        scores = np.vstack([np.zeros(placed.n_rows), totals.T])
+        scores = np.vstack([np.zeros(placed.n_rows), (scorer.adder(0).start + shares.sum(0)).T])
         chosen = self.policy.decide(scores) if goal is None else np.full(placed.n_rows, goal)
-        flat, firsts = shares.reshape(len(shares), -1), np.arange(placed.n_rows) * shares.shape[2]
-        own, other = (
-            flat.take(firsts + codes - 1, axis=1) * (codes > 0)
-            for codes in (chosen, rivals(scores, chosen))
-        )
-        return own - other
+        signs = np.eye(len(scores))[:, 1:]
+        contrast = signs.take(chosen, axis=0) - signs.take(rivals(scores, chosen), axis=0)
+        return np.einsum("ark,rk->ar", shares, contrast)
 
     def _chunk(self, read: RowValues, n: int, goal: int | None) -> list[tuple[list[Any], Floats]]:
         """For each block of rows, the texts and the effects, by rank."""
         scorer, found = self.scorer, []
-        n_scores = max(len(scorer.fitted.bands[0].start) - 1, 1)
-        step = max(_BLOCK_SHARES // max(len(read.values), 20) // n_scores, 200)
-        for first in range(0, read.n_rows or 1, step):
-            rows = slice(first, first + step)
-            placed = scorer.placer.block(read, rows)
+        for rows, placed in scorer.blocks(read, 2 * len(scorer.fitted.bands[0].start)):
             pushes = self.pushes(placed, goal)
             positions = _largest(abs(pushes) if scorer.scheme.is_number else pushes, n)
-            effects = np.take_along_axis(pushes, positions, axis=0) + 0.0
-            places = np.take_along_axis(placed.places, positions, axis=0)
-            values = [None if own is None else own[rows] for own in read.values]
-            texts = self._words(positions, places, effects != 0, values)
-            found.append(
-                ([texts.slice(r * placed.n_rows, placed.n_rows) for r in range(n)], effects)
-            )
+            cells = positions * placed.n_rows + np.arange(placed.n_rows)
+            effects, places = pushes.take(cells) + 0.0, placed.places.take(cells)
+            values = np.zeros(pushes.shape)
+            for at, own in enumerate(read.values):
+                values[at] = 0 if own is None else own[rows]
+            texts = self._words(*map(np.ravel, (positions, places, values.take(cells), effects)))
+            by_rank = [texts.slice(rank * placed.n_rows, placed.n_rows) for rank in range(n)]
+            found.append((by_rank, effects))
         return found
 
-    def _words(self, positions: Ints, places: Ints, counts: Any, values: Sequence[Any]) -> Any:
-        """One array of text, rank after rank; null where the attribute `counts` for nothing."""
+    def _words(self, positions: Ints, places: Ints, values: Floats, effects: Floats) -> Any:
+        """The reasons' texts; null for an attribute that has no effect."""
         firsts, n_steps, before, after = self._phrases
-        has_value = (places < n_steps[positions]) & counts
-        owners, n_rows = np.where(has_value, positions, -1).ravel(), positions.shape[1]
-        shown, numbers, n_shown = [pa.array([""], _TEXT)], np.zeros(len(owners), np.intp), 1
-        for at in np.flatnonzero(np.bincount(owners + 1)[1:]):
-            where = np.flatnonzero(owners == at)
-            shown.append(_shown(self.scorer.scheme.columns[at], values[at].take(where % n_rows)))
-            numbers[where] = np.arange(n_shown, n_shown := n_shown + len(where))
-        phrases = pa.array((firsts[positions] + places).ravel(), mask=~counts.ravel())
-        parts = before.take(phrases), pa.concat_arrays(shown).take(numbers), after.take(phrases)
+        has_value = places < n_steps.take(positions)
+        shown = pa.array(values + 0.0, mask=~has_value).cast(_TEXT)
+        columns = self.scorer.scheme.columns
+        is_time = np.take([column.is_time for column in columns], positions)
+        is_odd = has_value & (is_time | (abs(values) >= 1e10))
+        for at in np.unique(positions[is_odd]):  # times, and what Arrow gives an exponent
+            codes, distinct = pd.factorize(values[is_own := is_odd & (positions == at)])
+            texts = pa.array(list(map(columns[at].show, distinct.tolist())), _TEXT)
+            shown = pc.replace_with_mask(shown, is_own, texts.take(codes))
+        negligible = 0 if self.scorer.scheme.is_number else TIE
+        phrases = pa.array(firsts.take(positions) + places, mask=abs(effects) <= negligible)
+        parts = before.take(phrases), shown.fill_null(""), after.take(phrases)
         return pc.binary_join_element_wise(*parts, pa.scalar("", _TEXT))
 
     @cached_property
@@ -141,11 +133,3 @@ def _largest(pushes: Floats, n: int) -> Ints:
     keys -= np.arange(len(pushes))
     keys.view(float).sort()
     return np.ascontiguousarray(~keys[:, : -n - 1 : -1].T & mask)
-
-
-def _shown(column: Column, values: Floats) -> Any:
-    """Like `Column.show`, for many values."""
-    if column.kind == "date" or column.unit == CLOCK:
-        codes, distinct = pd.factorize(values)
-        return pa.array(list(map(column.show, distinct.tolist())), _TEXT).take(codes)
-    return pa.array(values).cast(_TEXT)

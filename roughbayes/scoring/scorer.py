@@ -58,9 +58,7 @@ class Scorer:
 
     @cached_property
     def omissions(self) -> Omissions:
-        if (
-            self.scale is not None
-        ):  # a card gives a blank its printed points, whatever else is blank
+        if self.scale is not None:  # a card gives a blank its points, whatever else is blank
             return Omissions(self.scheme, (), {})
         return Omissions.of(self.scheme, self.counts, self.totals.sum())
 
@@ -98,9 +96,13 @@ class Scorer:
 
     def map_blocks(self, read: RowValues, work: Callable[[Placed], Array]) -> Array:
         """The same, for one chunk of rows that have been read."""
-        step = max(_BLOCK_CELLS // max(len(self.counts), len(self.totals), 32), 1000)
-        blocks = (slice(first, first + step) for first in range(0, read.n_rows or 1, step))
-        return np.concatenate([work(self.placer.block(read, rows)) for rows in blocks], axis=-1)
+        return np.concatenate([work(placed) for _, placed in self.blocks(read)], axis=-1)
+
+    def blocks(self, read: RowValues, depth: int = 1) -> Iterator[tuple[slice, Placed]]:
+        """A chunk's rows in one block or more, with room for `depth` numbers to each attribute."""
+        step = max(_BLOCK_CELLS // max(len(self.counts) * depth, len(self.totals), 32), 200)
+        for first in range(0, read.n_rows or 1, step):
+            yield slice(first, first + step), self.placer.block(read, slice(first, first + step))
 
     def scores_at(self, placed: Placed) -> Floats:
         n_scores = len(self.fitted.bands[0].start)

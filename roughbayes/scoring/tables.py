@@ -1,7 +1,9 @@
 """What every predictor ends as: a ruler for each attribute, and tables of scores over them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -58,11 +60,11 @@ class Ruler:
         floors[1 : self.n_steps] = self.edges.clip(*self.span)
         return floors
 
-    def beyond(self, values: Floats, places: Ints) -> Floats:
+    def beyond(self, values: Floats, places: Ints, out: Floats | None = None) -> Floats:
         """How far each value lies past the lower edge of its step; 0 where there is no slope."""
-        within = np.fmax(values, self.span[0])  # a blank comes out as the first edge
-        np.minimum(within, self.span[1], out=within)
-        within -= self.floors.take(places)
+        within = values.clip(*self.span, out=out)
+        within -= self.floors.take(places, mode="wrap")
+        within[np.isnan(within)] = 0
         return within
 
     def places(self, values: Array) -> Ints:
@@ -73,9 +75,11 @@ class Ruler:
         if len(self.edges) > _MOST_EDGES_TO_COMPARE or len(values) < 1000:
             places = self.edges.searchsorted(values, "right").astype(dtype)
         else:
-            places = np.zeros(len(values), dtype)
+            places, reaches = np.zeros(len(values), dtype), np.empty(len(values), bool)
+            counted = reaches.view(np.uint8)
             for edge in self.edges:
-                places += (values >= edge).view(np.uint8)
+                np.greater_equal(values, edge, reaches)
+                places += counted
         places[np.isnan(values)] = self.n_steps + self.attribute.n_classes
         return places
 
@@ -102,15 +106,17 @@ class Table:
     def shape(self) -> tuple[int, ...]:
         return tuple(int(axis.max()) + 1 for axis in self.axes)
 
-    def cells(self, places: Ints) -> Ints:
-        """Each row's cell, from the places of all attributes as (attributes, rows)."""
-        indexes = [axis[places[at]] for at, axis in zip(self.positions, self.axes, strict=True)]
-        return np.ravel_multi_index(indexes, self.shape)
+    def cells(self, places: Ints | Sequence[int]) -> Any:
+        """The rows' cells, from all attributes' places as (attributes, rows); or one row's."""
+        cells: Any = np.intp(0)
+        for at, axis, size in zip(self.positions, self.axes, self.shape, strict=True):
+            cells = cells * size + axis[places[at]]
+        return cells
 
-    def scores_in(self, cells: Ints, beyond: Floats) -> Floats:
-        """Shape (rows, classes), for rows in these cells whose values lie so far past the edge."""
+    def scores_in(self, cells: Ints | int, beyond: Floats | float) -> Floats:
+        """For one row or several, in these cells and with values so far past their steps' edges."""
         scores = self.scores[cells].astype(float)
-        return scores if self.slopes is None else scores + self.slopes[cells] * beyond[:, None]
+        return scores if self.slopes is None else scores + (self.slopes[cells].T * beyond).T
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,6 +8,8 @@ from roughbayes.arrays import Ints
 from roughbayes.grouping.naming import range_text
 from roughbayes.scoring.tables import Ruler
 
+_MOST_LEVELS = 6  # a longer list is cut short
+
 
 def describe_place(ruler: Ruler, place: int, value: float | None = None) -> str:
     """`name is class`, with the value in front if the ruler tells it from others of its class."""
@@ -28,12 +30,15 @@ def describe_along(ruler: Ruler, axis: Ints, place: int) -> str:
     if place == ruler.unknown:
         return describe_place(ruler, place)
     together = axis == axis[place]
-    steps = np.flatnonzero(together[: ruler.n_steps])
-    codes = np.unique(ruler.codes[steps] if len(steps) else ruler.codes[:-1][together[:-1]])
-    if np.isin(ruler.codes[: ruler.n_steps], codes).sum() == len(steps) or not len(steps):
-        blank = [attribute.n_classes] * (attribute.blank_is_level and bool(together[-2]))
-        return attribute.describe(sorted({*codes.tolist(), *blank}))
-    bounds = range_text(attribute.column, ruler.edges.tolist(), int(steps[0]), int(steps[-1]))
+    steps = np.flatnonzero(together[: ruler.n_steps]).tolist()
+    if not steps:
+        return attribute.describe(sorted({*ruler.codes[:-1][together[:-1]].tolist()}), _MOST_LEVELS)
+    classes = ruler.codes[: ruler.n_steps].tolist()
+    codes = sorted({classes[step] for step in steps})
+    if sum(map(classes.count, codes)) == len(steps):
+        has_blank = attribute.blank_is_level and together[-2]
+        return attribute.describe([*codes, attribute.n_classes] if has_blank else codes)
+    bounds = range_text(attribute.column, ruler.edges.tolist(), steps[0], steps[-1])
     return f"{attribute.name} is {bounds}"
 
 

@@ -10,7 +10,6 @@ from roughbayes.arrays import Array, Floats, Mask
 from roughbayes.bayes.unseen.regions import FEWEST_LEVEL_ROWS
 from roughbayes.columns.column import Column
 from roughbayes.scoring.gaps import Span
-from roughbayes.spelling import CLOCK
 
 _GIVEN_UP = 0.05  # the share of a condition's rows that a rounder bound may leave out
 _SECONDS = (86_400, 3600, 60, 1)
@@ -93,7 +92,7 @@ def _roundest(column: Column, low: float, high: float, highest: bool) -> float:
         return high
     power = math.ceil(math.log10(high - low))
     units: list[float] = [n * 10.0**p for p in (power, power - 1) for n in (5, 1)]
-    if column.kind == "date" or column.unit == CLOCK:
+    if column.is_time:
         units[:0] = _SECONDS
     for unit in units:
         steps = math.floor((high if highest else low) / unit + 1e-9) + (not highest)

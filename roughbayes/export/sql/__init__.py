@@ -9,10 +9,12 @@ from roughbayes.export.sql.databases import DuckDB, Postgres, SQLite
 from roughbayes.export.sql.dialect import Dialect
 from roughbayes.export.sql.outcomes import class_stages, number_stages
 from roughbayes.export.sql.placing import place_stages
+from roughbayes.export.sql.reasons import reason_stages
 from roughbayes.export.sql.scores import Scores
 from roughbayes.scoring.decisions import Policy
 from roughbayes.scoring.points import SCORE
 from roughbayes.scoring.predictions import target_column
+from roughbayes.scoring.reasons import count_reasons
 from roughbayes.scoring.scorer import Scorer
 from roughbayes.system.system import Scheme
 
@@ -21,29 +23,34 @@ DIALECTS: dict[str, Dialect] = {"sqlite": SQLite(), "duckdb": DuckDB(), "postgre
 _NAME_PART = r'"(?:[^"]|"")+"|[^."][^.]*'
 
 
-def to_sql(scorer: Scorer, policy: Policy, table: str, dialect: str) -> str:
+def to_sql(scorer: Scorer, policy: Policy, table: str, dialect: str, n_reasons: int = 0) -> str:
     """What `Model.to_sql` returns."""
     sql, scheme = dialect_named(dialect), scorer.scheme
     scores = Scores(scorer.fitted, sql)
     stages = [*place_stages(scorer, sql), *scores.stages()]
+    *deciding, outputs = number_stages(scores) if scheme.is_number else class_stages(scores, policy)
+    stages, results = stages + deciding, {}
+    if n_reasons:
+        *reasoning, reasons = reason_stages(scores, policy, count_reasons(scheme, n_reasons))
+        stages, outputs = stages + reasoning, reasons | outputs
+        results = {name: sql.output(name) for name in reasons}
     if scheme.is_number:
-        stages += number_stages(scores)
-        results = {"prediction": sql.output("estimate")}
+        results["prediction"] = sql.output("estimate")
         results |= {end: sql.output(end) for end in ("low", "high")}
     else:
-        stages += class_stages(scores, policy)
         labels = enumerate(scheme.outcomes.tolist())
         cases = " ".join(f"WHEN {code} THEN {_literal(label, sql)}" for code, label in labels)
-        results = {name: sql.output("risk")} if (name := target_column(scheme)) else {}
+        if name := target_column(scheme):
+            results[name] = sql.output("risk")
         if (scale := scorer.scale) is not None:
             per_score = sql.number(scale.factor * (1 - 2 * scale.target))
             points = f"{sql.number(scale.offset)} + {per_score} * {scores.of('1')}"
-            stages[-1]["points"] = f"CAST(round({points}) AS INTEGER)"
+            outputs["points"] = f"CAST(round({points}) AS INTEGER)"
             results = {SCORE: sql.output("points")} | results
         results["prediction"] = f"CASE {sql.output('winner')} {cases} END"
         results["probability"] = sql.output("chance")
     named = (f"{value} AS {sql.name(_free_name(name, scheme))}" for name, value in results.items())
-    return sql.query(_qualified(table, sql), stages, ",\n  ".join(named))
+    return sql.query(_qualified(table, sql), [*stages, outputs], ",\n  ".join(named))
 
 
 def dialect_named(name: str) -> Dialect:

@@ -50,7 +50,8 @@ class Scores:
             f"t{number}": self._cell(fitted.tables[number]) for number in self.fitted.used_tables
         }
         stages = [{"known": self._known()}, {"band": " + ".join(floors) or "0", **cells}]
-        addends = [self.start(), self.total(self.fitted.used_tables)]
+        k = sql.variable("k")
+        addends = [self.start(k), self.total(fitted.used_tables, k)]
         if fitted.network:
             codes = enumerate(ruler.codes for ruler in fitted.rulers)
             stages[0] |= {f"code{at}": self._along(at, own) for at, own in codes}
@@ -60,15 +61,16 @@ class Scores:
             return [*stages, {"scores": sql.array_over("k", self.n_scores, add_up(addends))}]
         return [*stages, {"score": f"CASE WHEN known >= 0 THEN {add_up(addends)} END"}]
 
-    def start(self) -> str:
-        return self._lookup(np.array([band.start for band in self.fitted.bands]), "band")
+    def start(self, k: str, band: str = "band") -> str:
+        """A band's start. Here and below, `k` is the class if the scores are an array."""
+        return self._lookup(np.array([own.start for own in self.fitted.bands]), band, k)
 
-    def total(self, numbers: Sequence[int]) -> str:
+    def total(self, numbers: Sequence[int], k: str) -> str:
         """Some tables' weighted scores. A row looks up only those that its band weighs."""
         by_bands: dict[tuple[int, ...], list[str]] = {}
         for number in numbers:
             bands = tuple(np.flatnonzero(self._weights[:, number]).tolist())
-            by_bands.setdefault(bands, []).append(self._weighted(number))
+            by_bands.setdefault(bands, []).append(self._weighted(number, k))
         return add_up(
             [
                 f"CASE WHEN band IN ({', '.join(map(str, bands))}) THEN {add_up(own)} ELSE 0 END"
@@ -81,20 +83,20 @@ class Scores:
         """Shape (bands, tables)."""
         return np.array([band.weights for band in self.fitted.bands])
 
-    def _weighted(self, number: int) -> str:
+    def _weighted(self, number: int, k: str) -> str:
         table, weights = self.fitted.tables[number], self._weights[:, number]
-        found = self._lookup(table.scores, f"t{number}")
+        found = self._lookup(table.scores, f"t{number}", k)
         if table.slopes is not None:
-            slope = self._lookup(table.slopes, f"t{number}")
+            slope = self._lookup(table.slopes, f"t{number}", k)
             found = f"({found} + d{table.positions[0]} * {slope})"
         if len(distinct := set(weights[weights != 0].tolist())) > 1:
             return f"{self.sql.lookup(weights, 'band')} * {found}"
         return found if distinct == {1} else f"{self.sql.number(distinct.pop())} * {found}"
 
-    def _lookup(self, scores: Floats, cell: str) -> str:
+    def _lookup(self, scores: Floats, cell: str, k: str) -> str:
         scores = np.asarray(scores, float)
         if self.is_array:
-            cell = f"{cell} * {self.n_scores} + {self.sql.variable('k')}"
+            cell = f"{cell} * {self.n_scores} + {k}"
         else:
             scores = relative(scores)
         if steps := whole_steps(scores):
