@@ -5,6 +5,7 @@ import gzip
 import json
 import lzma
 import random
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -95,7 +96,7 @@ def write_arff(table, rng, folder):
 
 def in_parts(table, rng):
     ends = [0, *sorted(rng.sample(range(20, N_ROWS - 20, 20), rng.randint(0, 2))), N_ROWS]
-    return [table[start:end] for start, end in zip(ends, ends[1:], strict=False)]
+    return [table[start:end] for start, end in pairwise(ends)]
 
 
 WRITERS = [write_parquet, write_json, write_workbook, write_stata, write_arff]

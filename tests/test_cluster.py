@@ -8,8 +8,11 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+from click.testing import CliRunner
 
 import roughbayes as rb
+from roughbayes.cli import main
+from roughbayes.reading.raw import RawTable
 
 dd = pytest.importorskip("dask.dataframe")
 distributed = pytest.importorskip("distributed")
@@ -72,6 +75,25 @@ def test_the_command_line_uses_the_scheduler(client, table, saved, tmp_path):
         subprocess.run(command, check=True, capture_output=True)
     assert stream.data
     assert saved(rb.load(tmp_path / "cli.json")) == saved(rb.fit(table, "y"))
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.parquet"])
+def test_the_workers_write_the_predictions(client, table, tmp_path, monkeypatch, name):
+    monkeypatch.chdir(tmp_path)
+    rows = table[:900]
+    rb.fit(rows, "y", rules="none").save("model.json")
+    for number in range(3):
+        rows[number::3].to_parquet(f"{number}.parquet", index=False)
+
+    def predict(*flags):
+        arguments = ["predict", "model.json", "?.parquet", "-o", name, *flags]
+        assert CliRunner().invoke(main, arguments, catch_exceptions=False).exit_code == 0
+        return (pd.read_csv if name.endswith("csv") else pd.read_parquet)(name)
+
+    expected = predict()
+    monkeypatch.setattr(RawTable, "chunks", None)  # the client reads no rows
+    pd.testing.assert_frame_equal(predict("--scheduler", client.scheduler.address), expected)
+    assert sorted(os.listdir()) == ["0.parquet", "1.parquet", "2.parquet", "model.json", name]
 
 
 @pytest.mark.skipif(not hasattr(signal, "SIGKILL"), reason="needs SIGKILL")

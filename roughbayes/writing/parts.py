@@ -17,7 +17,7 @@ def part_path(folder: Path, number: int, form: str) -> Path:
 
 
 def join_parts(folder: Path, form: str, draft: Path) -> None:
-    """Write the parts, in order, into a file that exists: one that was given up is not made anew."""
+    """Write the parts into a file that exists, so that one that was given up is not made anew."""
     parts = sorted(folder.iterdir())
     with draft.open("r+b") as file:
         if form == "parquet":
