@@ -89,6 +89,11 @@ def size_table(sets: Mapping[Label, RoughSet], name: str) -> pd.DataFrame:
     return pd.DataFrame([one.sizes() for one in sets.values()], pd.Index(list(sets), name=name))
 
 
+def member_table(sets: Mapping[Label, RoughSet], name: str) -> pd.DataFrame:
+    members = [(tuple(one.lower), tuple(one.upper)) for one in sets.values()]
+    return pd.DataFrame(members, pd.Index(list(sets), name=name), ["lower", "upper"])
+
+
 class _Mix:
     """How much of each row's characteristic set has each label."""
 
@@ -204,6 +209,10 @@ class Approximation:
     def to_frame(self) -> pd.DataFrame:
         """For each class: its rows, the sizes of its regions, and its accuracy."""
         return size_table(self.sets, "class")
+
+    def members(self) -> pd.DataFrame:
+        """For each class: the row labels of its lower and upper approximation, as tuples."""
+        return member_table(self.sets, "class")
 
     @cached_property
     def _mix(self) -> _Mix:

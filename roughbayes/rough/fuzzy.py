@@ -126,7 +126,7 @@ def fuzzy_reduct(
     dependency of all attributes. The other parameters are those of `fuzzy_approximate`.
 
     >>> import pandas as pd
-    >>> table = pd.DataFrame({"age": [20.5, 70.5, 40.5, 50.5], "fever": [36.5, 37.5, 39.5, 40.5]})
+    >>> table = pd.DataFrame({"age": [20.5, 21.5, 22.5, 23.5], "fever": [36.5, 37.5, 39.5, 40.5]})
     >>> fuzzy_reduct(table.assign(flu=list("nnyy")), "flu")
     ['fever']
     """

@@ -8,6 +8,7 @@ import numpy as np
 from roughbayes.arrays import Ints, Mask
 from roughbayes.choices import BlankMeaning
 from roughbayes.errors import SpecError
+from roughbayes.rough.partition import Names
 from roughbayes.rough.relation import ANY, FIRST, LOST
 from roughbayes.spec import load_settings
 from roughbayes.system.system import OrderedSystem
@@ -50,20 +51,24 @@ def levels_of(
     return levels
 
 
-def blanks_sentence(system: OrderedSystem) -> str:
-    """What a blank means to this system's approximations and reducts; empty if it has none.
+def blanks_sentence(
+    system: OrderedSystem, attributes: Names = None, *, in_cones: bool = False
+) -> str:
+    """What a blank means to the rough sets or, `in_cones`, to dominance; empty if there is none.
 
     >>> import pandas as pd, roughbayes as rb
     >>> table = pd.DataFrame({"fever": ["high", None, "low", "low"], "flu": list("yynn")})
     >>> blanks_sentence(rb.ordered_system(table, "flu", incomplete="lost"))
     'A blank is a lost value, which matches nothing.'
     """
-    pairs = zip(system.attributes, system.codes, strict=True)
-    if all(codes.max(initial=0) < attribute.n_classes for attribute, codes in pairs):
+    positions = system.scheme.positions(attributes)
+    if all(system.codes[at].max(initial=0) < system.attributes[at].n_classes for at in positions):
         return ""
     plain, markers = _meanings(system, None)
-    said = [f"A cell marked {marker!r} {_SENTENCES[meaning]}." for marker, meaning in markers]
-    rest = f"{'Any other' if markers else 'A'} blank {_SENTENCES[plain or 'any']}."
+    words = _SENTENCES | ({"value": _SENTENCES["lost"]} if in_cones else {})
+    said = [f"A cell marked {marker!r} {words[meaning]}." for marker, meaning in markers]
+    plain = plain or ("lost" if in_cones else "any")
+    rest = f"{'Any other' if markers else 'A'} blank {words[plain]}."
     return " ".join([*said, rest])
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 from roughbayes.arrays import Floats, Ints, Mask
 from roughbayes.columns.column import Label
 from roughbayes.errors import LimitError, SpecError
-from roughbayes.rough.approximation import RoughSet, size_table
+from roughbayes.rough.approximation import RoughSet, member_table, size_table
 from roughbayes.rough.characteristic import counted
 from roughbayes.rough.cones import decision_cones
 from roughbayes.rough.incomplete import Incomplete
@@ -63,6 +63,10 @@ class UnionApproximation:
     def to_frame(self) -> pd.DataFrame:
         """For each union: its rows, the sizes of its regions, and its accuracy."""
         return size_table(self.sets, "union")
+
+    def members(self) -> pd.DataFrame:
+        """For each union: the row labels of its lower and upper approximation, as tuples."""
+        return member_table(self.sets, "union")
 
     def __repr__(self) -> str:
         return f"<UnionApproximation: {len(self.sets)} unions, quality {self.quality:.3f}>"

@@ -42,7 +42,7 @@ class Voters:
         schema = infer_schema(source, settings)
         if schema.decision.is_measured:
             raise TableError(
-                f"Fuzzy-rough neighbours predict classes, and {schema.decision.name!r} is a number. "
+                f"Fuzzy-rough neighbours need classes, and {schema.decision.name!r} is a number. "
                 'Set kind = "ordinal" for it in the spec, or group it first.'
             )
         read, _ = read_values(schema.columns, schema.decision, source.load(), schema.weights)

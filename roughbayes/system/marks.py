@@ -24,7 +24,8 @@ def find_marks(scheme: Scheme, table: Table, markers: list[str]) -> Ints:
 
 def on_missing_markers(system: OrderedSystem) -> Iterator[Notice]:
     """A frame may have lost its markers when it was read, and their cells would then be misread."""
-    assert system.marks is not None
+    if system.marks is None or not system.attributes:
+        return
     is_blank = system.codes >= np.array([one.n_classes for one in system.attributes])[:, None]
     if (is_blank & (system.marks == 0)).any():
         for number, marker in enumerate(system.settings.markers, 1):

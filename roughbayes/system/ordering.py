@@ -9,7 +9,7 @@ import pandas as pd
 
 from roughbayes.arrays import Ints, Mask
 from roughbayes.columns.column import BLANK, NO_DECISION, Schema
-from roughbayes.columns.opening import as_source
+from roughbayes.columns.opening import as_source, to_learn_from
 from roughbayes.columns.remarks import notice
 from roughbayes.columns.schema import infer_schema
 from roughbayes.errors import TableError
@@ -20,6 +20,7 @@ from roughbayes.system.attribute import Attribute
 from roughbayes.system.blanks import blanks_inform
 from roughbayes.system.classifying import ClassFinder, check_decision
 from roughbayes.system.diffusion import diffuse
+from roughbayes.system.marks import find_marks, on_missing_markers
 from roughbayes.system.pooling import (
     among_kept_levels,
     without_pooled_levels,
@@ -47,12 +48,16 @@ def ordered_system(
     source = as_source(table, settings)
     sample = learn_classes(source, settings, has_decision=decision is not False)
     system = whole_system(sample.scheme, source, settings)
-    return replace(system, notices=sample.notices, has_guessed_decision=settings.decision is None)
+    notices = (*sample.notices, *on_missing_markers(system))
+    return replace(system, notices=notices, has_guessed_decision=settings.decision is None)
 
 
 def whole_system(scheme: Scheme, source: Source, settings: Settings) -> OrderedSystem:
     """Every row that has a decision, with all that the rough sets read of it."""
-    return replace(code_table(scheme, source, keep_values=True), settings=settings)
+    marks = None
+    if settings.markers:
+        marks = find_marks(scheme, to_learn_from(source, settings), settings.markers)
+    return replace(code_table(scheme, source, keep_values=True), settings=settings, marks=marks)
 
 
 def code_table(scheme: Scheme, table: Any, *, keep_values: bool = False) -> OrderedSystem:

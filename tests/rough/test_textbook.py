@@ -68,6 +68,16 @@ def test_kryszkiewiczs_cars(system_of):
     assert rough.approximate(system, incomplete="value").dependency == 1
 
 
+def test_markers_that_a_frame_has_lost_are_reported(textbook):
+    path, both = textbook / "gb_dontcare.csv", {"?": "lost", "*": "any"}
+    found = rough.approximate(rb.ordered_system(path, id="Case", incomplete=both))
+    assert len(found.positive) == 2
+    frame = rb.read_table(path, blanks=["*"])
+    assert "No cell is marked '*'" in rb.ordered_system(frame, incomplete=both).notices[-1]
+    with pytest.raises(rb.RoughBayesError, match="keeps the markers apart"):
+        rough.approximate(rb.ordered_system(rb.open_table(path, blanks=["*"])), incomplete=both)
+
+
 def test_mlem2_gives_intervals(textbook):
     table = rb.read_table(textbook / "gb_mlem2.csv")
     rules = rb.fit(table, id="Case", rules="mlem2", incomplete="lost").rules
