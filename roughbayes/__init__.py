@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from roughbayes.columns.opening import open_table as open_table
     from roughbayes.columns.opening import read_table as read_table
     from roughbayes.evaluation import evaluate as evaluate
+    from roughbayes.filling import ask as ask
+    from roughbayes.filling import fill as fill
     from roughbayes.fitting import fit as fit
     from roughbayes.gap_table import gaps as gaps
     from roughbayes.model import Model as Model
@@ -22,8 +24,10 @@ if TYPE_CHECKING:
 # Imported on first use, so that `roughbayes --help` does not wait for pandas.
 _HOMES = {
     "Model": "model",
+    "ask": "filling",
     "check": "checking",
     "evaluate": "evaluation",
+    "fill": "filling",
     "fit": "fitting",
     "gaps": "gap_table",
     "load": "model",

@@ -47,7 +47,7 @@ def fit(table: Any, decision: str | None = None, *, spec: Spec = None, **keyword
 
     prior, n_attributes = class_prior(scheme, rule_set.totals, settings), len(scheme.attributes)
     if settings.bayes == "weighted":
-        with _one_thread():
+        with one_thread():
             own_prior = None if settings.prior == "counted" else prior
             found = fit_weighted(sample, settings, prior=own_prior)
             promise = estimate(sample, found.rows, found.left_out, found.curves_left_out, policy)
@@ -64,7 +64,7 @@ def fit(table: Any, decision: str | None = None, *, spec: Spec = None, **keyword
     return Model(settings, rule_set, scorer, tuple(notices), gaps=gaps, promise=promise)
 
 
-def _one_thread() -> AbstractContextManager[Any]:
+def one_thread() -> AbstractContextManager[Any]:
     """More threads add up in another order, which would make the weights depend on the cores."""
     return _thread_pools().limit(limits=1, user_api="blas")
 

@@ -12,7 +12,19 @@ from typing import Any
 
 import click
 
-from roughbayes.cli import check, classes, evaluate, export, mine, predict, rough, subgroups, unseen
+from roughbayes.cli import (
+    check,
+    classes,
+    evaluate,
+    export,
+    fill,
+    gaps,
+    mine,
+    predict,
+    rough,
+    subgroups,
+    unseen,
+)
 from roughbayes.cli.progress import bar
 from roughbayes.cli.terminal import prepare_streams, printable
 from roughbayes.errors import RoughBayesError
@@ -67,6 +79,9 @@ class _Commands(click.Group):
         mine.mine,
         predict.predict,
         subgroups.subgroups,
+        fill.fill,
+        fill.ask,
+        gaps.gaps,
         unseen.unseen,
         classes.classes,
         rough.approximate,

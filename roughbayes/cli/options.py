@@ -185,6 +185,12 @@ def learns_from_data(command: Command) -> Command:
     return _with_settings(command, _CLASSES | _MODEL)
 
 
+def studies_columns(command: Command) -> Command:
+    """As `classifies_data`, for a command to which no column is the decision."""
+    wanted = ("--id", "--ignore", "--weights", "--group")
+    return _with_settings(command, {flag: _CLASSES[flag] for flag in wanted})
+
+
 def _with_settings(command: Command, options: Options) -> Command:
     @wraps(command)
     def run(data: Data, spec: str | None, **given: Any) -> Any:

@@ -2,6 +2,7 @@
 
 from roughbayes.estimators.classifiers import RoughBayesClassifier, RuleClassifier
 from roughbayes.estimators.fuzzy import FuzzyRoughClassifier
+from roughbayes.estimators.imputer import RoughBayesImputer
 from roughbayes.estimators.regressors import RoughBayesRegressor
 from roughbayes.estimators.transformers import ProximityDiscretizer, ReductSelector
 
@@ -10,6 +11,7 @@ __all__ = [
     "ProximityDiscretizer",
     "ReductSelector",
     "RoughBayesClassifier",
+    "RoughBayesImputer",
     "RoughBayesRegressor",
     "RuleClassifier",
 ]

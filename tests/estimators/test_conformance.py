@@ -12,11 +12,12 @@ from roughbayes.estimators import (
     ProximityDiscretizer,
     ReductSelector,
     RoughBayesClassifier,
+    RoughBayesImputer,
     RoughBayesRegressor,
     RuleClassifier,
 )
 
-TRANSFORMERS = [ProximityDiscretizer(), ReductSelector()]
+TRANSFORMERS = [ProximityDiscretizer(), ReductSelector(), RoughBayesImputer()]
 ESTIMATORS = [
     RoughBayesClassifier(),
     RoughBayesRegressor(),

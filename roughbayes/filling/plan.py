@@ -1,0 +1,163 @@
+"""All that it takes to fill a table a chunk at a time, and to tell how well that went."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from operator import add
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from roughbayes.arrays import Ints
+from roughbayes.columns.column import Column
+from roughbayes.columns.format import SECONDS_IN
+from roughbayes.columns.table import Table
+from roughbayes.filling.blanks import Census, blank_cells
+from roughbayes.filling.filler import Filler
+from roughbayes.filling.predictors import Answers, NumberPredictor
+from roughbayes.filling.putting import as_results, put
+from roughbayes.filling.sampling import ColumnSample
+from roughbayes.notices import Notice
+from roughbayes.reading.names import listed
+from roughbayes.spec import Settings
+
+NO_BLANKS = "The table has no blank cells, so nothing was filled."
+_LEAST_GAIN = 0.05
+_QUALITY = {"filled": int, "measure": str, "error": float, "baseline_error": float}
+
+
+class Patch(NamedTuple):
+    """The filled cells of one column in one chunk."""
+
+    column: Column
+    rows: Ints
+    answers: Answers
+
+    @classmethod
+    def joined(cls, patches: Sequence["Patch"]) -> "Patch":
+        figures = zip(*(patch.answers for patch in patches), strict=True)
+        answers = Answers._make(None if own[0] is None else np.concatenate(own) for own in figures)
+        return cls(patches[0].column, np.concatenate([patch.rows for patch in patches]), answers)
+
+
+@dataclass(frozen=True, eq=False)
+class FillPlan:
+    """It can be pickled, and so go to the workers of a cluster."""
+
+    filler: Filler
+    likes: dict[str, Sequence[Any]]
+    """For each column to fill, cells that show how it is written."""
+    quality: pd.DataFrame
+    notices: tuple[str, ...]
+
+    @classmethod
+    def learn(
+        cls,
+        table: Table,
+        settings: Settings,
+        only: Sequence[str] | str | None = None,
+        *,
+        for_any_blank: bool = False,
+    ) -> "FillPlan":
+        """For the columns that have blanks; or, for later tables, `for_any_blank`."""
+        sample = ColumnSample.of(table, settings)
+        scheme, asked = sample.scheme, sample.scheme.positions(only)
+        asked = [at for at in asked if not scheme.columns[at].part]
+        census = table.raw.fold(partial(Census.of, scheme, table.values), add)
+        wanted = [at for at in asked if for_any_blank or census.blanks[scheme.names[at]]]
+        filler = Filler.learn(sample, wanted)
+        likes = {scheme.names[at]: census.cells_of(scheme.columns[at]) for at in filler.predictors}
+        quality = _quality(filler, census)
+        names = [scheme.names[at] for at in asked]
+        if only is None:
+            names += dict(scheme.set_aside)
+        notices = _notices(names, dict(scheme.set_aside), census, quality, only is not None)
+        return cls(filler, likes, quality, (*sample.notices, *notices))
+
+    def patches(self, written: pd.DataFrame, parsed: pd.DataFrame) -> list[Patch]:
+        """What belongs in the blanks of some rows, which come as written and as they are read."""
+        columns = self.filler.scheme.columns
+        values = [column.read(parsed[column.source]) for column in columns]
+        wanted = {
+            at: blank_cells(columns[at], written[columns[at].name], values[at])
+            for at in self.filler.predictors
+        }
+        return [Patch(columns[at], *found) for at, *found in self.filler.answers(values, wanted)]
+
+    def patched(self, written: pd.DataFrame, patches: Sequence[Patch]) -> pd.DataFrame:
+        filled = written.copy(deep=False)
+        for column, rows, answers in patches:
+            name, cells = column.name, written[column.name]
+            array = put(cells, rows, column, answers.values, self.likes[name])
+            filled[name] = pd.Series(array, written.index, array.dtype, copy=False)
+        return filled
+
+    def cells(self, index: pd.Index, patches: Sequence[Patch]) -> pd.DataFrame:
+        """A row for each filled cell, in the table's order. Every chunk's has the same types."""
+        columns = [self.filler.scheme.columns[at] for at in self.filler.predictors]
+        measured = [as_results(own, np.empty(0)).dtype for own in columns if own.is_measured]
+        ends = float if all(dtype.kind in "if" for dtype in measured) else object
+        types = {"value": ends if len(measured) == len(columns) else object, "probability": float}
+        types |= {"low": ends, "high": ends}
+
+        rows = np.concatenate([np.empty(0, np.intp), *(patch.rows for patch in patches)])
+        which = np.empty(len(rows), np.intp)
+        figures = {name: np.full(len(rows), np.nan, dtype) for name, dtype in types.items()}
+        start = 0
+        for column, own, answers in patches:
+            part = slice(start, start := start + len(own))
+            which[part] = list(self.likes).index(column.name)
+            for name, found in zip(figures, answers, strict=True):
+                if found is not None:
+                    shown = found if name == "probability" else as_results(column, found)
+                    figures[name][part] = shown.astype(types[name])
+        order = np.argsort(rows, kind="stable")
+        frame = {
+            "row": index.to_flat_index()[rows[order]],
+            "column": pd.Categorical.from_codes(
+                which[order], pd.Index(list(self.likes), dtype=str)
+            ),
+            **{name: pd.Series(own[order], dtype=own.dtype) for name, own in figures.items()},
+        }
+        return pd.DataFrame(frame, copy=False)
+
+
+def _quality(filler: Filler, census: Census) -> pd.DataFrame:
+    records = {}
+    for at, predictor in filler.predictors.items():
+        column, measure, unit = filler.scheme.columns[at], "share wrong", 1
+        if isinstance(predictor, NumberPredictor):
+            is_date = column.kind == "date"
+            measure, unit = ("RMSE, days", SECONDS_IN["days"]) if is_date else ("RMSE", 1)
+        errors = (error / unit for error in predictor.quality)
+        records[column.name] = (census.blanks[column.name], measure, *errors)
+    names = pd.Index(list(records), dtype=str, name="column")
+    quality = pd.DataFrame(list(records.values()), names, list(_QUALITY)).astype(_QUALITY)
+    return quality.assign(ratio=(quality["error"] / quality["baseline_error"]).fillna(1.0))
+
+
+def _notices(
+    names: Sequence[str],
+    aside: dict[str, str],
+    census: Census,
+    quality: pd.DataFrame,
+    is_some: bool,
+) -> Iterator[Notice]:
+    holed = [name for name in names if census.blanks[name]]
+    if not holed:
+        some = f"There are no blank cells in {listed(names)}, so nothing was filled."
+        yield Notice(some if is_some else NO_BLANKS, "no blanks")
+    unfilled = (name for name in holed if name not in quality.index)
+    if left := {name: aside.get(name, "too few cells are known") for name in unfilled}:
+        yield Notice(f"Left blank: {listed(left)}.", "left blank", left)
+    if unread := {name: f"{n:,}" for name in names if (n := census.unread[name])}:
+        text = f"Not blank, so left as written, though they give no value: {listed(unread)}."
+        yield Notice(text, "unread", unread)
+    is_weak = (quality["ratio"] > 1 - _LEAST_GAIN) & (quality["filled"] > 0)
+    if weak := quality.index[is_weak].tolist():
+        text = (
+            "The rest of the row says next to nothing about these, so they are filled no better "
+            f"than by their mean or mode: {listed(weak)}."
+        )
+        yield Notice(text, "weakly filled", weak)
