@@ -163,5 +163,5 @@ def _has_moved_on(attribute: Attribute, census: Census, time: str | bool | None)
     """New rows are bound to have later dates, and so other months."""
     column = attribute.column
     if not (tells_time(column) or column.name == time):
-        return getattr(column, "part", None) in ("month", "weekday")
+        return column.part in ("month", "weekday")
     return census.highest >= column.high if column.is_measured else True

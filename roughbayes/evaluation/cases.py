@@ -11,6 +11,7 @@ import pandas as pd
 from roughbayes.arrays import Array, Floats, Ints
 from roughbayes.columns.column import Column, Schema
 from roughbayes.columns.opening import as_source
+from roughbayes.columns.parts import is_part_of
 from roughbayes.columns.schema import infer_schema
 from roughbayes.evaluation.timing import Timeline, find_timeline, with_unused_clocks
 from roughbayes.measures.judging import Judge, judge_of
@@ -72,7 +73,13 @@ class Cases:
 
     def to_frame(self) -> pd.DataFrame:
         """The attributes, with only the levels of these rows."""
-        cells = {c.name: _cells(c, v) for c, v in zip(self.columns, self.values, strict=True)}
+        cells: dict[str, Any] = {}
+        for column, values in zip(self.columns, self.values, strict=True):
+            if column.part is None:
+                cells[column.name] = _cells(column, values)
+            else:  # the special numbers go back among the others
+                special = np.r_[column.format.special, np.nan][values]
+                cells[column.source] = np.where(np.isnan(special), cells[column.source], special)
         return pd.DataFrame(cells, copy=False)
 
     def to_table(self) -> pd.DataFrame:
@@ -107,7 +114,7 @@ def survey(
     """
     source = as_source(table, settings)
     schema = infer_schema(source, settings)
-    system = learn_classes(source, settings)
+    system = learn_classes(source, settings, for_model=True)
     scheme, notices = system.scheme, list(system.notices)
     notices += giveaway_notices(find_giveaways(system), scheme.decision.name)
     policy, repetition = Policy.of(scheme, settings), Repetition.told_by(system.notices)
@@ -130,17 +137,18 @@ def survey(
     timeline = find_timeline(wide.columns, values.columns, settings.time)
     values = replace(values, columns=values.columns[: len(schema.columns)])
     subjects = repetition.subjects(schema, values)
-    schema, values = repetition.set_aside(schema, values)
+    used = [at for at, column in enumerate(schema.columns) if column.name in scheme.names]
+    columns = tuple(schema.columns[at] for at in used)
     cases = Cases(
-        schema.columns,
-        values.columns,
+        columns,
+        [values.columns[at] for at in used],
         scheme.decision.encode(values.decision).astype(np.intp),
         values.decision if scheme.is_number else None,
         values.weights,
         subjects,
         scheme,
         policy,
-        _settings_for_folds(settings, schema.columns, scheme, subjects is not None),
+        _settings_for_folds(settings, columns, scheme, subjects is not None),
     )
     return Survey(cases, repetition, timeline, worth, tuple(notices))
 
@@ -174,9 +182,13 @@ def _settings_for_folds(
     settings: Settings, attributes: tuple[Column, ...], scheme: Scheme, has_subjects: bool
 ) -> Settings:
     columns = {}
-    for column in attributes:
+    for column in (column for column in attributes if column.part is None):
         own = settings.columns.get(column.name) or ColumnSpec()
-        fixed: dict[str, Any] = {"kind": column.kind, "order": None}  # it travels with the cells
+        fixed: dict[str, Any] = {
+            "kind": column.kind,
+            "order": None,
+            "blanks": (),
+        }  # cells show these
         if own.labels and own.cuts is None:  # a fold may have fewer classes than there are labels
             fixed |= {"labels": None, "classes": len(own.labels)}
         columns[column.name] = own.model_copy(update=fixed)
@@ -193,7 +205,7 @@ def _settings_for_folds(
         "target": None if scheme.target is None else decision.labels[scheme.target],
         "group": has_subjects and _SUBJECT,
         "time": False,
-        "ignore": (),
+        "ignore": tuple(name for name in settings.ignore if is_part_of(name, columns)),
         "columns": columns,
     }
     # The cut-off is applied afterwards, alike for every method.

@@ -43,12 +43,14 @@ def find_copies(columns: Sequence[Array]) -> Ints | None:
     if is_copied.sum() < _FEWEST_COPIED_ROWS or sizes[is_copied].sum() < _LEAST_SHARE * len(kinds):
         return None
     capped = np.minimum(sizes, most)
-    if _could_be_chance([values[first] for values in columns], capped):
+    # Chance is underrated where columns depend on one another, so a few twins need more proof.
+    times = _TIMES_CHANCE * len(kinds) / sizes[is_copied].sum()
+    if _could_be_chance([values[first] for values in columns], capped, times):
         return None
     return np.where(is_copied[kinds], kinds, len(sizes) + np.arange(len(kinds)))
 
 
-def _could_be_chance(distinct: list[Array], sizes: Floats) -> bool:
+def _could_be_chance(distinct: list[Array], sizes: Floats, times: float) -> bool:
     """Pairs that differ in one column only, times the odds of agreeing in it, are equal pairs.
 
     That holds for a column that is independent of the others, so the highest figure is taken.
@@ -63,7 +65,7 @@ def _could_be_chance(distinct: list[Array], sizes: Floats) -> bool:
         odds = min(agreeing / max(total**2 - squares - agreeing, 1), _MOST_ODDS)
         # A column in which all distinct rows differ still leaves some chance of a tie.
         expected = (_squares_by(rest, sizes) - squares) * max(odds, 1 / len(sizes))
-        if _TIMES_CHANCE * expected >= squares - total:
+        if times * expected >= squares - total:
             return True
     return False
 

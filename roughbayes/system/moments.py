@@ -9,11 +9,12 @@ from roughbayes.arrays import Array, Floats
 from roughbayes.columns.column import Column
 
 _YEAR = 365.25 * 86_400
-_LONGEST_RECORD = 30  # years; dates of birth and of building spread wider
+_LONGEST_RECORD = 20  # years; dates of birth and of building spread wider
+_MOST_BARE_YEARS = 10
 _FEWEST_MOMENTS = 3
 # Whole numbers that are a calendar: their range, and how much of it is a year.
 _CALENDARS = (
-    (1950, 2100, 1),
+    (1900, 2100, 1),
     (195001, 210012, 100),
     (19500101, 21001231, 10_000),
     (9e8, 2.2e9, _YEAR),
@@ -91,17 +92,18 @@ def _is_a_record(known: Floats, year: float, is_date: bool) -> bool:
     if len(moments) < _FEWEST_MOMENTS - is_date:
         return False
     early, late = moments[sizes.cumsum().searchsorted(np.array([0.01, 0.99]) * len(known))]
-    if late - early <= _LONGEST_RECORD * year:
-        return True
-    # A longer record is a series or a panel: about as many rows each time, at even steps.
-    return _are_even(np.diff(moments)) and _are_even(sizes)
+    if not is_date and year == 1:
+        # A year is as often that of a birth or of a car's model. Those are many, and thin out.
+        is_short = late - early <= _MOST_BARE_YEARS and sizes[1:-1].min() >= sizes.max() / 4
+    else:
+        is_short = late - early <= _LONGEST_RECORD * year
+    # A longer record is a series or a panel: at even steps, and as many rows each time.
+    steps, usual = np.diff(moments), np.median(sizes)
+    is_regular = np.mean(abs(steps - np.median(steps)) <= 0.1 * np.median(steps)) >= 0.75
+    is_planned = np.mean(abs(sizes - usual) <= np.sqrt(usual) / 3) >= 0.6  # closer than by chance
+    return bool(is_short or (is_regular and is_planned))
 
 
 def _are_on_the_calendar(known: Floats, year: float) -> bool:
     months = known // (year / 100) % 100 if year in (100, 10_000) else np.ones(1)
     return not (known % 1).any() and bool(months.min() >= 1 and months.max() <= 12)
-
-
-def _are_even(amounts: Array) -> bool:
-    usual = np.median(amounts)
-    return bool(np.mean(np.abs(amounts - usual) <= 0.1 * usual) >= 0.75)
