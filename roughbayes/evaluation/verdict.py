@@ -69,7 +69,7 @@ def findings(evaluation: Evaluation) -> Findings:
     bins = scores.calibration
     stated = float(np.average([b.probability for b in bins], weights=[b.rows for b in bins]))
     return Findings(
-        _verdict(evaluation, interval[0], targeting is not None),
+        _verdict(evaluation, interval, targeting is not None),
         n_tested,
         interval,
         evaluation.classes[int(guesses.argmax())],
@@ -101,7 +101,8 @@ def _calibration(stated: float, achieved: float, n_cases: float) -> Calibration:
     return "too sure" if stated > achieved else "too shy"
 
 
-def _verdict(evaluation: Evaluation, least: float, ranks: bool) -> Verdict:
+def _verdict(evaluation: Evaluation, interval: tuple[float, float], ranks: bool) -> Verdict:
+    least, most = interval
     scores, baseline = evaluation.predictor, evaluation.baseline
     if scores.n_cases < FEWEST_ROWS_TO_JUDGE:
         return "too few"
@@ -112,7 +113,8 @@ def _verdict(evaluation: Evaluation, least: float, ranks: bool) -> Verdict:
         is_better = scores.cost + _Z * scores.errors["cost"] < baseline.cost
     if is_better and not (ranks and evaluation.ranking_leads):
         return "better"
-    if ranks:
+    # Only a cut-off gives up accuracy on purpose. Else the model is plainly wrong about something.
+    if ranks and (evaluation.cutoff or most >= baseline.accuracy):
         return "ranks"
     is_ahead = scores.accuracy > baseline.accuracy + 0.05
     return "too few" if is_ahead and scores.n_cases < _FEWEST_ROWS_TO_DISMISS else "no better"

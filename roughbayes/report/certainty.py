@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 from roughbayes import rough
+from roughbayes.reading.source import Source
+from roughbayes.system.ordering import whole_system
 from roughbayes.system.system import OrderedSystem
 
 MOST_ROUGH_ROWS = 20_000
@@ -24,10 +26,13 @@ class Certainty:
     """What a blank means to these figures, if there is one."""
 
 
-def certainty(sample: OrderedSystem) -> Certainty:
+def certainty(sample: OrderedSystem, source: Source) -> Certainty:
     width = max(len(sample.attributes), 1)
     most = max(min(MOST_ROUGH_ROWS, _MOST_ROUGH_CELLS // width), _FEWEST_ROUGH_ROWS)
     system = sample.take(slice(most))
+    if sample.settings and sample.settings.markers:  # a sample does not know its blanks' markers
+        whole = whole_system(sample.scheme, source, sample.settings)
+        system = whole.take(slice(None, None, -(-len(whole) // most)))
     tested, exact = rough.noise_aware_reduct(system), rough.reduct(system)
     return Certainty(
         len(system),

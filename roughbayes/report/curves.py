@@ -99,7 +99,9 @@ def _scale(values: Floats, cuts: Floats) -> Scale | None:
         return None
     sizes = abs(np.clip(values, low, high))
     unit = np.quantile(sizes[sizes > 0], 0.1, method="nearest") if sizes.any() else math.inf
-    is_logarithmic = upper - lower < (high - low) / 4 and 1e-200 * high < unit < high / 50
+    are_cuts_crowded = len(cuts) > 2 and np.median(cuts) - low < (high - low) / 10
+    is_skewed = upper - lower < (high - low) / 4 or are_cuts_crowded
+    is_logarithmic = is_skewed and 1e-200 * high < unit < high / 50
     bare = Scale(low, high, unit if is_logarithmic else None)
     first, last = bare.bend(np.array([low, high]))
     start, width, n_bins = _bins(bare.bend(values) - first, last - first)

@@ -11,16 +11,17 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any
 
-from roughbayes.columns.column import Column
+from roughbayes.columns.cells import marker_values
+from roughbayes.columns.column import BLANK, Column
+from roughbayes.columns.format import ANY_RANGE, Format
 from roughbayes.errors import TableError
-from roughbayes.spelling import CLOCK
 from roughbayes.system.attribute import Attribute
 from roughbayes.system.view import units_of
 
 NUMBER_SHAPES = {
     "12": r"\d+",
-    "1.234": r"[1-9]\d{0,2}\.\d{3}",
-    "1,234": r"[1-9]\d{0,2},\d{3}",
+    "3.456": r"[1-9]\d{0,2}\.\d{3}",
+    "3,456": r"[1-9]\d{0,2},\d{3}",
     "2.5": r"\d*\.\d+",
     "2,5": r"\d*,\d+",
     "1,234,567.5": r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?",
@@ -42,63 +43,70 @@ _EXAMPLE_DAY = datetime(2024, 2, 1, tzinfo=UTC).timestamp()
 _EXAMPLE_TIME = 9 * 3600 + 30 * 60
 
 
-def entry_format(attribute: Attribute) -> dict[str, Any]:
-    """What `static/entries.js` needs in order to read a cell of this attribute's column."""
-    column = attribute.column
-    names = {"names": list(attribute.code_of_name.items())}
-    if not column.is_measured:
-        levels = list(zip(map(str, column.levels), attribute.members, strict=True))
-        pool = attribute.n_classes - 1 if attribute.is_pooled else None
-        return {**names, "levels": levels, "pool": pool}
-    low, high = _rounded_outwards(column)
-    units = units_of(column)
+def entry_format(column: Column, attribute: Attribute | None) -> dict[str, Any]:
+    """What `static/entries.js` needs in order to read a cell of this column.
+
+    A column has no `attribute` if the model uses only its parts.
+    """
+    own = column.format
+    common = {"names": list(attribute.code_of_name.items()) if attribute else []}
+    if attribute and not column.is_measured:
+        return common | {
+            "levels": list(zip(map(str, column.levels), attribute.members, strict=True)),
+            "pool": attribute.n_classes - 1 if attribute.is_pooled else None,
+            "markers": own.blanks,
+            "takesNoValue": column.read_one("n/a") == BLANK,
+        }
     # Columns that are written alike are asked once. Only the size of the range bears on reading.
-    size = math.copysign(10.0 if max(-column.low, column.high) > 2 else 1.0, 1)
-    return {
-        **names,
-        **_shapes(replace(column, name="", low=0.0, high=size)),
-        "range": [repr(low), repr(high)],
-        "rangeText": f"{units.show(low)} to {units.show(high)}",
+    size = 10.0 if max(-column.low, column.high) > 2 else 1.0
+    found = _shapes(replace(own, blanks=(), special=()), (-size, size) if attribute else ANY_RANGE)
+    low, high = _rounded_outwards(column)
+    show = units_of(column).show
+    return common | {
+        **found,
+        "markers": own.blanks,
+        "markerValues": marker_values(own.blanks, own.kind),
+        "takesNoValue": True,
+        "special": own.special,
+        "range": [low, high, f"{show(low)} to {show(high)}"] if attribute else None,
     }
 
 
 @lru_cache(256)
-def _shapes(column: Column) -> dict[str, Any]:
-    if column.kind == "date":
+def _shapes(own: Format, known: tuple[float, float]) -> dict[str, Any]:
+    def read(text: str) -> float:
+        try:
+            return own.parse_one(text, "", known)
+        except TableError:
+            return math.nan
+
+    if own.kind == "date":
         patterns = [
             pattern + ending
             for example, pattern in _DATE_SHAPES.items()
             for text, ending, time in (("", "", 0), (" 09:30", _TIME, _EXAMPLE_TIME))
-            if _read(column, example + text) == _EXAMPLE_DAY + time
+            if read(example + text) == _EXAMPLE_DAY + time
         ]
-        return {"moments": patterns, "wanted": "a date, such as 2024-02-01"}
-    if column.unit == CLOCK:
-        is_read = _read(column, "9:30") == _EXAMPLE_TIME
+        return {"moments": patterns, "wanted": "a real date, such as 2024-02-01"}
+    if own.kind == "clock":
+        is_read = read("9:30") == _EXAMPLE_TIME
         return {"moments": [_TIME.removeprefix("[ T]")] * is_read, "wanted": "a time, such as 9:30"}
-    affixes = dict.fromkeys([("", ""), ("", "%"), ("", column.unit), (column.unit, "")])
     spellings = [
-        [before, after, [_meaning(column, before, digits, after) for digits in NUMBER_SHAPES]]
-        for before, after in affixes
+        (before, after, [_meaning(d, read(f"{before}{d}{after}")) for d in NUMBER_SHAPES])
+        for before, after in dict.fromkeys([("", ""), ("", "%"), ("", own.unit), (own.unit, "")])
     ]
-    return {"spellings": spellings, "wanted": "a number"}
+    example = ("2,5" if own.decimal == "," else "2.5") + "%" * (own.unit == "%")
+    return {"spellings": spellings, "wanted": f"one number, such as {example}"}
 
 
-def _meaning(column: Column, before: str, digits: str, after: str) -> tuple[str, int] | None:
-    """The decimal mark and the power of ten with which the column reads digits of this shape."""
-    value = _read(column, f"{before}{digits}{after}")
+def _meaning(digits: str, value: float) -> tuple[str, int] | None:
+    """The decimal mark and the power of ten by which these digits came to be read as `value`."""
     for mark, other in (".,", ",."):
         plain = digits.replace(other, "").replace(" ", "").replace(mark, ".")
         for power in (0,) if "e" in plain else (0, -2):
             if plain.count(".") < 2 and value == float(f"{plain}e{power}" if power else plain):
                 return mark, power
     return None
-
-
-def _read(column: Column, text: str) -> float:
-    try:
-        return column.read_one(text)
-    except TableError:
-        return math.nan
 
 
 def _rounded_outwards(column: Column) -> tuple[float, float]:

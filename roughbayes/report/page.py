@@ -3,7 +3,6 @@
 import os
 from typing import Any
 
-from roughbayes.columns.opening import as_source
 from roughbayes.errors import SpecError
 from roughbayes.evaluation import Evaluation
 from roughbayes.evaluation.view import evaluation_data
@@ -16,6 +15,7 @@ from roughbayes.report.notes import notes
 from roughbayes.report.panel import panel_data
 from roughbayes.report.rows import first_rows
 from roughbayes.report.summary import Summary, summarize
+from roughbayes.system.rows import open_rows
 from roughbayes.system.view import decision_colours, units_of
 
 _STYLES = ("sections.css", "panel.css")
@@ -52,7 +52,7 @@ def write_report(
     """
     if isinstance(table, str | os.PathLike):
         check_outputs_beside(table, [path])
-    name, source = model.scheme.decision.name, as_source(table)
+    name, source = model.scheme.decision.name, open_rows(model.scheme, table, decided=True)
     if evaluation is not None and evaluation.decision != name:
         raise SpecError(
             f"The evaluation is of {evaluation.decision!r}, but the model predicts {name!r}."

@@ -1,12 +1,15 @@
 """The fitted tables and their words, as the what-if panel needs them to answer in a browser."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 
 from roughbayes.arrays import Floats, Ints
+from roughbayes.columns.column import Column
+from roughbayes.columns.parts import part_levels
 from roughbayes.model import Model
 from roughbayes.report.entries import NUMBER_SHAPES, entry_format
 from roughbayes.report.levels import level_range
@@ -19,6 +22,7 @@ from roughbayes.scoring.gaps import Gap, Span
 from roughbayes.scoring.scorer import Scorer
 from roughbayes.scoring.tables import Ruler
 from roughbayes.scoring.wording import describe_along
+from roughbayes.spelling import NO_VALUE
 from roughbayes.system.attribute import Attribute
 from roughbayes.system.system import Scheme
 from roughbayes.system.view import units_of
@@ -45,7 +49,8 @@ def panel_data(
         "classes": list(map(printable, scheme.decision.labels)),
         "units": asdict(units_of(scheme.decision.column)) if scheme.is_number else None,
         "numberShapes": list(NUMBER_SHAPES.values()),
-        "fields": [_field(at, scheme.attributes[at]) for at in order],
+        "noValue": sorted(NO_VALUE),
+        "fields": list(_fields(scheme, order)),
         "example": _example(scorer, order, example),
         "rules": [
             [_condition(scheme, own) for own in rule.conditions]
@@ -115,6 +120,7 @@ def _ruler(ruler: Ruler, counts: Floats) -> dict[str, Any]:
         "edges": _exact(ruler.edges.tolist()),
         "cuts": _exact(attribute.cuts),
         "nSteps": ruler.n_steps,
+        "blank": attribute.n_classes,
         "unknown": attribute.unknown,
         "phrases": [printable(text.removeprefix(attribute.name)) for text in described],
         "counts": counts.T.round(),
@@ -139,15 +145,34 @@ def _network(network: Network) -> dict[str, Any]:
     }
 
 
+def _fields(scheme: Scheme, order: Sequence[int]) -> Iterator[dict[str, Any]]:
+    """A field for each of the table's columns, followed by one for each part that is used of it."""
+    by_source: dict[str, list[int]] = defaultdict(list)
+    for at in order:
+        by_source[scheme.columns[at].source].append(at)
+    for source, positions in by_source.items():
+        if source not in scheme.names:
+            own = scheme.columns[positions[0]].format
+            whole = Column(source, "date" if own.kind == "date" else "numeric", format=own)
+            yield {"name": printable(source), "format": entry_format(whole, None), "options": []}
+        yield from (_field(at, scheme.attributes[at]) for at in sorted(positions))
+
+
 def _field(position: int, attribute: Attribute) -> dict[str, Any]:
+    column = attribute.column
     ranges = (level_range(attribute, level) for level in range(attribute.n_levels))
     names = zip(attribute.level_names, ranges, strict=True)
-    return {
+    field = {
         "name": printable(attribute.name),
         "position": position,
-        "format": {**entry_format(attribute), "blank": attribute.n_classes, "blanks": []},
+        "format": entry_format(column.by_itself, attribute),
         "options": [printable(f"{name} ({bounds})" if bounds else name) for name, bounds in names],
     }
+    if column.part:
+        places = map(column.by_itself.read_one, part_levels(column.part, column.format))
+        codes = attribute.code_of_level[list(places)].tolist() if not column.is_measured else None
+        field["part"] = {"kind": column.part, "of": printable(column.source), "codes": codes}
+    return field
 
 
 def _condition(scheme: Scheme, condition: Condition) -> dict[str, Any]:

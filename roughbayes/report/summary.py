@@ -98,7 +98,7 @@ def summarize(model: Model, source: Source, evaluation: Evaluation | None = None
         groups=None if is_dismissed else groups(model, source, tally.totals),
         gaps=gap_lines(model, sample),
         unseen=unseen_cases(model, source),
-        certainty=certainty(sample),
+        certainty=certainty(sample, source),
     )
 
 

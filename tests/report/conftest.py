@@ -130,7 +130,9 @@ def browser():
         pytest.skip("Chromium is not installed")
     with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
         playwright.selectors.set_test_id_attribute("data-test")
-        yield (running := playwright.chromium.launch(executable_path=program))
+        yield (
+            running := playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
+        )
         running.close()
 
 

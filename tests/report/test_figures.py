@@ -5,12 +5,11 @@ import re
 
 import numpy as np
 import pandas as pd
-import pytest
 
 import roughbayes as rb
-from roughbayes.report.attributes import profiles
-from roughbayes.report.histogram import histogram
-from roughbayes.views.figures import count, factor, fixed, percent
+from roughbayes.report.curves import curve, histogram
+from roughbayes.views.figures import Units, count, factor, fixed, percent
+from roughbayes.views.rendering import clipped
 
 
 def test_rounding_never_claims_all_or_none():
@@ -31,21 +30,17 @@ def test_counts_and_factors_read_well():
     ]  # fmt: skip
 
 
-@pytest.mark.parametrize("bayes", ["weighted", "naive", "augmented"])
-def test_the_nomogram_is_the_change_in_the_models_odds(bayes, penguins):
-    model = rb.fit(penguins, "species", bayes=bayes, rules="none")
+def test_a_quantity_keeps_its_unit():
+    assert Units(span=900, before="$").change(-1234.5) == "−$1,234"
+    assert Units("percent", 0.5, after="%").show(0.1234) == "12.3%"
+    assert Units("percent", 0.5, after="%").size(0.02) == "2 points"
+    assert Units("date", 1e8).show(86_400 * 365) == "1971-01-01"
+    assert Units("date", 1e8).size(86_400 * 3.5) == "3.5 days"
 
-    def log_odds(row):
-        shares = model.predict_proba(row).to_numpy()[0]
-        return np.log(shares / (1 - shares))
 
-    ranked = profiles(model.scorer)
-    assert sum(profile.share for profile in ranked) == pytest.approx(1)
-    assert ranked[-1].attribute.name in ("year", "sex", "body_mass_g")
-    for profile in ranked:
-        for level in profile.levels:
-            change = log_odds({profile.attribute.name: level.name}) - log_odds({})
-            assert level.evidence == pytest.approx(change, abs=1e-5)
+def test_long_labels_that_begin_alike_are_cut_differently():
+    labels = [clipped(f"Northern warehouse number {n}", 9) for n in (1, 2)]
+    assert labels == ["No…mber 1", "No…mber 2"]
 
 
 def chart_of(values):
@@ -62,6 +57,15 @@ def test_evenly_spread_whole_numbers_give_even_bars():
 def test_a_long_tail_gets_a_log_scale_that_keeps_the_cuts_apart():
     chart = chart_of(np.random.default_rng(0).lognormal(0, 3, 500))
     places = [place for place, _ in chart.cuts]
-    assert chart.is_logarithmic
+    assert chart.scale.unit
     assert places == sorted(places)
     assert 0 < places[0] < places[-1] - 0.3 < 0.7
+
+
+def test_a_curve_rises_up_the_chart_within_its_band():
+    scale = chart_of(np.arange(100.0)).scale
+    effects = np.linspace(-1, 1, len(scale.steps)) + np.array([[0], [-0.5], [0.5]])
+    drawn = curve(scale, 0, effects, reach=2)
+    line, band = (np.array(path[1:].split(), float)[1::2] for path in (drawn.line, drawn.band))
+    assert (line[0], line[-1], band[0], band[-1]) == (75, 25, 87.5, 62.5)
+    assert not curve(scale, 0, effects * [[1], [np.nan], [np.nan]], reach=2).band

@@ -52,11 +52,9 @@ def test_small_risky_classes_are_listed_and_flukes_do_not_lead(loans_page, loans
 
 
 def test_a_driver_that_the_reduct_lacks_is_explained(penguins, report, text_of):
-    table = penguins.assign(twin=penguins.flipper_length_mm * 2)
+    table = penguins.dropna().assign(twin=penguins.bill_length_mm * 2)
     text = text_of(report(rb.fit(table, "species"), table), "certainty")
-    assert re.search(
-        "The model leans on .*(twin|flipper_length_mm).* A reduct keeps just one", text
-    )
+    assert re.search("The model leans on .*(twin|bill_length_mm).* A reduct keeps just one", text)
 
 
 def test_on_noise_the_verdict_holds_all_the_way_down(noise, report, text_of):
@@ -96,7 +94,7 @@ def test_another_table_gets_the_models_true_score(penguins, report, text_of):
     swapped = penguins.replace({"species": {"Adelie": "Gentoo", "Gentoo": "Adelie"}})
     right = (model.predict(swapped) == swapped.species).mean()
     text = text_of(report(model, swapped, quick=False), "findings")
-    assert f"It is right for {right:.0%} of this table’s rows" in text
+    assert f"The model is right for {right:.0%} of this table’s rows" in text
     assert re.search("not fitted on this table.*does not hold on this table", text)
 
 
@@ -112,7 +110,7 @@ def test_later_rows_lead_where_they_score_worse(report, text_of):
     table = pd.DataFrame({"day": days, "x": random.normal(size=600)})
     table["y"] = np.where((table.x > 0) ^ (np.arange(600) > 480), "up", "down")
     text = text_of(report(rb.fit(table, time="day", **QUICK), table, quick=False), "findings")
-    assert re.search("on later rows.*on the latest rows by day, and .* drawn at random", text)
+    assert re.search("of later rows.*on the latest rows by day, and .* drawn at random", text)
 
 
 def test_pinned_rules_say_when_the_table_contradicts_them(penguins, report, text_of):

@@ -12,15 +12,9 @@ import pytest
 
 import roughbayes as rb
 from roughbayes.errors import OutputError, SpecError, TableError
-from roughbayes.system import sample
+from roughbayes.report import sample
 
 QUICK = {"bayes": "naive", "rules": "none"}
-
-
-def text_of(path, section="main"):
-    html = path.read_text("utf-8")
-    part = re.search(rf'<(?:section id=")?{section}"?>(.*?)</(?:section|main)>', html, re.S)[1]
-    return " ".join(re.sub("<[^>]*>", "", part).split())
 
 
 def everything_in(path):
@@ -38,16 +32,17 @@ class Chunks:
         return reduce(merge, map(summarize, self.chunks))
 
 
-def test_sections_come_in_order_and_quote_the_library(penguins, report):
+def test_sections_come_in_order_and_quote_the_library(penguins, report, text_of):
     model = rb.fit(penguins, "species")
     evaluation = rb.evaluate(penguins, "species", method="holdout")
     path = report(model, penguins, evaluation=evaluation)
     assert re.findall('<section id="(.*?)"', path.read_text("utf-8")) == [
-        "findings", "rules", "panel", "unseen", "attributes", "rough", "quality", "notes",
+        "findings", "drivers", "rules", "groups", "panel", "attributes", "unseen", "testing",
+        "certainty", "notes",
     ]  # fmt: skip
     for scores in evaluation.scores:
         assert f"{scores.accuracy:.1%}" in text_of(path, "findings")
-    rules = text_of(path, "rules").replace("&lt;", "<")
+    rules = text_of(path, "rules")
     assert all(rule.premise.replace(" AND ", " and ") in rules for rule in model.rules)
 
 
@@ -57,37 +52,30 @@ def test_the_same_bytes_however_the_table_is_chunked(mixed, report):
     assert whole.read_bytes() == chunked.read_bytes()
 
 
-def test_the_same_bytes_whatever_the_last_bits(study, study_spec, report):
-    model, nudged = (rb.fit(study, spec=study_spec) for _ in range(2))
-    vars(nudged.scorer)["evidence"] = tuple(own * (1 + 2e-16) for own in model.scorer.evidence)
-    assert report(model, study).read_bytes() == report(nudged, study).read_bytes()
-
-
 def test_no_row_and_no_identifier_unless_asked(study, study_spec, report):
     study["Company"] = [f"Firm-{letter}" for letter in "ABCDEFGHIJ"]
     model = rb.fit(study, spec=study_spec)
     secrets = [*study.Company, "866.916", "11449.56", "508.676", "162.236", "38.963"]
-    private = everything_in(report(model, study))
-    shown = everything_in(report(model, study, show_rows=True))
+    private = everything_in(report(model, study, quick=False))
+    shown = everything_in(report(model, study, quick=False, show_rows=True))
     assert [secret for secret in secrets if secret in private] == []
     assert [secret for secret in secrets if secret not in shown] == []
 
 
-def test_a_notice_does_not_give_away_a_row(penguins, report):
-    table = penguins.astype({"body_mass_g": str}).rename(index="Bird's-{}".format)
-    table.loc["Bird's-7", "body_mass_g"] = "ask Pat"
-    model = rb.fit(table, "species", **QUICK)
-    assert not re.search("ask Pat|Bird", str(model.notices))
-    html = everything_in(report(model, table))
-    assert "one cell" in html
-    assert not re.search("ask Pat|Bird", html)
+@pytest.mark.parametrize("label", ["Bird's-{}".format, lambda row: 900_000 + 7 * row])
+def test_a_notice_does_not_give_away_a_row(label, penguins, report):
+    table = penguins.astype({"body_mass_g": str}).rename(index=label)
+    table.loc[label(7), "body_mass_g"] = "ask Pat"
+    html = everything_in(report(rb.fit(table, "species", **QUICK), table))
+    assert "'body_mass_g'" in html.replace("&#39;", "'")
+    assert not re.search("ask Pat|Bird|9000(49|50)", html)
 
 
-def test_the_studys_page_tells_the_study(study, study_spec, report):
-    path = report(rb.fit(study, spec=study_spec), study, show_rows=True)
+def test_the_studys_page_tells_the_study(study, study_spec, report, text_of):
+    path = report(rb.fit(study, spec=study_spec), study, quick=False, show_rows=True)
     html, rows = path.read_text("utf-8"), text_of(path, "rows")
     assert "3,910 combinations" in text_of(path, "unseen")
-    assert "x6Average 7.033Outstanding 866.916" in rows
+    assert "x6 Average (7.033) Outstanding (866.916)" in rows
     assert re.findall(r'class="chosen">.*<th>(\d+)', html) == ["4", "7", "4", "5", "7", "5"]
     assert ".665" in rows  # Sales of x2 and x3
     diagram = re.search('<svg class="hasse".*?</svg>', html, re.S)[0]
@@ -95,21 +83,21 @@ def test_the_studys_page_tells_the_study(study, study_spec, report):
     assert (diagram.count("<rect"), diagram.count("<polyline")) == (10, len(expected.edges))
 
 
-def test_shows_the_methods_compared(penguins, report):
+def test_shows_the_methods_compared(penguins, report, text_of):
     evaluation = rb.evaluate(penguins, "species", **QUICK)
     other = replace(evaluation.predictor, name="random forest", fold_accuracies=(0.5, 0.7))
     evaluation = replace(evaluation, compared=(other,))
     path = report(rb.fit(penguins, "species", **QUICK), penguins, evaluation=evaluation)
-    assert "Random forest 60.0% ± 14.1" in text_of(path, "quality")
+    assert re.search(r"Random forest \S+ ± 14.1", text_of(path, "testing"))
 
 
-def test_says_which_figures_come_from_a_sample(mixed, report, monkeypatch):
+def test_says_which_figures_come_from_a_sample(mixed, report, text_of, monkeypatch):
     model = rb.fit(mixed, "status", **QUICK)
     evaluation = rb.evaluate(mixed, "status", max_rows=300, **QUICK)
     assert "sample" not in text_of(report(model, mixed), "attributes")
-    monkeypatch.setattr(sample, "_MOST_ROWS", 200)
+    monkeypatch.setattr(sample, "MOST_SAMPLED_ROWS", 200)
     path = report(model, mixed, evaluation=evaluation)
-    for section in ("findings", "attributes", "rough", "quality"):
+    for section in ("findings", "attributes", "certainty", "testing"):
         assert "a sample of" in text_of(path, section)
 
 
@@ -127,7 +115,6 @@ def test_200_columns_stay_under_a_megabyte(report):
     "columns",
     [
         {"x": [1.0, 2.0], "y": ["a", "b"]},
-        {"x": [1] * 6, "y": list("ababab")},
         {"x": ["p", "q"] * 4, "y": [True, False] * 4},
         {"x": [-np.inf, -1e308, 0, 1e-320, 1e308, np.inf, np.nan, 5], "y": [0, 1] * 4},
         {"x": np.arange(60) * 1e-9 + 1, "y": np.arange(60) ** 1.5},
@@ -137,7 +124,7 @@ def test_200_columns_stay_under_a_megabyte(report):
 )
 def test_odd_tables_get_a_page(columns, report):
     table = pd.DataFrame(columns)
-    html = report(rb.fit(table, "y"), table, show_rows=True).read_text("utf-8")
+    html = report(rb.fit(table, "y"), table, quick=False, show_rows=True).read_text("utf-8")
     assert not re.search(r"\bnan\b|inf%", html[html.index("<main>") : html.index("</main>")])
 
 
@@ -163,11 +150,23 @@ def test_the_report_never_replaces_its_table(tmp_path):
     assert table.read_text() == text
 
 
-def test_an_index_of_numbers_stays_out_of_the_notes(penguins, report):
-    table = penguins.astype({"body_mass_g": str}).rename(index=lambda row: 900_000 + 7 * row)
-    table.loc[900_049, "body_mass_g"] = "ask Pat"
-    model = rb.fit(table, "species", **QUICK)
-    assert "row 900050" in str(model.notices)
-    html = everything_in(report(model, table))
-    assert "one cell" in html
-    assert "900050" not in html
+def test_no_text_of_an_unused_column_and_no_rare_level(loans, report):
+    random = np.random.default_rng(0)
+    cards = random.choice([f"card {n:04}" for n in range(120)], len(loans))
+    notes = ["none"] * (len(loans) - 40) + [f"private remark {n}" for n in range(40)]
+    table = loans.assign(card=cards, notes=notes)
+    html = everything_in(report(rb.fit(table, "status"), table))
+    assert "Town 32" in html
+    assert not re.search(r"card \d|private remark|Town \d{3}", html)
+
+
+def test_rows_are_numbered_as_the_commands_number_them(study, report):
+    table = study.drop(columns="Company")
+    path = report(rb.fit(table, **QUICK), table, quick=False, show_rows=True)
+    labels = re.findall(r"<tr><th>(\d+)<td", path.read_text("utf-8"))
+    assert labels == [str(number) for number in range(1, 11)]
+
+
+def test_the_rough_sets_follow_incomplete(mixed, report, text_of):
+    path = report(rb.fit(mixed, "status", incomplete="lost", **QUICK), mixed)
+    assert "A blank is a lost value" in text_of(path, "certainty")

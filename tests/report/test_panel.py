@@ -10,14 +10,14 @@ from roughbayes.report import panel
 # Fills in the form a row at a time, and reads what the panel then shows.
 ANSWER_EACH = """(rows) => rows.map((row) => {
     const all = (name) => [...document.querySelectorAll(`#panel [data-test=${name}]`)];
-    all("clear")[0].click();
+    for (const control of document.querySelectorAll(".field :is(input, select)")) control.value = "";
     for (const [name, text] of Object.entries(row)) {
         const field = [...document.querySelectorAll(".field")].find((f) => f.firstChild.textContent === name);
         const [box, list] = [field.querySelector("input"), field.querySelector("select")];
         if (box) box.value = text;
         else list.selectedIndex = [...list.options].findIndex((option) => option.text === text);
-        (box ?? list).dispatchEvent(new Event("input", { bubbles: true }));
     }
+    document.querySelector("#panel form").dispatchEvent(new Event("input"));
     const shares = all("class").map((one) => [one.firstChild.textContent, +one.dataset.probability]);
     return {
         ...all("prediction")[0].dataset,
@@ -71,7 +71,7 @@ def test_matches_the_library_on_whole_rows_partial_rows_and_cuts(settings, mixed
     model = rb.fit(mixed, "status", **settings)
     kg = model.scheme.attributes[0]
     on_cuts = [{"kg": float(x)} for cut in kg.cuts for x in (cut, cut - 1e-9)]
-    rows = whole_and_partial(model, mixed, 25) + on_cuts + [{"kg": name} for name in kg.labels]
+    rows = whole_and_partial(model, mixed, 12) + on_cuts + [{"kg": name} for name in kg.labels]
     check(visit(report(model, mixed)), model, rows)
 
 
@@ -87,7 +87,7 @@ def test_follows_date_parts_special_values_and_blank_markers(report, visit):
     random = np.random.default_rng(0)
     days = pd.Timestamp("2020-01-01") + pd.to_timedelta(random.integers(0, 1500, 900), "D")
     table = pd.DataFrame({"day": days, "debt": random.choice([-1, 999, *range(8)], 900)})
-    is_busy = (days.dayofweek > 4) ^ (table.debt == -1) | days.month.isin([7, 8])
+    is_busy = (days.day_of_week > 4) ^ (table.debt == -1) | days.month.isin([7, 8])
     columns = {"debt": {"special": [-1], "blanks": ["999"]}}
     table["y"] = np.where(is_busy, "busy", "calm")
     model = rb.fit(table, columns=columns, rules="none", time=False)

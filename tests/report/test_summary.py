@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 import roughbayes as rb
-from roughbayes.columns.opening import as_source
 from roughbayes.report.summary import summarize
+from roughbayes.system.rows import open_rows
 
 
 @pytest.fixture(scope="module", params=["loans", "mixed", "houses", "noise"])
@@ -14,7 +14,7 @@ def case(request):
     table = request.getfixturevalue(request.param)
     model = rb.fit(table)
     evaluation = rb.evaluate(table, method="holdout", rules="none")
-    return table, model, summarize(model, as_source(table), evaluation)
+    return table, model, summarize(model, open_rows(model.scheme, table, decided=True), evaluation)
 
 
 def codes_of(attribute, table):
@@ -121,7 +121,7 @@ def test_only_noise_is_dismissed_and_then_nothing_is_claimed(case):
 def test_a_grid_shows_what_two_attributes_add_together(houses):
     model = rb.fit(houses)
     evaluation = rb.evaluate(houses, method="holdout", rules="none", interactions=False)
-    pair = summarize(model, as_source(houses), evaluation).pairs[0]
+    pair = summarize(model, open_rows(model.scheme, houses, decided=True), evaluation).pairs[0]
     grid = pd.DataFrame(dict(pair.lines), pair.columns)
     grid = grid if pair.down.name == "place" else grid.T
     assert {pair.down.name, pair.across.name} == {"area", "place"}

@@ -8,18 +8,29 @@ function readEntry(model, format, typed) {
   if (!text) return {};
   const named = format.names.find(([name]) => name === text);
   if (named) return { code: named[1] };
-  if (text === "?") return { code: format.blank, isBlank: true };
+  const blank = { isBlank: true, warning: `${text} stands for a blank here.` };
+  if (text === "?" || format.markers.includes(text)) return blank;
+  const isNoValue = format.takesNoValue && model.noValue.includes(text.toLowerCase());
+  if (isNoValue) return blank;
   if (format.levels) return readLevel(format, text);
   const value = format.moments ? readMoment(format, text) : readNumber(model, format, text);
-  if (Number.isNaN(value)) {
-    return { error: `“${text}” is not read here. Type ${format.wanted}, or choose a class.` };
-  }
-  if (format.blanks.includes(value)) {
-    return { code: format.blank, isBlank: true, warning: `${text} stands for a blank here.` };
-  }
-  const isOutside = value < +format.range[0] || value > +format.range[1];
-  const warning = `Outside the range that the model learnt from, ${format.rangeText}.`;
-  return { value, text, warning: isOutside ? warning : "" };
+  if (Number.isNaN(value)) return { error: `“${text}” is not read here. Type ${format.wanted}.` };
+  if (format.markerValues.includes(value)) return blank;
+  const special = format.special.indexOf(value);
+  if (special >= 0) return { isBlank: true, special };
+  const [low, high, range] = format.range ?? [];
+  const warning = `Outside the range that the model learnt from, ${range}.`;
+  const cell = { value, text, special: format.special.length };
+  return value < low || value > high ? { ...cell, warning } : cell;
+}
+
+// As columns/parts.py has it: the cell of a month, weekday, hour or special number, from the whole.
+function readPart({ kind, codes }, { value, special, isBlank }) {
+  if (kind === "special" && special !== undefined) return { code: codes[special] };
+  if (value === undefined) return { isBlank };
+  const moment = new Date(1000 * value);
+  if (kind === "hour") return { value: moment.getUTCHours(), text: `${moment.getUTCHours()}` };
+  return { code: codes[kind === "month" ? moment.getUTCMonth() : (moment.getUTCDay() + 6) % 7] };
 }
 
 function readNumber(model, format, text) {
@@ -56,9 +67,6 @@ function readLevel(format, text) {
   const alike = (test) => format.levels.filter(([level]) => test(level));
   const [same, folded] = [alike((own) => own === text), alike((own) => fold(own) === fold(text))];
   if (same.length || folded.length === 1) return { code: (same[0] ?? folded[0])[1] };
-  if (format.blanks.some((marker) => fold(marker) === fold(text))) {
-    return { code: format.blank, isBlank: true, warning: `${text} stands for a blank here.` };
-  }
   // The library also finds a level by the number that it spells, so that is not taken for new.
   const bare = (own) => fold(own).replace(/[.,]0+$|^[+0]+(?=.)|[^\p{L}\p{N}]/gu, "");
   const [near] = alike((own) => bare(own) === bare(text));

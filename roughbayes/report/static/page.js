@@ -10,14 +10,17 @@ function element(tag, attributes, ...children) {
 // What the reader chose lives in the history entry, so that it survives Back and a reload. The
 // browser's own restoring of controls is switched off, since it would not redraw what they govern.
 const kept = { ...history.state };
+let keeping;
 
+// Browsers limit how often the entry may be replaced, so quick changes are saved as one.
 function keep(changes) {
-  try {
-    history.replaceState(Object.assign(kept, changes), "");
-  } catch {
-    // Safari limits how often; the next change saves this one too.
-  }
+  Object.assign(kept, changes);
+  clearTimeout(keeping);
+  keeping = setTimeout(save, 300);
 }
+
+const save = () => history.replaceState(kept, "");
+addEventListener("beforeunload", save);
 
 // A list that chooses which one of several charts is in view.
 function startChooser(chooser) {

@@ -3,7 +3,8 @@
 const OPEN_FIELDS = 8;
 const SHOWN_CLASSES = 6;
 const SHOWN_REASONS = 6;
-const MOST_LISTED_LEVELS = 12;
+const MOST_LISTED_LEVELS = 13;
+const NOT_GIVEN = "(not given)";
 
 const grouped = (number) => Math.round(number).toLocaleString("en-US");
 const bar = (share, style) =>
@@ -44,23 +45,24 @@ function quantity({ kind, span, before, after }, value, isChange) {
 
 // A list of classes, a box to type in, or both. A list jumps to whatever is nearest to the keys
 // pressed, so levels that are many, or not all listed, get a box with suggestions.
-function makeField(model, { name, position, format, options }) {
-  const isLong = format.levels && (format.pool !== null || options.length > MOST_LISTED_LEVELS);
-  const message = element("p", { id: `rb-message-${position}`, role: "status", "data-test": "message" });
-  const select = element("select", { id: `rb-class-${position}` }, new Option("(not given)", ""));
+function makeField(model, { name, position, format, options, part }, number) {
+  const isOpen = format.levels && (format.pool !== null || options.length > MOST_LISTED_LEVELS);
+  const isLong = isOpen || !options.length;
+  const message = element("p", { id: `rb-message-${number}`, role: "status", "data-test": "message" });
+  const select = element("select", { id: `rb-class-${number}` }, new Option(NOT_GIVEN, ""));
   select.append(...options.map((text, code) => new Option(text, code)));
   const input = element("input", {
-    id: `rb-value-${position}`,
+    id: `rb-value-${number}`,
     type: "text",
     spellcheck: "false",
     autocapitalize: "off",
     "aria-describedby": message.id,
-    placeholder: isLong ? "(not given)" : "or a value",
+    placeholder: isLong ? NOT_GIVEN : "or a value",
   });
   const label = element("label", { for: isLong ? input.id : select.id }, name);
   const node = element("div", { class: "field" }, label);
   if (isLong) {
-    const list = element("datalist", { id: `rb-levels-${position}` });
+    const list = element("datalist", { id: `rb-levels-${number}` });
     list.append(...options.map((text) => new Option(text, text)));
     input.setAttribute("list", list.id);
     node.append(input, list, message);
@@ -71,9 +73,14 @@ function makeField(model, { name, position, format, options }) {
   select.oninput = () => (input.value = "");
   input.oninput = () => (select.value = "");
 
-  function read() {
+  // A part that is not given follows from its whole, whose cell is among `earlier`.
+  function read(earlier) {
     const isTyped = input.value.trim() !== "";
-    const chosen = select.value === "" ? {} : { code: +select.value };
+    const derived = part ? readPart(part, earlier.get(part.of)) : {};
+    const follows = derived.text ?? options[derived.code];
+    const hint = follows ? `(${follows}, from ${part.of})` : NOT_GIVEN;
+    if (part) isLong ? (input.placeholder = hint) : (select.options[0].text = hint);
+    const chosen = select.value === "" ? derived : { code: +select.value };
     const cell = isTyped ? readEntry(model, format, input.value) : chosen;
     message.textContent = cell.error ?? cell.warning ?? "";
     message.className = cell.error ? "fault" : "";
@@ -172,15 +179,15 @@ function meets(row, placed, { position, levels, cuts, low, high }) {
   return value !== undefined && levels.includes(reached(cuts, value));
 }
 
-function remarks(model, fields, row, placed) {
+function remarks(model, row, { placed, isReweighed }) {
   const holds = (conditions) => conditions.every((own) => meets(row, placed, own));
   const links = [...model.rules.keys()]
     .filter((at) => holds(model.rules[at]))
     .flatMap((at) => [", ", element("a", { href: `#rule-${at + 1}` }, `rule ${at + 1}`)]);
   const gap = model.gaps.find(({ conditions }) => holds(conditions));
-  const nKnown = fields.filter(({ position }) => placed[position].isKnown).length;
+  const nKnown = placed.filter(({ isKnown }) => isKnown).length;
   return [
-    `${nKnown} of ${fields.length} attributes known. `,
+    `The model knows ${nKnown} of its ${placed.length} attributes${isReweighed ? ", and weighs them for that" : ""}. `,
     ...(links.length ? ["This case fits ", ...links.slice(1), ". "] : []),
     ...(gap ? [element("mark", {}, `This case lies in a gap: no training row has ${gap.text}.`)] : []),
   ];
@@ -190,7 +197,7 @@ async function startPanel(panel) {
   const model = await unpack(panel.dataset);
   const part = (name) => panel.querySelector(`[data-test=${name}]`);
   const form = panel.querySelector("form");
-  const fields = model.fields.map((field) => makeField(model, field));
+  const fields = model.fields.map((field, number) => makeField(model, field, number));
   const nodes = fields.map(({ node }) => node);
   const more = part("more-fields");
   if (nodes.length > OPEN_FIELDS + 2) more.append(...nodes.splice(OPEN_FIELDS));
@@ -198,15 +205,16 @@ async function startPanel(panel) {
   part("fields").append(...nodes);
 
   function update() {
-    const row = model.attributes.map(() => ({}));
-    for (const field of fields) row[field.position] = field.read();
-    const faulty = fields.filter(({ position }) => row[position].error).map(({ name }) => name);
+    const cells = new Map();
+    for (const { name, read } of fields) cells.set(name, read(cells));
+    const row = model.attributes.map(({ name }) => cells.get(name));
+    const faulty = [...cells.keys()].filter((name) => cells.get(name).error);
     // The command refuses a row with a cell that it cannot read, and so gives no answer either.
     panel.classList.toggle("refused", faulty.length > 0);
     const found = explain(model, row);
     const tie = (model.isNumber ? showNumber : showClass)(model, part, found);
-    part("remarks").replaceChildren(tie, ...remarks(model, fields, row, found.placed));
-    for (const { position, show } of fields) show(found.placed[position].code);
+    part("remarks").replaceChildren(tie, ...remarks(model, row, found));
+    for (const { position, show } of fields) show(found.placed[position]?.code);
     if (faulty.length) {
       part("prediction").textContent = "No answer";
       part("probability").textContent = `until ${faulty.join(", ")} can be read`;

@@ -1,5 +1,5 @@
 // The library's scorer and explanations (scoring/), over what report/panel.py packs.
-// A row has a cell for each attribute: { value } or { code }, with isBlank for a blank, or {}.
+// A row has a cell for each attribute: { value }, { code }, { isBlank }, or {} if not given.
 
 async function inflate(text) {
   const bytes = Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
@@ -53,8 +53,8 @@ function decide(model, scores) {
 // Where each attribute lies on its ruler, its class there, and how far past the step's edge.
 function place(model, row) {
   const omitted = model.filled.filter((at) => row[at].isBlank).length;
-  return model.attributes.map(({ edges, cuts, nSteps, unknown, tolerated }, at) => {
-    let { value, code = unknown } = row[at];
+  return model.attributes.map(({ edges, cuts, nSteps, blank, unknown, tolerated }, at) => {
+    let { value, isBlank, code = isBlank ? blank : unknown } = row[at];
     if (value === undefined) {
       if (code === unknown - 1 && omitted > (tolerated ?? Infinity)) code = unknown;
       return { place: nSteps + code, code, isKnown: code !== unknown, beyond: 0 };
@@ -82,7 +82,8 @@ function explain(model, row) {
   }
   const bias = prior.map((score, k) => band.start[k] - score);
   if (bias.some(Boolean)) reasons.push({ text: "the model’s overall correction", scores: bias });
-  if (!model.isNumber) return { reasons, placed };
+  const found = { reasons, placed, isReweighed: known > 0 && band !== model.bands[0] };
+  if (!model.isNumber) return found;
 
   const least = model.least ?? -Infinity;
   const [total] = addUp(reasons);
@@ -90,7 +91,7 @@ function explain(model, row) {
   const prediction = Math.max(total, least);
   const [at, below, above] = band.interval ?? [[0], [0], [0]];
   const low = Math.max(prediction - interpolate(prediction, at, below), least);
-  return { reasons, placed, interval: [low, prediction + interpolate(prediction, at, above)] };
+  return { ...found, interval: [low, prediction + interpolate(prediction, at, above)] };
 }
 
 function tableTerms(model, band, placed, row) {
