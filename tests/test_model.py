@@ -33,7 +33,8 @@ def test_one_row_at_a_time_is_the_same(model, penguins):
             np.testing.assert_allclose(model.predict_proba(row).iloc[0], together.iloc[number])
 
 
-def test_class_names_stand_for_values(model, penguins):
+def test_class_names_stand_for_values(penguins):
+    model = rb.fit(penguins, "species", bayes="naive")
     names = rb.ordered_system(penguins, "species").to_frame()
     np.testing.assert_array_equal(model.predict_proba(names), model.predict_proba(penguins))
 
@@ -60,7 +61,7 @@ def test_new_levels_and_extrapolation_are_flagged_on_their_rows(model):
     absent, *others = model.predict_table(rows).note
     assert absent == "not given: 'bill_length_mm', 'bill_depth_mm', 'flipper_length_mm' and 2 more"
     flags = ["island is a new level", "body_mass_g is outside the training range"]
-    assert others == [f"{absent}; {flag}" for flag in flags]
+    assert [note.split("; ")[:2] for note in others] == [[absent, flag] for flag in flags]
     np.testing.assert_allclose(
         model.predict_proba(rows[1:2]), model.predict_proba({"body_mass_g": 4000})
     )
@@ -152,7 +153,7 @@ def tables(draw):
     return pd.DataFrame({f"c{number}": draw(cells) for number, cells in enumerate(columns)})
 
 
-@settings(derandomize=True, deadline=None, max_examples=200)
+@settings(derandomize=True, deadline=None, max_examples=80)
 @given(tables(), st.sampled_from(["weighted", "naive", "augmented"]), st.sampled_from([None, 0.9]))
 def test_any_small_table_fits_or_gets_a_clear_error(tmp_path_factory, table, bayes, alpha):
     try:

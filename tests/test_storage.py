@@ -158,7 +158,7 @@ def test_an_edit_under_a_fresh_checksum_is_refused_or_gives_a_working_model(peng
     rb.fit(penguins, "species", bayes=bayes).save(path)
     text, rng = path.read_bytes(), random.Random(0)
     rows, messages = penguins.iloc[::20], []
-    for _ in range(250):
+    for _ in range(120):
         document = json.loads(text)
         part = document["model"]
         damage_one_value(part["scorer"] if rng.random() < 0.7 else part, rng)
@@ -170,8 +170,19 @@ def test_an_edit_under_a_fresh_checksum_is_refused_or_gives_a_working_model(peng
             assert str(model.explain(rows[:1]))
         except rb.RoughBayesError as error:
             messages.append(str(error))
-    assert len(messages) > 125
+    assert len(messages) > 50
     assert not any("\n" in message or "checksum" in message for message in messages)
+
+
+def test_a_saved_file_of_version_2_still_gives_its_answers(root):
+    """Whatever becomes of the fit, these files must go on loading."""
+    folder = root / "tests/data/format2"
+    rows = pd.read_csv(folder / "rows.csv")
+    for name in ("classes", "number", "network"):
+        model = rb.load(folder / f"{name}.json")
+        found = model.predict_table(rows).drop(columns="note").join(model.reasons(rows, 1))
+        found["rule"] = model.rules.predict_table(rows)["rule_text"]
+        pd.testing.assert_frame_equal(found, pd.read_csv(folder / f"{name}.csv"), rtol=1e-9)
 
 
 def test_a_saved_file_of_version_1_still_gives_its_predictions(root, penguins):

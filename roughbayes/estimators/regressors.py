@@ -19,9 +19,9 @@ class RoughBayesRegressor(RegressorMixin, TableEstimator):
     Each parameter is the key of the spec that has its name, and overrides `spec`.
 
     >>> X = pd.DataFrame({"rooms": [1, 2, 3, 4] * 25, "town": ["Ash", "Elm"] * 50})
-    >>> regressor = RoughBayesRegressor().fit(X, 100 * X["rooms"])
-    >>> regressor.predict(X[:2]).round(-1)
-    array([100., 200.])
+    >>> regressor = RoughBayesRegressor().fit(X, [100, 200, 300, 400] * 25)
+    >>> regressor.predict(X[:2]).round(-1).tolist()
+    [100.0, 200.0]
     """
 
     def __init__(

@@ -60,6 +60,8 @@ class RuleSet:
     """Shape (rules + 1, classes): training rows by the first rule that fired; last, by none."""
     spreads: tuple[Spread, ...] = ()
     """For a number: its mean and range over the same rows, or over all if there were none."""
+    is_in_turn: bool = False
+    """Whether even dominance rules each decide alone, as those in a file of format 1 do."""
 
     @classmethod
     def counted(cls, scheme: Scheme, rules: Sequence[Rule], counts: RuleCounts) -> "RuleSet":
@@ -253,7 +255,7 @@ class RuleSet:
     @cached_property
     def is_joint(self) -> bool:
         """Whether these are dominance rules, of which the first that fires speaks for them all."""
-        return any(rule.kind in SIDES for rule in self.rules)
+        return not self.is_in_turn and any(rule.kind in SIDES for rule in self.rules)
 
     def predict(self, rows: Rows) -> pd.Series:
         """What the rules alone conclude for each row: a class, or a number."""

@@ -7,7 +7,7 @@ from itertools import compress
 import numpy as np
 import pandas as pd
 
-from roughbayes.arrays import Floats
+from roughbayes.arrays import Floats, Mask
 from roughbayes.columns.column import Label
 from roughbayes.rules.rule import Rule
 from roughbayes.rules.ruleset import RuleSet
@@ -202,7 +202,7 @@ class Explainer:
             (Reason("prior", "starting point", prior, scorer.totals), *terms),
             {number: rule for number, rule in enumerate(self.rules, 1) if rule.matches(codes)[0]},
             self.rules.conclusions,
-            tuple(compress(scheme.names, is_unknown)),
+            _unknown_names(scheme, is_unknown),
             tuple(filter(None, remarks)),
             self.policy,
             interval,
@@ -245,6 +245,13 @@ class Explainer:
         return Reason(
             "pair" if len(phrases) == 2 else "joint", " AND ".join(phrases), scores, counts
         )
+
+
+def _unknown_names(scheme: Scheme, is_unknown: Mask) -> tuple[str, ...]:
+    """A special number is blank to its column's curve, but its own attribute knows it."""
+    known = compress(scheme.columns, ~is_unknown)
+    special = {column.source for column in known if column.part == "special"}
+    return tuple(name for name in compress(scheme.names, is_unknown) if name not in special)
 
 
 def _chosen_and_rival(policy: Policy, scores: Floats) -> tuple[int, int]:

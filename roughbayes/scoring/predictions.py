@@ -54,12 +54,12 @@ def prediction_table(
     parts, index = map_values(scheme, frame, answer)
     found = _joined([figures for figures, _ in parts])
     columns: dict[str, Any] = {name: own for name, own in found.items() if name not in _CAUTIONS}
-    if not scheme.is_number:
-        columns["prediction"] = label_rows(scheme, found["prediction"], index).array
     if defers:
-        # Nullable, so that integers stay integers.
-        columns["prediction"] = pd.array(columns["prediction"].to_numpy())
-        columns["prediction"][found["deferred"]] = None
+        labels = pd.array(scheme.outcomes.to_numpy())  # nullable, so that integers stay integers
+        codes = np.where(found["deferred"], -1, found["prediction"])
+        columns["prediction"] = labels.take(codes, allow_fill=True)
+    elif not scheme.is_number:
+        columns["prediction"] = label_rows(scheme, found["prediction"], index).array
     columns["note"] = pd.concat([notes for _, notes in parts]).array
     return pd.DataFrame(columns, index, copy=False)
 

@@ -1,8 +1,9 @@
 """The one scorer: a band's start + Σ weight × table, whatever fitted the tables."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -55,6 +56,10 @@ class Scorer:
         marks = tuple(map(partial(find_landmarks, weights=weights), fitted.rulers, counts, values))
         scorer = cls(sample.scheme, fitted, tuple(counts), totals, np.zeros(len(counts)), marks)
         return replace(scorer, influence=scorer._influence_on(rows))
+
+    def __getstate__(self) -> dict[str, Any]:
+        """What is cached is several times the size of the tables, and is soon made again."""
+        return {field.name: getattr(self, field.name) for field in fields(self)}
 
     @cached_property
     def omissions(self) -> Omissions:

@@ -1,11 +1,13 @@
 """The model file: versioned JSON that holds classes, rules and fitted tables, and no rows."""
 
+import numpy as np
 from pydantic import ValidationError
 
 from roughbayes.errors import ModelFileError
 from roughbayes.files import FilePath
 from roughbayes.storage.contents import Contents
 from roughbayes.storage.envelope import read_body, write_body
+from roughbayes.storage.format1 import migrate
 from roughbayes.storage.plain import from_plain, to_plain
 from roughbayes.storage.soundness import check_contents
 
@@ -19,13 +21,9 @@ def read_contents(path: FilePath) -> Contents:
     """Read a model file of any version, and check all of it. No code in it is run."""
     version, body = read_body(path)
     try:
-        if version == 1:
-            from roughbayes.storage.format1 import migrate  # few files need it, and it is slow
-
-            contents = migrate(body)
-        else:
-            contents = from_plain(body)
-        check_contents(contents)
+        with np.errstate(all="raise", under="ignore"):
+            contents = migrate(body) if version == 1 else from_plain(body)
+            check_contents(contents)
         return contents
     except ValidationError as error:
         first = error.errors()[0]

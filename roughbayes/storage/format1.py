@@ -40,8 +40,7 @@ def migrate(body: Any) -> Contents:
     """The same probabilities and rules, from the plain data of a format-1 file."""
     old = validated(_Model, {**body, "scorer": {**body["scorer"], "scheme": _scheme(body)}})
     scheme, n_attributes = old.scorer.scheme, len(old.scorer.scheme.attributes)
-    with np.errstate(all="raise", under="ignore"):
-        fitted, influence = old.scorer.fitted(), old.scorer.influence()
+    fitted, influence = old.scorer.fitted(), old.scorer.influence()
     counts = old.scorer.counts[:n_attributes]
     landmarks = tuple(map(find_landmarks, fitted.rulers, counts))
     scorer = Scorer(scheme, fitted, counts, old.scorer.totals, influence, landmarks)
@@ -58,7 +57,8 @@ def migrate(body: Any) -> Contents:
     settings = old.settings
     if scheme.decision.column.is_measured:
         settings = settings.model_copy(update={"task": "classify"})  # there was no other task
-    return Contents(settings, RuleSet(scheme, rules, old.decided), scorer, old.notices)
+    rule_set = RuleSet(scheme, rules, old.decided, is_in_turn=True)
+    return Contents(settings, rule_set, scorer, old.notices)
 
 
 def _scheme(body: Any) -> dict[str, Any]:

@@ -127,8 +127,14 @@ def _table_is_sound(table: Table, rulers: Sequence[Ruler], n_scores: int) -> boo
         len(table.axes) == 1
         and rulers[table.positions[0]].n_steps > 0
         and np.array_equal(table.axes[0], np.arange(len(table.axes[0])))
-        and _are_scores(table.slopes, *table.scores.shape)
+        and table.slopes.shape == table.scores.shape
+        and _are_scores(_widths(rulers[table.positions[0]]) * table.slopes, *table.scores.shape)
     )
+
+
+def _widths(ruler: Ruler) -> Array:
+    """For each place, as a column: half of how far a value can lie past its floor."""
+    return np.diff(ruler.floors / 2, append=ruler.floors[-1] / 2).clip(0)[:, None]
 
 
 def _band_is_sound(band: Band, n_tables: int, n_scores: int) -> bool:
@@ -182,7 +188,7 @@ def _are_counts(counts: Array, *shape: int) -> bool:
 
 
 def _are_scores(scores: Array, *shape: int) -> bool:
-    is_shaped = scores.shape == shape and scores.dtype.kind == "f"
+    is_shaped = scores.shape == shape and scores.dtype.kind in "fi"
     return is_shaped and float(abs(scores).max(initial=0)) <= _LARGEST_SCORE
 
 
