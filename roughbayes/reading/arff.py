@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from roughbayes.errors import TableError
 from roughbayes.reading.names import column_names
-from roughbayes.reading.pieces import Hints, Piece, TableFile, check_cells, frame_of, in_memory
+from roughbayes.reading.pieces import Hints, Piece, TableFile, check_cells, in_memory
 from roughbayes.reading.source import WEIGHT
 from roughbayes.reading.text import Text
 
@@ -59,7 +59,7 @@ def open_arff(text: Text) -> TableFile:
         columns[WEIGHT] = pa.array(weights)
     nominal, strings = (frozenset(n for n in names if named[n].type == t) for t in ("{", "string"))
     hints = Hints("arff", encoding=text.encoding, nominal=nominal, text=strings)
-    return TableFile(in_memory(Piece(frame_of(columns))), hints)
+    return TableFile(in_memory(Piece(columns)), hints)
 
 
 def _read_header(file: str, lines: Sequence[str]) -> tuple[list[_Attribute], int]:

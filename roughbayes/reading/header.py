@@ -311,7 +311,7 @@ def _vote(cell: str, column: Sequence[str], is_series: bool) -> str | None:
     """Which of the `_Votes` a cell gives, from the cells below it."""
     if not _is_telling(cell):
         return None
-    others = list(filter(_is_telling, column))
+    others = [own for own in column if own.lower() not in NO_VALUE]
     # The later half is data, even under many rows of titles.
     later = others[len(others) // 2 :][:12]
     n_levels, is_new = len(set(others)), cell not in others

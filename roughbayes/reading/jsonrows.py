@@ -18,7 +18,6 @@ from roughbayes.reading.pieces import (
     TableFile,
     check_cells,
     column_of,
-    frame_of,
     in_memory,
 )
 from roughbayes.reading.text import Text
@@ -57,7 +56,7 @@ def _parse_lines(text: Text, block: bytes, offset: int, _is_last: bool) -> Piece
         except pa.ArrowException:
             pass
         else:
-            return _piece(dict(zip(types, table.combine_chunks().columns, strict=True)))
+            return _piece({key: table[key].combine_chunks() for key in types})
     return _piece(_columns(text, _lines(text, block, offset)))
 
 
@@ -106,4 +105,4 @@ def _columns(text: Text, rows: Iterable[Any]) -> dict[str, Any]:
 
 
 def _piece(columns: dict[str, Any]) -> Piece:
-    return Piece(frame_of(dict(zip(column_names(list(columns)), columns.values(), strict=True))))
+    return Piece(dict(zip(column_names(list(columns)), columns.values(), strict=True)))

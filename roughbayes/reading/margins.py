@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from roughbayes.arrays import Mask
 from roughbayes.notices import Notice
 from roughbayes.reading.header import Header, Row, is_value
-from roughbayes.reading.pieces import Piece
+from roughbayes.reading.pieces import Piece, is_mixed
 
 LAST_ROWS = 200
 """How far up footnotes are looked for."""
@@ -65,52 +65,50 @@ def footer_notices(rows: Sequence[Row]) -> tuple[Notice, ...]:
     return (Notice(text, "footer", rows=len(notes)),) if notes else ()
 
 
-def tidy(rows: pd.DataFrame, header: Header, *, is_last: bool, to_predict: bool) -> Piece:
+def tidy(columns: dict[str, Any], header: Header, *, is_last: bool, to_predict: bool) -> Piece:
     """Without empty rows, copies of the header and a last row of totals.
 
     A file to predict keeps its totals, and rows of empty cells, but for a run that pads its end.
     """
-    n_given, notices = len(rows), []
-    is_empty = _rows_of(rows, [""] * rows.shape[1])
+    is_skipped, notices = _rows_of(columns, [""] * len(columns)), []
     if to_predict:
-        is_trailing = np.logical_and.accumulate(is_empty[::-1])[::-1]
-        is_empty = is_trailing & (is_last and rows.shape[1] > 1 and is_trailing.sum() > 1)
-    rows = rows[~is_empty] if is_empty.any() else rows
-    n_empty = n_given - len(rows)
-    if len(header.cells) > 1 and (is_copy := _rows_of(rows, header.cells)).any():
-        rows = rows[~is_copy]
+        is_trailing = np.logical_and.accumulate(is_skipped[::-1])[::-1]
+        is_skipped = is_trailing & (is_last and len(columns) > 1 and is_trailing.sum() > 1)
+    n_empty = int(is_skipped.sum())
+    if len(header.cells) > 1 and (is_copy := _rows_of(columns, header.cells)).any():
+        is_skipped |= is_copy
         notices.append(Notice("Rows that repeat the header are skipped.", "repeated_header"))
-    label = _total_label(rows) if is_last else None
+    kept = np.flatnonzero(~is_skipped)
+    label = _total_label(columns, kept[-1]) if is_last and len(kept) > 1 else None
     if label and not to_predict:
-        rows = rows.iloc[:-1]
+        kept = kept[:-1]
         notices.append(Notice(f"The last row, {label!r}, is skipped as totals.", "totals"))
-    return Piece(rows, n_empty, tuple(notices), bool(label) and to_predict)
+    if len(kept) < len(is_skipped):
+        columns = {name: cells.take(kept) for name, cells in columns.items()}
+    return Piece(columns, n_empty, tuple(notices), bool(label) and to_predict)
 
 
-def _rows_of(rows: pd.DataFrame, wanted: Row) -> Mask:
+def _rows_of(columns: dict[str, Any], wanted: Row) -> Mask:
     """Which rows hold just these cells. For an empty cell, spaces will do."""
-    found = np.ones(len(rows), bool)
-    for (_, cells), cell in zip(rows.items(), wanted, strict=False):
-        if cells.dtype == object:
+    found = np.ones(Piece(columns).n_rows, bool)
+    for cells, cell in zip(columns.values(), wanted, strict=False):
+        if is_mixed(cells):
             found &= [("" if own is None else own) == cell for own in cells]
-        elif not pa.types.is_string((own := pa.array(cells)).type):
-            found &= cells.isna().to_numpy() & (not cell)
-        else:
-            is_same = pc.equal(own, cell) if cell else pc.ascii_is_space(own)
+        elif pa.types.is_string(cells.type):
+            is_same = pc.equal(cells, cell) if cell else pc.ascii_is_space(cells)
             found &= np.asarray(is_same.fill_null(not cell))
+        else:
+            found &= np.asarray(cells.is_null()) & (not cell)
         if not found.any():
             break
     return found
 
 
-def _total_label(rows: pd.DataFrame) -> str | None:
-    """The first cell of the last row, if it alone says `Total` and numbers follow it."""
-    if len(rows) < 2:
+def _total_label(columns: dict[str, Any], at: int) -> str | None:
+    """The first cell of a row, if it alone says `Total` and numbers follow it."""
+    row = ((n, own[at] if is_mixed(own) else own[at].as_py()) for n, own in columns.items())
+    filled = ((name, str(cell)) for name, cell in row if cell is not None and str(cell).strip())
+    name, label = next(filled, ("", ""))
+    if not _TOTAL.fullmatch(label.strip()) or _rows_of({name: columns[name]}, [label]).sum() > 1:
         return None
-    last = ((cells, cells.iloc[-1]) for _, cells in rows.items())
-    filled = ((cells, c) for cells, c in last if not pd.isna(c) and str(c).strip())
-    cells, label = next(filled, (None, None))
-    if cells is None or not isinstance(label, str) or not _TOTAL.fullmatch(label.strip()):
-        return None
-    is_alone = (cells == label).sum() == 1
-    return label.strip() if is_alone and all(is_value(str(cell)) for _, cell in filled) else None
+    return label.strip() if all(is_value(cell) for _, cell in filled) else None

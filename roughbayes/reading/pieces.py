@@ -8,7 +8,6 @@ from datetime import date, datetime, time
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 
 from roughbayes.errors import LimitError, SpecError
@@ -80,12 +79,17 @@ class Hints:
 
 @dataclass(frozen=True, eq=False)
 class Piece:
-    """Some rows of a file. A column has an Arrow type, or holds objects if its types are mixed."""
+    """Some rows of a file."""
 
-    rows: pd.DataFrame
+    columns: Mapping[str, Any]
+    """Each is an Arrow array, or a NumPy array of objects if its cells are of mixed types."""
     n_empty_rows: int = 0
     notices: tuple[Notice, ...] = ()
     ends_in_totals: bool = False
+
+    @property
+    def n_rows(self) -> int:
+        return len(next(iter(self.columns.values()), ()))
 
 
 Job: TypeAlias = Callable[[], Piece]
@@ -115,15 +119,8 @@ def check_cells(file: str, n_rows: int, n_columns: int) -> None:
         )
 
 
-def frame_of(columns: Mapping[str, Any]) -> pd.DataFrame:
-    """Arrow arrays, and arrays of objects, as a frame. Nothing is copied."""
-    cells = {
-        name: pd.Series(own, dtype=object)
-        if isinstance(own, np.ndarray)
-        else pd.arrays.ArrowExtensionArray(own)
-        for name, own in columns.items()
-    }
-    return pd.DataFrame(cells, copy=False)
+def is_mixed(cells: Any) -> bool:
+    return isinstance(cells, np.ndarray)
 
 
 def column_of(cells: Sequence[Any]) -> Any:

@@ -2,25 +2,24 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial, reduce
 from itertools import accumulate
 from operator import add
 from typing import Any, TypeAlias, TypeVar
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from roughbayes.errors import TableError
 from roughbayes.files import FilePath
 from roughbayes.notices import Notice
+from roughbayes.reading.census import Census, Types, conformed
 from roughbayes.reading.cluster import on_workers
 from roughbayes.reading.folders import find_files
 from roughbayes.reading.formats import open_file
-from roughbayes.reading.names import check_width, is_unnamed, listed
-from roughbayes.reading.pieces import Flags, Job, Part, Piece, check_cells, frame_of
+from roughbayes.reading.names import check_width, listed
+from roughbayes.reading.pieces import Flags, Job, Part, Piece, check_cells
 from roughbayes.reading.source import WEIGHT, ahead, split_rows
 
 T = TypeVar("T")
@@ -31,7 +30,7 @@ HELD_BYTES = 2**29
 Progress: TypeAlias = Callable[[int, int | None], None]
 """Takes the rows done in this pass, and the rows in all, which the first pass does not know."""
 
-_BLANK_PARTITION = "__HIVE_DEFAULT_PARTITION__"
+_BLANK_PARTITIONS = ("", "__HIVE_DEFAULT_PARTITION__")
 
 
 def open_raw(
@@ -76,17 +75,17 @@ class RawTable:
         self.is_held = not on_cluster and sum(file.size for _, file in files) <= most
         self._held: list[tuple[int, Piece]] = []
 
-        surveys = self._survey()
-        whole = reduce(add, surveys)
-        *self._starts, self.n_rows = accumulate((own.n_rows for own in surveys), initial=0)
-        self._types = _common_types(whole)
+        censuses = self._take_census()
+        whole = reduce(add, censuses)
+        *self._starts, self.n_rows = accumulate((own.n_rows for own in censuses), initial=0)
+        self._types = whole.common_types()
         self.columns = [name for name in self._types if name != WEIGHT]
         if self.hints.format == "json":
             check_width(len(self.columns))
             check_cells(self._files[0], self.n_rows * self.is_held, len(self.columns))
         else:
-            self._check_same_columns(surveys)
-        ends = zip(self._starts, surveys, strict=True)
+            self._check_same_columns(censuses)
+        ends = zip(self._starts, censuses, strict=True)
         self.total_rows = [start + own.n_rows - 1 for start, own in ends if own.ends_in_totals]
         """The last rows of files to predict that look like totals."""
         notices = [*(notice for _, file in files for notice in file.notices), *whole.notices]
@@ -99,19 +98,15 @@ class RawTable:
         """The rows in order. There is always a chunk, even if it is empty."""
         n_done = 0
         for _, piece in self._held or self._pieces():
-            if len(piece.rows) or not self.n_rows:
-                yield from split_rows(_conformed(piece.rows, self._types, n_done))
-                self._progress(n_done := n_done + len(piece.rows), self.n_rows)
+            if piece.n_rows or not self.n_rows:
+                yield from split_rows(conformed([piece], self._types, n_done))
+                self._progress(n_done := n_done + piece.n_rows, self.n_rows)
             if not self.n_rows:
                 return
 
-    def map(self, work: Callable[[pd.DataFrame], T]) -> Iterator[T]:
-        """`work` on each chunk, in order, on this machine's cores and in flat memory."""
-        return ahead(work, self.chunks())
-
     def empty(self) -> pd.DataFrame:
         """The columns, with their types and no rows."""
-        return _conformed(pd.DataFrame(), self._types, 0)
+        return conformed([Piece({})], self._types, 0)
 
     def map_parts(
         self, work: Callable[[int, Iterator[pd.DataFrame]], T], merge: Callable[[T, T], T]
@@ -130,12 +125,11 @@ class RawTable:
     def fold(self, summarize: Callable[[pd.DataFrame], T], merge: Callable[[T, T], T]) -> T:
         if self.on_cluster:
             return self.map_parts(lambda _, chunks: reduce(merge, map(summarize, chunks)), merge)
-        return reduce(merge, self.map(summarize))
+        return reduce(merge, ahead(summarize, self.chunks()))
 
     def load(self) -> pd.DataFrame:
         """The whole table as one frame."""
-        first, *others = self.chunks()
-        return pd.concat([first, *others], ignore_index=True) if others else first
+        return conformed([piece for _, piece in self._held or self._pieces()], self._types, 0)
 
     def release(self) -> None:
         """Let go of the rows in memory. A later pass parses the files again."""
@@ -151,110 +145,40 @@ class RawTable:
         jobs = ((number, job) for number, part in enumerate(self._parts) for job in part())
         return ahead(lambda task: (task[0], task[1]()), jobs)
 
-    def _survey(self) -> list["_Survey"]:
-        """A survey of each part."""
+    def _take_census(self) -> list[Census]:
+        """That of each part."""
         if self.on_cluster:
-            return on_workers([partial(_survey_part, part) for part in self._parts], add)
-        surveys, n_rows = [_Survey()] * len(self._parts), 0
+            return on_workers([partial(_census_of, part) for part in self._parts], add)
+        censuses, n_rows = [Census()] * len(self._parts), 0
         for number, piece in self._pieces():
-            surveys[number] += _Survey.of(piece)
+            censuses[number] += Census.of(piece)
             if self.is_held:
                 self._held.append((number, piece))
-            self._progress(n_rows := n_rows + len(piece.rows), None)
-        return surveys
+            self._progress(n_rows := n_rows + piece.n_rows, None)
+        return censuses
 
-    def _check_same_columns(self, surveys: Sequence["_Survey"]) -> None:
+    def _check_same_columns(self, censuses: Sequence[Census]) -> None:
         columns = set(self.columns)
-        found = [(file, s) for file, s in zip(self._files, surveys, strict=True) if s.n_rows]
-        for file, survey in found[1:]:
-            if odd := sorted((survey.types.keys() ^ found[0][1].types.keys()) & columns):
+        found = [(file, s) for file, s in zip(self._files, censuses, strict=True) if s.n_rows]
+        for file, census in found[1:]:
+            if odd := sorted((census.types.keys() ^ found[0][1].types.keys()) & columns):
                 raise TableError(f"Only one of {found[0][0]} and {file} has {listed(odd)}.")
 
 
-@dataclass(frozen=True)
-class _Survey:
-    """What some pieces hold. Surveys add."""
-
-    n_rows: int = 0
-    n_empty_rows: int = 0
-    types: dict[str, frozenset[Any]] = field(default_factory=dict)
-    """For each column, its types in the pieces, each with whether it has a filled cell there."""
-    notices: tuple[Notice, ...] = ()
-    ends_in_totals: bool = False
-
-    @classmethod
-    def of(cls, piece: Piece) -> "_Survey":
-        types = {
-            name: frozenset([(cells.dtype, _is_filled(cells))])
-            for name, cells in piece.rows.items()
-        }
-        return cls(len(piece.rows), piece.n_empty_rows, types, piece.notices, piece.ends_in_totals)
-
-    def __add__(self, later: "_Survey") -> "_Survey":
-        return _Survey(
-            self.n_rows + later.n_rows,
-            self.n_empty_rows + later.n_empty_rows,
-            self.types | {n: self.types.get(n, own) | own for n, own in later.types.items()},
-            self.notices + later.notices,
-            later.ends_in_totals,
-        )
-
-
-def _is_filled(cells: pd.Series) -> bool:
-    return cells.dtype == object or pa.array(cells.array).null_count < len(cells)
-
-
-def _survey_part(part: Part) -> list[_Survey]:
-    return [reduce(add, (_Survey.of(job()) for job in part()))]
-
-
-def _common_types(survey: _Survey) -> dict[str, Any]:
-    """The type that holds each column in every piece. An empty column with no name is dropped."""
-    filled = {
-        n: {dtype for dtype, has_cells in own if has_cells} for n, own in survey.types.items()
-    }
-    kept = [name for name in filled if filled[name] or not is_unnamed(name)] or filled
-    return {n: _widest(filled[n] or {dtype for dtype, _ in survey.types[n]}) for n in kept}
-
-
-def _widest(dtypes: set[Any]) -> Any:
-    if len(dtypes) == 1:
-        return next(iter(dtypes))
-    if all(isinstance(dtype, pd.ArrowDtype) for dtype in dtypes):
-        schemas = [pa.schema({"cells": dtype.pyarrow_dtype}) for dtype in dtypes]
-        with suppress(pa.ArrowException):
-            return pd.ArrowDtype(pa.unify_schemas(schemas, promote_options="permissive").types[0])
-    return np.dtype(object)
-
-
-def _conformed(rows: pd.DataFrame, types: dict[str, Any], start: int) -> pd.DataFrame:
-    """With the whole table's columns and types, and its running numbers."""
-    if list(rows.dtypes.items()) != list(types.items()):
-        rows = frame_of({name: _cast(rows, name, dtype) for name, dtype in types.items()})
-    rows = rows.copy(deep=False)
-    rows.index = pd.RangeIndex(start, start + len(rows))
-    return rows
-
-
-def _cast(rows: pd.DataFrame, name: str, dtype: Any) -> Any:
-    is_filled = name in rows and _is_filled(rows[name])
-    if not isinstance(dtype, pd.ArrowDtype):
-        return rows[name].to_numpy(object, na_value=None) if is_filled else np.full(len(rows), None)
-    if is_filled:
-        return pa.array(rows[name].array).cast(dtype.pyarrow_dtype, safe=False)
-    return pa.repeat(1.0, len(rows)) if name == WEIGHT else pa.nulls(len(rows), dtype.pyarrow_dtype)
+def _census_of(part: Part) -> list[Census]:
+    return [reduce(add, (Census.of(job()) for job in part()))]
 
 
 def _work_on_part(
     number: int,
     part: Part,
-    types: dict[str, Any],
+    types: Types,
     start: int,
     work: Callable[[int, Iterator[pd.DataFrame]], T],
 ) -> T:
     def chunks(start: int) -> Iterator[pd.DataFrame]:
         for job in part():
-            rows = _conformed(job().rows, types, start)
+            rows = conformed([job()], types, start)
             start += len(rows)
             yield from split_rows(rows)
 
@@ -267,14 +191,12 @@ def _with_partition(partition: Iterable[tuple[str, str]], part: Part) -> Iterato
     def run(job: Job) -> Piece:
         piece = job()
         cells = {
-            name: pd.Series(
-                None if value in ("", _BLANK_PARTITION) else value,
-                piece.rows.index,
-                pd.ArrowDtype(pa.string()),
+            name: pa.repeat(
+                pa.scalar(None if value in _BLANK_PARTITIONS else value, pa.string()), piece.n_rows
             )
             for name, value in partition
-            if name not in piece.rows
+            if name not in piece.columns
         }
-        return replace(piece, rows=piece.rows.assign(**cells)) if cells else piece
+        return replace(piece, columns={**piece.columns, **cells})
 
     return (partial(run, job) for job in part())

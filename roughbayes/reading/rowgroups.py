@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from roughbayes.reading.names import changed_headings, column_names
-from roughbayes.reading.pieces import Flags, Hints, Job, Piece, TableFile, frame_of
+from roughbayes.reading.pieces import Flags, Hints, Job, Piece, TableFile
 from roughbayes.reading.source import CHUNK_ROWS
 from roughbayes.reading.unpacking import Stored, blaming
 
@@ -55,7 +55,7 @@ def _jobs(stored: Stored, places: dict[str, int], groups: list[int], step: int) 
 
 
 def _piece(table: pa.Table | pa.RecordBatch, places: dict[str, int]) -> Piece:
-    return Piece(frame_of({name: _plain(table.column(at)) for name, at in places.items()}))
+    return Piece({name: _plain(table.column(at)) for name, at in places.items()})
 
 
 def _plain(cells: pa.Array) -> pa.Array:

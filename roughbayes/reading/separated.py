@@ -16,7 +16,7 @@ from roughbayes.errors import TableError
 from roughbayes.reading.header import FIRST_ROWS, Header, find_header, is_value, n_rows_needed
 from roughbayes.reading.margins import LAST_ROWS, footer_notices, footer_start, tidy
 from roughbayes.reading.names import is_unnamed
-from roughbayes.reading.pieces import Flags, Hints, Piece, TableFile, frame_of
+from roughbayes.reading.pieces import Flags, Hints, Piece, TableFile
 from roughbayes.reading.text import Text, count_line_ends
 
 _CACHED_BYTES = 2**20  # Arrow parses twice as fast in steps that fit the processor's cache
@@ -156,8 +156,9 @@ class _Body:
         table = self._regular(block)
         if table is None or self._may_have_lost_rows(block, len(table)):
             table = self._irregular(block, offset)
-        rows = frame_of(dict(zip(self.header.names, table.columns, strict=True)))
-        piece = tidy(rows, self.header, is_last=is_last, to_predict=self.to_predict)
+        arrays = (cells.combine_chunks() for cells in table.columns)
+        columns = dict(zip(self.header.names, arrays, strict=True))
+        piece = tidy(columns, self.header, is_last=is_last, to_predict=self.to_predict)
         return replace(piece, notices=(*piece.notices, *footer_notices(notes)))
 
     def _may_have_lost_rows(self, block: bytes, n_rows: int) -> bool:
@@ -196,7 +197,9 @@ class _Body:
             table = pyarrow.csv.read_csv(
                 pa.py_buffer(block),
                 pyarrow.csv.ReadOptions(
-                    column_names=names, use_threads=False, block_size=_CACHED_BYTES
+                    column_names=names,
+                    use_threads=False,
+                    block_size=max(_CACHED_BYTES, 2**13 * len(names)),
                 ),
                 pyarrow.csv.ParseOptions(
                     delimiter=self.lines.separator,
@@ -212,7 +215,7 @@ class _Body:
             )
         except pa.ArrowInvalid:
             return None
-        return table.combine_chunks()
+        return table
 
     def _irregular(self, block: bytes, offset: int) -> pa.Table:
         """Row by row. A row that does not fit is an error."""

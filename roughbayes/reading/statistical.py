@@ -15,7 +15,6 @@ from roughbayes.reading.pieces import (
     Piece,
     TableFile,
     column_of,
-    frame_of,
     in_memory,
 )
 from roughbayes.reading.unpacking import Stored, blaming
@@ -55,5 +54,5 @@ def _labelled(form: FileFormat, frame: pd.DataFrame, labels: dict[str, Any]) -> 
             columns.append(column_of([None if v == "" else known.get(v, v) for v in values]))
         else:
             columns.append(pa.array(cells, from_pandas=True))
-    piece = Piece(frame_of(dict(zip(names, columns, strict=True))))
+    piece = Piece(dict(zip(names, columns, strict=True)))
     return TableFile(in_memory(piece), Hints(form, text=frozenset(names)))

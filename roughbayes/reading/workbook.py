@@ -18,7 +18,7 @@ from roughbayes.reading import pieces
 from roughbayes.reading.header import find_header, n_rows_needed
 from roughbayes.reading.margins import LAST_ROWS, footer_notices, footer_start, tidy
 from roughbayes.reading.names import pick_name
-from roughbayes.reading.pieces import Flags, Hints, TableFile, column_of, frame_of, in_memory
+from roughbayes.reading.pieces import Flags, Hints, TableFile, column_of, in_memory
 from roughbayes.reading.unpacking import Stored, blaming
 
 MAX_WORKBOOK_BYTES = 2**30
@@ -46,8 +46,8 @@ def open_workbook(stored: Stored, flags: Flags) -> TableFile:
     n_kept = footer_start(last, width, flags.like is not None)
     rows = rows[: len(rows) - len(last) + n_kept]
     columns = zip(*rows, strict=True) if rows else [()] * len(header.names)
-    frame = frame_of(dict(zip(header.names, map(_column, columns), strict=True)))
-    piece = tidy(frame, header, is_last=True, to_predict=flags.like is not None)
+    cells = dict(zip(header.names, map(_column, columns), strict=True))
+    piece = tidy(cells, header, is_last=True, to_predict=flags.like is not None)
     piece = replace(piece, notices=(*piece.notices, *footer_notices(last[n_kept:])))
     hints = Hints("workbook", has_header=bool(header.cells), headings=header.headings)
     return TableFile(in_memory(piece), hints, notices=(*notices, *header.notices))
