@@ -1,41 +1,36 @@
-"""Time reducts, LEM2 and dominance, the greedy reduct beside scikit-rough's.
+"""Time reducts, LEM2, MLEM2 and dominance, the greedy reduct beside scikit-rough's.
 
 scikit-rough needs older libraries, and so an environment of its own:
 
-    python -m venv /tmp/peer
-    /tmp/peer/bin/pip install scikit-rough==0.1.3 "scikit-learn==1.5.*" "numpy==1.26.*"
-    python benchmarks/rough.py --peer-python /tmp/peer/bin/python
+    python -m venv peer
+    peer/bin/pip install scikit-rough==0.1.3 "scikit-learn==1.5.*" "numpy==1.26.*"
+    python benchmarks/rough.py --peer-python peer/bin/python
 
-Times are wall seconds, the best of a few runs, so imports and the peer's compiling do not count.
+Times are CPU seconds, the best of a few runs, so imports and the peer's compiling do not count.
 """
 
 import argparse
-import json
-import resource
-import subprocess
-import sys
-import tempfile
-from pathlib import Path
+import time
 
 import numpy as np
 import pandas as pd
-from workloads import best_time
+from processes import peak_mebibytes, run_peer
+from sklearn.datasets import load_wine
+from sklearn.model_selection import StratifiedKFold, cross_val_score
+from workloads import best_time, numeric_table
 
 import roughbayes as rb
+from roughbayes.estimators import RuleClassifier
 
-RUNS = 3
-PEER = f"""
-import json, sys, time
-import numpy as np
+GREEDY = """
 from skrough.algorithms.reducts import get_approx_reduct_greedy_heuristic as greedy
 from skrough.disorder_measures import entropy
-
-cells, times = np.load(sys.argv[1]), []
-for _ in range({RUNS}):
-    start = time.perf_counter()
+cells, times = np.array(given), []
+for _ in range(3):
+    start = time.process_time()
     (found,) = greedy(cells[:, :-1], cells[:, -1], entropy, epsilon=0.0, seed=0)
-    times.append(time.perf_counter() - start)
-print(json.dumps([min(times), len(found.attrs)]))
+    times.append(time.process_time() - start)
+result = [min(times), len(found.attrs)]
 """
 
 
@@ -48,54 +43,69 @@ def nominal_table(n_rows):
     return pd.DataFrame(codes).add_prefix("a").assign(y=labels)
 
 
-def show(job, seconds, detail):
-    print(f"{job:56}{seconds:8.3f} s   {detail}", flush=True)
+def show(name, job, describe, runs=3):
+    seconds, result = best_time(job, runs, time.process_time)
+    print(f"{name:60}{seconds:8.3f} s   {describe(result)}", flush=True)
+    return seconds
 
 
-def time_peer(python, table):
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "cells.npy"
-        np.save(path, table.to_numpy())
-        return json.loads(subprocess.check_output([python, "-c", PEER, path]))
+def attributes(names):
+    return f"{len(names)} attributes"
+
+
+def rules(model):
+    return f"{len(model.rules):,} rules"
 
 
 def reducts(peer_python):
     table = nominal_table(100_000)
-    peer = None
-    if peer_python:
-        peer, size = time_peer(peer_python, table)
-        show("scikit-rough's greedy reduct, 100,000 × 20", peer, f"{size} attributes")
     system = rb.ordered_system(table, "y", alpha=1)
-    jobs = {
-        "from an ordered system": lambda: rb.rough.reduct(system),
-        "from the table": lambda: rb.rough.reduct(rb.ordered_system(table, "y", alpha=1)),
-    }
-    for start, job in jobs.items():
-        seconds, found = best_time(job)
-        ratio = f", {peer / seconds:.1f} times as fast" if peer else ""
-        show(f"Greedy reduct, 100,000 × 20, {start}", seconds, f"{len(found)} attributes{ratio}")
-    seconds, found = best_time(lambda: rb.rough.noise_aware_reduct(system))
-    show("Noise-aware reduct, 100,000 × 20", seconds, ", ".join(found))
+    seconds = show("Greedy reduct, 100,000 × 20", lambda: rb.rough.reduct(system), attributes)
+    if peer_python:
+        peer, size = run_peer(peer_python, GREEDY, table.to_numpy().tolist())
+        print(
+            f"  scikit-rough: {peer:.3f} s, {size} attributes; {peer / seconds:.1f} times as long"
+        )
+    show("  making the ordered system", lambda: rb.ordered_system(table, "y", alpha=1), len)
+    show(
+        "Noise-aware reduct, 100,000 × 20", lambda: rb.rough.noise_aware_reduct(system), attributes
+    )
+
+    is_blank = np.random.default_rng(1).random(table.shape) < 0.1
+    holed = rb.ordered_system(table.mask(is_blank).assign(y=table["y"]), "y", alpha=1)
+    name = "100,000 × 20, a tenth blank"
+    show(f"Dependency, {name}", lambda: rb.rough.approximate(holed).dependency, "{:.4f}".format)
+    show(f"Greedy reduct, {name}", lambda: rb.rough.reduct(holed), attributes, 1)
 
 
-def lem2():
-    table = nominal_table(10_000).astype("category")
-    seconds, model = best_time(lambda: rb.fit(table, "y", rules="lem2", bayes="naive"))
-    show("LEM2, 10,000 × 20, the whole fit", seconds, f"{len(model.rules):,} rules")
+def covering_rules():
+    levels, numbers = nominal_table(10_000).astype("category"), numeric_table(10_000)
+    for method, table in (("lem2", levels), ("mlem2", numbers)):
+        name = f"{method.upper()}, 10,000 × 20, the whole fit"
+        show(name, lambda m=method, t=table: rb.fit(t, "y", rules=m, bayes="naive"), rules, 1)
+    folds = StratifiedKFold(5, shuffle=True, random_state=0)
+    for learner in (RuleClassifier(rules="mlem2"), RuleClassifier(rules="lem2", alpha=1)):
+        accuracy = cross_val_score(learner, *load_wine(return_X_y=True), cv=folds).mean()
+        print(f"{learner} on wine, five folds: {accuracy:.1%}")
 
 
 def dominance():
-    """On raw values, nearly all distinct: the hardest case."""
+    """On raw values, all distinct: the hardest case."""
     random = np.random.default_rng(0)
     values = random.random((50_000, 10))
     grades = np.digitize(values.sum(axis=1) + random.normal(0, 0.4, len(values)), [4.3, 5, 5.7])
     table = pd.DataFrame(values).add_prefix("a").assign(y=grades)
-    system = rb.ordered_system(table, "y", alpha=1)
-    seconds, unions = best_time(lambda: rb.rough.approximate_unions(system))
-    unit = 2**20 if sys.platform == "darwin" else 2**10
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / unit
-    detail = f"quality {unions.quality:.3f}, {peak:.0f} MiB at the process's peak"
-    show("Dominance approximations, 50,000 × 10", seconds, detail)
+    system = rb.ordered_system(table, "y")
+    show(
+        "Dominance approximations, 50,000 × 10",
+        lambda: rb.rough.approximate_unions(system),
+        lambda unions: f"quality {unions.quality:.3f}, {peak_mebibytes():.0f} MiB at the peak",
+    )
+    show(
+        "Dominance reduct, 50,000 × 10", lambda: rb.rough.reduct(system, "dominance"), attributes, 1
+    )
+    name, first = "Dominance rules, 10,000 × 10, the whole fit", table[:10_000]
+    show(name, lambda: rb.fit(first, "y", rules="dominance", bayes="naive"), rules, 1)
 
 
 if __name__ == "__main__":
@@ -104,4 +114,4 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     dominance()  # first, so that the peak memory is its own
     reducts(arguments.peer_python)
-    lem2()
+    covering_rules()

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from roughbayes.columns.opening import open_table as open_table
     from roughbayes.columns.opening import read_table as read_table
     from roughbayes.evaluation import evaluate as evaluate
+    from roughbayes.export.latex import to_latex as to_latex
     from roughbayes.filling import ask as ask
     from roughbayes.filling import fill as fill
     from roughbayes.fitting import fit as fit
@@ -35,6 +36,7 @@ _HOMES = {
     "ordered_system": "system.ordering",
     "read_table": "columns.opening",
     "subgroups": "rules.subgroups",
+    "to_latex": "export.latex",
     "write_report": "report",
 }
 __all__ = ["RoughBayesError", "rough", *_HOMES]

@@ -87,6 +87,7 @@ class _Commands(click.Group):
         rough.approximate,
         rough.reducts,
         rough.rank,
+        rough.neighbours,
         evaluate.evaluate,
         check.check,
         export.export,

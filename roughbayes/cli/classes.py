@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from roughbayes.cli.data import Data
-from roughbayes.cli.options import classifies_data, format_option
+from roughbayes.cli.options import classifies_data, latex_format_option
 from roughbayes.cli.printing import print_chunks, print_table
 from roughbayes.cli.terminal import notify
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 @click.option("--rows", is_flag=True, help="Print the whole table in class names.")
 @click.option("--proximity", "column", metavar="COLUMN", help="Print a column's proximity matrix.")
 @click.option("--write-spec", metavar="FILE", help="Write what was found as a spec to edit.")
-@format_option
+@latex_format_option
 @classifies_data
 def classes(
     data: Data,

@@ -7,8 +7,8 @@ import click
 
 from roughbayes.cli.data import Data
 from roughbayes.cli.layout import Spill
-from roughbayes.cli.options import format_option, learns_from_data, writes_report
-from roughbayes.cli.printing import print_table
+from roughbayes.cli.options import latex_format_option, learns_from_data, writes_report
+from roughbayes.cli.printing import print_pieces, print_table
 from roughbayes.cli.progress import bar
 from roughbayes.cli.scores import print_sentences
 from roughbayes.cli.terminal import notify, say
@@ -23,12 +23,16 @@ if TYPE_CHECKING:
     from roughbayes.spec import Settings
 
 _FORMATS = {"rows": ",", "confidence": ".1%", "lower_bound": ".1%", "bound": ".1%", "lift": ".2f"}
+_JOINTLY = (
+    'The class is at or above every "at least" that fires, and at or below every "at most"; in '
+    "that range, it is the nearest to the OTHERWISE class. In a conflict the earlier rule wins."
+)
 
 
 @click.command()
 @click.option("-o", "--output", metavar="FILE", help="Save the model, as JSON.")
 @writes_report
-@format_option
+@latex_format_option
 @learns_from_data
 def mine(
     data: Data,
@@ -92,6 +96,11 @@ def _print_promise(model: "Model", evaluation: "Evaluation | None", form: str) -
 
 
 def _print_rules(rules: "RuleSet", form: str) -> None:
+    if form == "latex":
+        from roughbayes.export.latex import to_latex
+
+        print_pieces([to_latex(rules).encode()])
+        return
     frame = rules.to_frame()
     if form in ("csv", "json"):
         print_table(frame, form)
@@ -111,7 +120,9 @@ def _as_sentences(rules: "RuleSet", frame: "pd.DataFrame") -> "pd.DataFrame":
     lines: list[dict[str, Any]] = []
     for at, (rule, own) in enumerate(zip(rules, figures.to_dict("records"), strict=True)):
         first, *others = [condition.brief for condition in rule.conditions] or [rule.premise]
-        kind = f" [{rules.kinds[at]}]" * (rule.is_pinned or rule.kind == "possible")
+        kind = f" [{rules.kinds[at]}]" * (
+            rule.is_pinned or rule.kind in ("possible", "approximate")
+        )
         lines.append({"#": at + 1, "rule": Spill(f"IF   {first}")})
         lines += ({"rule": Spill(f"AND  {condition}")} for condition in others)
         lines.append({"rule": f"THEN {rules.conclusions[at]}{kind}", **own})
@@ -137,7 +148,7 @@ def _closing_lines(rules: "RuleSet") -> list[str]:
     lines = [
         f"OTHERWISE {rules.otherwise} ({rest if left.any() else 'no row is'} left).",
         baseline,
-        f"The first rule that fires decides. {legend}",
+        f"{_JOINTLY if rules.is_joint else 'The first rule that fires decides.'} {legend}",
     ]
     is_cut = any(rule.brief_premise != rule.premise for rule in rules)
     return lines + ["A long list of levels is whole in --format csv or json."] * is_cut

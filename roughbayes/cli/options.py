@@ -217,18 +217,21 @@ def writes_report(command: Command) -> Command:
     return _with_options(run, path | _PAGE)
 
 
-format_option: Decorator = click.option(
-    "--format",
-    "form",
-    type=click.Choice(["table", "csv", "json", "markdown"]),
-    help="How to write the result. [default: table]",
-)
+def _format_option(*more: str) -> Decorator:
+    forms = click.Choice(["table", "csv", "json", "markdown", *more])
+    return click.option(
+        "--format", "form", type=forms, help="How to write the result. [default: table]"
+    )
+
+
+format_option = _format_option()
+latex_format_option = _format_option("latex")
 
 output_option: Decorator = click.option(
     "-o",
     "--output",
     metavar="FILE",
-    help="Write to a .csv, .tsv, .xlsx, .parquet, .json, .jsonl, .md or .txt file.",
+    help="Write to a .csv, .tsv, .xlsx, .parquet, .json, .jsonl, .md, .tex or .txt file.",
 )
 
 

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 Formats = Mapping[str, str]
 """Column → a format such as `.1%`, for the forms that people read. CSV and JSON stay exact."""
 
-_FOR_PEOPLE = {".md": "markdown", ".txt": "table"}
+_FOR_PEOPLE = {".md": "markdown", ".txt": "table", ".tex": "latex"}
 _MARKDOWN = re.compile(r"[\\`*\[\]|~$]|<(?![ =])|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
 
 
@@ -34,7 +34,7 @@ def print_chunks(chunks: "Frames", form: str | None, formats: Formats | None = N
     form = form or "table"
     width = shutil.get_terminal_size().columns if sys.stdout.isatty() else None
     pieces = render(chunks, form, formats, width, sys.stdout.encoding)
-    print_pieces(pieces, is_data=form in ("csv", "json"))
+    print_pieces(pieces, is_data=form in ("csv", "json", "latex"))
 
 
 def print_pieces(pieces: Iterable[bytes | memoryview], *, is_data: bool = True) -> None:
@@ -115,6 +115,8 @@ def render(
     frames = each_frame(chunks)
     if form not in _FOR_PEOPLE.values():
         return text_pieces(frames, form)
+    if form == "latex":
+        return iter([_latex(frames, formats or {}).encode()])
     if form == "markdown":
         lines = _markdown(frames, formats or {})
     else:
@@ -152,3 +154,16 @@ def _markdown(frames: Iterable["pd.DataFrame"], formats: Formats) -> Iterator[li
         head, *body = (f"| {' | '.join(map(markdown_text, row))} |" for row in rows)
         rule = "".join("|---:" if right else "|---" for right in _are_numbers(frame)) + "|"
         yield body if number else [head, rule, *body]
+
+
+def _latex(frames: Iterable["pd.DataFrame"], formats: Formats) -> str:
+    import pandas as pd
+
+    from roughbayes.views.latex import check_cells, latex_table
+
+    parts = []
+    for frame in frames:
+        parts.append(frame)
+        check_cells(sum(part.size for part in parts))
+    whole = pd.concat(parts)
+    return latex_table(_shown(whole, formats), _are_numbers(whole))

@@ -3,6 +3,9 @@ from pathlib import Path
 
 import pytest
 
+import roughbayes as rb
+from roughbayes.estimators import FuzzyRoughClassifier
+
 
 @pytest.fixture
 def records(run, the_study):
@@ -46,7 +49,7 @@ def test_reducts_lead_with_the_noise_aware_one(run, penguins_csv, records):
     assert [one["kind"] for one in (tested, exact, core)] == ["noise-aware", "exact", "core"]
     assert 0 < tested["size"] < exact["size"]
     assert "grouping auto" in result.stderr
-    assert "like no other" in result.stderr
+    assert "like no other" in run("reducts", penguins_csv, "--alpha", "1", "-d", "species").stderr
     assert [one["size"] for one in records("reducts", "--all")] == [0, 2, 2, 3, 3, 0]
     assert records("reducts", "--significance")[0] == {"attribute": "Mkt", "significance": 0}
 
@@ -58,9 +61,75 @@ def test_rank(records):
     assert edges[0] == {"ahead": "x1", "behind": "x5, x8"}
 
 
+def test_rank_uses_every_column_and_its_values_unless_told_otherwise(run):
+    Path("t.csv").write_text("a,b\n1.5,9.1\n2.5,3.1\n2.5,3.125\n0.5,\n")
+    assert run("rank", "t.csv", "--format", "csv").stdout.splitlines() == [
+        "row,layer,a,b",
+        "1,1,1.5,9.1",
+        "3,1,2.5,3.125",
+        "2,2,2.5,3.1",
+        "4,3,0.5,",
+    ]
+    assert "2 of 3" in run("rank", "t.csv", "-d", "b").stdout
+
+
+def test_blanks_create_no_certainty(run, root):
+    cars = root / "tests/data/textbook/kryszkiewicz_cars.csv", "--blank", "*", "--id", "Car"
+    result = run("approximate", *cars, "--members")
+    assert "Dependency 0.500: 3 of 6 rows" in result.stdout
+    assert "any value" in result.stderr
+    assert "Dependency 1.000" in run("approximate", *cars, "--incomplete", "value").stdout
+    assert '"4, 5, 6"' in run("approximate", *cars, "--sets", "--format", "csv").stdout
+    assert "Size, Max-Speed" in run("reducts", *cars, "--definition", "generalized").stdout
+    clauses = run("reducts", *cars, "--function", "--format", "csv").stdout
+    assert clauses.split() == ["clause", "Size", "Max-Speed"]
+    assert len(run("reducts", *cars, "--matrix", "--format", "csv").stdout.splitlines()) == 7
+
+
+def test_each_marker_has_its_own_meaning(run):
+    Path("t.csv").write_text("n,hue,y\n1.5,red,a\n7.5,red,\n?,red,b\n*,blue,b\n2.5,*,a\n2.5,?,b\n")
+    flags = "--alpha", "1", "--incomplete", "?=lost", "--incomplete", "*=any", "--format", "json"
+    sets = [row["set"] for row in json.loads(run("approximate", "t.csv", "--sets", *flags).stdout)]
+    assert sets == ["1", "1, 3, 5", "4, 5", "4, 5, 6", "4, 5, 6"]
+    rules = json.loads(run("mine", "t.csv", "--rules", "mlem2", *flags[2:]).stdout)
+    assert [rule["rows"] for rule in rules if rule["kind"] == "certain"] == [1]
+
+
+def test_weights_count_as_rows(run):
+    Path("t.csv").write_text("hue,n,y\nred,7,a\nred,1,b\nblue,2,b\ngreen,0,b\n")
+    assert "2 of 10 rows" in run("approximate", "t.csv", "--weights", "n").stdout
+    assert "10 of 10" in run("approximate", "t.csv", "--weights", "n", "--beta", "0.8").stdout
+
+
+def test_the_fuzzy_commands_agree_with_the_library(run, penguins_csv, penguins):
+    table = penguins_csv, "-d", "species"
+    found = rb.rough.fuzzy_approximate(penguins, "species", neighbours=3)
+    result = run("approximate", *table, "--fuzzy", "--neighbours", "3")
+    assert f"Dependency {found.dependency:.3f}" in result.stdout
+    chosen = json.loads(run("reducts", *table, "--fuzzy", "--format", "json").stdout)
+    assert [row["attribute"] for row in chosen] == rb.rough.fuzzy_reduct(penguins, "species")
+    answers = json.loads(
+        run("neighbours", *table, "--predict", table[0], "--format", "json").stdout
+    )
+    X, y = penguins.drop(columns="species"), penguins["species"]
+    expected = FuzzyRoughClassifier().fit(X, y).predict(X)
+    assert [row["prediction"] for row in answers] == expected.tolist()
+
+
+@pytest.mark.parametrize(
+    "command",
+    [["mine"], ["classes", "--rows"], ["approximate", "--members"], ["reducts"], ["rank"]],
+)
+def test_latex(run, the_study, command):
+    text = run(*command, *the_study, "--format", "latex").stdout
+    assert text.startswith("\\begin{tabular}")
+    assert text.endswith("\\end{tabular}\n")
+    assert "R&D" not in text
+
+
 def test_raw_values_row_numbers_and_columns_named_like_ours(run):
     Path("t.csv").write_text("layer,row,y\n1.5,p,a\n9.5,p,\n1.6,q,b\n1.6,p,a\n1.5,q,b\n")
-    result = run("rank", "t.csv", "--alpha", "1", "--format", "csv")
+    result = run("rank", "t.csv", "-d", "y", "--alpha", "1", "--format", "csv")
     lines = [line.split(",")[:2] for line in result.stdout.splitlines()]
     assert lines == [["row", "layer"], ["3", "1"], ["4", "1"], ["1", "2"], ["5", "2"]]
     assert "numbers in classes" not in result.stderr
@@ -78,6 +147,9 @@ def test_raw_values_row_numbers_and_columns_named_like_ours(run):
         (["--thresholds", "a,b"], 2, "not a valid float"),
         (["--beta", "0.9", "--dominance"], 2, "not both"),
         (["--epsilon", "0.1"], 2, "needs --dominance"),
+        (["--neighbours", "3"], 2, "needs --fuzzy"),
+        (["--fuzzy", "--kind", "concept"], 2, "not both"),
+        (["--incomplete", "lots"], 1, "Did you mean 'lost'"),
     ],
 )
 def test_refusals(refusal, penguins_csv, flags, status, message):

@@ -5,18 +5,15 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from roughbayes.rough import Approximation
-    from roughbayes.spec import Settings
     from roughbayes.system.system import OrderedSystem
 
 _MOSTLY_ALONE = 0.5
 
 
-def on_grouping(
-    system: "OrderedSystem", settings: "Settings", attributes: list[str] | None
-) -> Iterator[str]:
+def on_grouping(system: "OrderedSystem", attributes: list[str] | None) -> Iterator[str]:
     used = [system.attributes[at] for at in system.scheme.positions(attributes)]
     ways = set()
-    for spec in (settings.column(one.name) for one in used if one.column.is_measured):
+    for spec in (system.settings.column(one.name) for one in used if one.column.is_measured):
         if spec.cuts is not None:
             ways.add("the spec's cuts")
         elif spec.grouping != "alpha" or spec.alpha is None:
@@ -30,8 +27,23 @@ def on_grouping(
         )
 
 
-def on_order(system: "OrderedSystem", attributes: list[str] | None) -> Iterator[str]:
+def on_blanks(system: "OrderedSystem", attributes: list[str] | None) -> Iterator[str]:
+    from roughbayes.rough import blanks_sentence
+
+    if sentence := blanks_sentence(system, attributes):
+        yield sentence + " --incomplete changes that." * (system.settings.incomplete is None)
+
+
+def on_order(
+    system: "OrderedSystem", attributes: list[str] | None, *, is_ranking: bool = False
+) -> Iterator[str]:
+    from roughbayes.rough import blanks_sentence
+
     used = [system.attributes[at] for at in system.scheme.positions(attributes)]
+    if grouped := [one.name for one in used if system.settings.gives_classes(one.name)]:
+        yield from on_grouping(system, grouped)
+    if sentence := blanks_sentence(system, attributes, in_cones=True):
+        yield "A blank is below every value." if is_ranking else sentence
     if costs := [one.name for one in used if one.is_ordered and one.preference == "cost"]:
         yield f"Lower is better in: {', '.join(costs)}."
     else:
