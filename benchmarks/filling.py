@@ -137,15 +137,17 @@ def peer_figures(truth, holed):
 
 
 def own_figures(truth, holed):
-    """Also how often the 90% intervals hold, and how often the levels are right, and said to be."""
+    """Also the error that `fill` states, how often its intervals hold, and its levels' odds."""
     filled, seconds = timed(rb.fill, holed)
     cells = filled.cells
-    cells["truth"] = [truth.at[pair] for pair in zip(cells["row"], cells["column"], strict=True)]
+    pairs = zip(cells["row"], cells["column"], strict=True)
+    cells["truth"] = pd.Series([truth.at[pair] for pair in pairs], dtype=object)
     cells = cells[cells["truth"].notna()]
     numbers, levels = cells[cells["low"].notna()], cells[cells["probability"].notna()]
     return {
         "fill": error(truth, holed, filled.table),
         "fill_s": seconds,
+        "said": filled.quality["ratio"].mean(),
         "covered": numbers["truth"].between(numbers["low"], numbers["high"]).mean(),
         "stated": levels["probability"].mean(),
         "right": (levels["value"] == levels["truth"]).mean(),

@@ -15,10 +15,9 @@ from roughbayes.spec import Spec
 class RoughBayesImputer(OneToOneFeatureMixin, TransformerMixin, TableEstimator):
     """Fills each blank from the rest of its row, as `fill` does, in whichever column it comes.
 
-    A DataFrame with named columns stays one, with its types.
-    Identifiers and free text are left blank, but a column
-    of numbers never is: one that cannot be predicted takes its median, or 0 if it was empty.
-    After `fit`, `quality_` has each column's error beside that of its mean or mode.
+    A DataFrame with named columns stays one, with its types. Identifiers and free text are left
+    blank, but a column of numbers never is: one that cannot be predicted takes its median, or 0 if
+    it was empty. After `fit`, `quality_` has each column's error beside that of its mean or mode.
 
     Args:
         columns: The spec's section for each column, such as `{"age": {"blanks": ["999"]}}`.

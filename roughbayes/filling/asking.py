@@ -23,6 +23,7 @@ from roughbayes.reading.names import listed
 from roughbayes.scoring.gaps import Span
 from roughbayes.spec import Settings, Spec, load_settings
 from roughbayes.system.attribute import Attribute
+from roughbayes.system.pooling import FEWEST_ROWS
 from roughbayes.system.rows import read_row
 from roughbayes.system.sample import read_values
 from roughbayes.system.system import Scheme
@@ -125,7 +126,9 @@ def _given(sample: ColumnSample, at: int, cell: Any) -> _Given:
     value = np.nan if row is None else row.named[0] if is_class else row.values[0]
     if value is None or not np.isfinite(value) or (value < 0 and not column.is_measured):
         names = attribute.labels if column.is_measured else list(map(str, column.levels))
-        raise TableError(f"Column {column.name!r} has no value {cell!r}. {suggest(cell, names)}")
+        often = f" in {FEWEST_ROWS} rows or more" * attribute.is_pooled
+        advice = suggest(cell, names)
+        raise TableError(f"Column {column.name!r} has no value {cell!r}{often}. {advice}")
     code = int(value) if is_class else int(attribute.encode(np.array([value]))[0])
     if not column.is_measured:
         return _Given(value, is_class, span(classes=(code,)))

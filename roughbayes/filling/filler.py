@@ -9,7 +9,7 @@ import numpy as np
 from roughbayes.arrays import Array, Floats, Ints, Mask
 from roughbayes.columns.column import BLANK
 from roughbayes.filling.coordinates import scale_of
-from roughbayes.filling.guessing import N_FOLDS, Circle, column_ties, related_groups
+from roughbayes.filling.guessing import Circle, assign_folds, column_ties, related_groups
 from roughbayes.filling.predictors import Answers, Predictor, fit_predictor
 from roughbayes.filling.sampling import ColumnSample
 from roughbayes.fitting import one_thread
@@ -65,8 +65,8 @@ class _Training:
         self._sample, columns = sample, sample.columns
         scales = list(map(scale_of, sample.scheme.columns, columns))
         self._ties: Floats = column_ties(scales, columns)
-        subjects = np.arange(len(sample.weights)) if sample.copies is None else sample.copies
-        self._folds = subjects % N_FOLDS
+        subjects = np.arange(len(sample.weights)) if sample.subjects is None else sample.subjects
+        self._folds = assign_folds(subjects)
         groups = related_groups(scales, self._ties)
         self.circles = tuple(Circle.fit(group, columns, self._folds) for group in groups)
 

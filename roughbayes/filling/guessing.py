@@ -13,7 +13,7 @@ from roughbayes.arrays import Array, Floats, Ints
 from roughbayes.filling.coordinates import Guess, Scale
 from roughbayes.filling.gaussians import MOST_AXES, Gaussians
 
-N_FOLDS = 4
+_N_FOLDS = 4
 _ROWS_FOR_GAUSSIANS = 4000
 _ROWS_FOR_TIES = 3000
 
@@ -33,7 +33,7 @@ class Circle:
         # Each starts from other rows, so that their mean is better than any one of them.
         trainings = (
             np.roll(points[folds[some] != fold], -fold * MOST_AXES, axis=0)[:_ROWS_FOR_GAUSSIANS]
-            for fold in range(N_FOLDS)
+            for fold in range(_count_folds(len(folds)))
         )
         return cls(scales, tuple(map(Gaussians.fit, trainings)))
 
@@ -44,13 +44,17 @@ class Circle:
         for fold, mixture in enumerate(self.mixtures):
             rows = slice(None) if folds is None else np.flatnonzero(folds == fold)
             for total, own in zip((means, variances), mixture.complete(points[rows]), strict=True):
-                total[rows] += own / N_FOLDS if folds is None else own
+                total[rows] += own / len(self.mixtures) if folds is None else own
         ends = np.cumsum([scale.n_axes for scale in self.scales.values()])
         return {
             at: scale.guess(columns[at], means[:, axes], variances[:, axes])
             for (at, scale), end in zip(self.scales.items(), ends, strict=True)
             for axes in [slice(end - scale.n_axes, end)]
         }
+
+
+def assign_folds(subjects: Ints) -> Ints:
+    return subjects % _count_folds(len(subjects))
 
 
 def column_ties(scales: Sequence[Scale], columns: Sequence[Array]) -> Floats:
@@ -75,6 +79,11 @@ def related_groups(scales: Sequence[Scale], ties: Floats) -> Iterator[dict[int, 
                 break
             group[at], is_left[at], pull = scales[at], False, pull + ties[at] ** 4
         yield group
+
+
+def _count_folds(n_rows: int) -> int:
+    """Each mixture adds to the time for every blank, and a long table needs only two."""
+    return _N_FOLDS if n_rows < 2 * _ROWS_FOR_GAUSSIANS else 2
 
 
 def _points(scales: Mapping[int, Scale], columns: Mapping[int, Array]) -> Floats:

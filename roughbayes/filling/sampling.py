@@ -12,7 +12,6 @@ from roughbayes.filling.predictors import Examples
 from roughbayes.reading.source import Source
 from roughbayes.spec import Settings
 from roughbayes.system.attribute import Attribute
-from roughbayes.system.copies import find_copies
 from roughbayes.system.ordering import learn_classes
 from roughbayes.system.system import Scheme
 
@@ -26,8 +25,8 @@ class ColumnSample:
     scheme: Scheme
     columns: Sequence[Array]
     weights: Floats
-    copies: Ints | None
-    """A number that the copies of a row share, since they must be left out together."""
+    subjects: Ints | None
+    """A number that the copies of a row, or a subject's rows, share: they are left out together."""
     notices: tuple[str, ...]
 
     @classmethod
@@ -35,15 +34,9 @@ class ColumnSample:
         system = learn_classes(source, settings, has_decision=False)
         assert system.values is not None
         rows, weights = rows_and_weights(system)
-        copies = None if settings.group is False else find_copies(system.values)
         columns = [values[rows] for values in system.values]
-        return cls(
-            system.scheme,
-            columns,
-            weights,
-            None if copies is None else copies[rows],
-            system.notices,
-        )
+        subjects = None if system.subjects is None else system.subjects[rows]
+        return cls(system.scheme, columns, weights, subjects, system.notices)
 
     def known_rows(self, at: int, among: Mask | bool = True) -> Ints:
         """As many rows as one fit takes, in which a column has a value that could be written."""
@@ -56,6 +49,8 @@ class ColumnSample:
     ) -> Examples:
         """For the column at one position. `columns` have the attributes' values in these rows."""
         subjects = (
-            None if self.copies is None else np.unique(self.copies[rows], return_inverse=True)[1]
+            None
+            if self.subjects is None
+            else np.unique(self.subjects[rows], return_inverse=True)[1]
         )
         return Examples(attributes, columns, self.columns[at][rows], self.weights[rows], subjects)

@@ -28,7 +28,7 @@ from roughbayes.system.pooling import (
 from roughbayes.system.roles import check_monotone, find_target, is_number
 from roughbayes.system.sample import SAMPLE_ROWS, Values, draw_sample, read_values
 from roughbayes.system.selection import choose_attributes, with_parts_counted
-from roughbayes.system.subjects import Repetition, find_repetition
+from roughbayes.system.subjects import find_repetition
 from roughbayes.system.system import OrderedSystem, Scheme
 
 _COLLAPSED_SHARE = 0.95
@@ -120,7 +120,7 @@ def learn_classes(
     schema = infer_schema(source, settings, has_decision=has_decision)
     check_monotone(schema, settings)
     sample, rates = draw_sample(source, schema, most_rows)
-    repetition = find_repetition(schema, sample, settings) if has_decision else Repetition()
+    repetition = find_repetition(schema, sample, settings)
     subjects = repetition.subjects(schema, sample)
     schema, sample = repetition.set_aside(schema, sample)
     if for_model:

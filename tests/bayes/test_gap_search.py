@@ -66,6 +66,14 @@ def test_independent_columns_have_none_and_say_so():
         assert "no gaps" in found.attrs["notices"][-1]
 
 
+def test_copies_and_visits_of_one_subject_are_no_more_evidence():
+    people = independent(0, 150)
+    visits = people.loc[people.index.repeat(20)]
+    assert rb.gaps(visits).empty
+    visits = visits.assign(person=visits.index, pulse=independent(1)["score"].to_numpy())
+    assert rb.gaps(visits, group="person").empty
+
+
 def test_a_question_put_to_few_leaves_no_gap_among_the_others():
     table = independent(0)
     table.loc[table["owner"] == "no", "income"] = np.nan

@@ -19,10 +19,12 @@ from roughbayes.filling.rounding import Rounder
         (Format("numeric", unit="%"), ["35%", "7%"], ["29%", "57%"]),
         (Format("date"), ["2024-01-01", "2023-12-01"], ["2020-02-29"]),
         (Format("date", day_first=False), ["3/14/21", "12/5/99"], ["7/4/05", "11/30/98"]),
-        (Format("date", day_first=True), ["14.03.2021 09:30", "05.12.2020 17:05"], ["04.07.2005 23:59"]),
+        (Format("date", day_first=True), ["14.03.2021 09:30", "05.12.2020 17:05"],
+         ["04.07.2005 23:59"]),
         (Format("date"), ["14-MAR-2021", "05-DEC-2020"], ["01-JUL-2005"]),
         (Format("date"), ["March 14, 2021", "May 5, 2020"], ["July 1, 2005"]),
-        (Format("date", unit="UTC"), ["2021-03-14T09:30:00Z", "2020-12-05T17:05:09Z"], ["2005-07-04T23:59:01Z"]),
+        (Format("date", unit="UTC"), ["2021-03-14T09:30:00Z", "2020-12-05T17:05:09Z"],
+         ["2005-07-04T23:59:01Z"]),
         (Format("clock", unit="h:mm"), ["9:30", "17:05"], ["7:04", "23:59"]),
     ],
 )  # fmt: skip
@@ -34,7 +36,7 @@ def test_a_value_is_spelt_like_its_column(own, examples, wanted):
 @pytest.mark.parametrize(
     ("own", "examples", "value"),
     [
-        (Format("date", unit="UTC"), ["2021-03-14T09:30:00+02:00", "2020-12-05T17:05:00+02:00"], 1e9),
+        (Format("date", unit="UTC"), ["2021-03-14T09:30+02:00", "2020-12-05T17:05+02:00"], 1e9),
         (Format("date"), ["2021-03-14", "2020-12-05"], 1e9),
         (Format("clock", unit="h:mm"), ["9:30", "17:05"], 30 * 3600.0),
     ],
