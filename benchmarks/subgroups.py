@@ -25,6 +25,8 @@ def ours(train):
 def beam_search(train):
     import pysubgroup as ps
 
+    words = [name for name in train if train[name].dtype.kind not in "iufb"]
+    train = train.astype(dict.fromkeys(words, "category"))  # it compares text many times slower
     selectors = ps.create_selectors(train, ignore=["y"])
     task = ps.SubgroupDiscoveryTask(
         train, ps.BinaryTarget("y", True), selectors, ps.StandardQF(0.5), result_set_size=10

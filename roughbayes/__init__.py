@@ -7,6 +7,8 @@ from roughbayes.errors import RoughBayesError as RoughBayesError
 
 if TYPE_CHECKING:
     from roughbayes import rough as rough
+    from roughbayes.cards import load_scorecard as load_scorecard
+    from roughbayes.cards import scorecard as scorecard
     from roughbayes.checking import check as check
     from roughbayes.columns.opening import open_table as open_table
     from roughbayes.columns.opening import read_table as read_table
@@ -32,9 +34,11 @@ _HOMES = {
     "fit": "fitting",
     "gaps": "gap_table",
     "load": "model",
+    "load_scorecard": "cards",
     "open_table": "columns.opening",
     "ordered_system": "system.ordering",
     "read_table": "columns.opening",
+    "scorecard": "cards",
     "subgroups": "rules.subgroups",
     "to_latex": "export.latex",
     "write_report": "report",

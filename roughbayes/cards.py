@@ -138,7 +138,7 @@ class Scorecard:
     def __repr__(self) -> str:
         scheme, n_used = self.model.scheme, len(self.model.scorer.fitted.tables)
         against = scheme.decision.describe([self.scale.target])
-        return f"<Scorecard against {against!r}: points for {n_used} of {len(scheme.names)} attributes>"
+        return f"<Scorecard against {against!r}: {n_used} of {len(scheme.names)} attributes>"
 
 
 def _evidence(others: Floats, hits: Floats) -> tuple[Floats, float]:
@@ -185,7 +185,8 @@ def load_scorecard(path: FilePath) -> Scorecard:
 
     >>> import os, tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
-    ...     scorecard("examples/penguins.csv", "sex").save(path := os.path.join(folder, "card.json"))
+    ...     path = os.path.join(folder, "card.json")
+    ...     scorecard("examples/penguins.csv", "sex").save(path)
     ...     load_scorecard(path).to_frame().columns.tolist()
     ['attribute', 'class', 'values', 'points', 'rows', 'rate', 'woe', 'iv']
     """

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
@@ -11,6 +12,7 @@ from threadpoolctl import ThreadpoolController
 from roughbayes.arrays import Floats
 from roughbayes.bayes.naive import class_prior
 from roughbayes.bayes.network import Arc, choose_arcs, count_arc, fit_network
+from roughbayes.bayes.scorecard import fit_scorecard, scale_of
 from roughbayes.bayes.unseen.gap_search import GapSearch, Intruders
 from roughbayes.bayes.weighted import fit_weighted
 from roughbayes.columns.opening import as_source
@@ -35,6 +37,7 @@ def fit(table: Any, decision: str | None = None, *, spec: Spec = None, **keyword
     sample = learn_classes(source, settings, for_model=True)
     scheme, notices = sample.scheme, list(sample.notices)
     policy = Policy.of(scheme, settings)  # refuses a cut-off that cannot hold, before the work
+    scale = scale_of(scheme, settings)
     notices += giveaway_notices(find_giveaways(sample), scheme.decision.name)
 
     rules = mine_rules(source, sample, settings)
@@ -49,7 +52,8 @@ def fit(table: Any, decision: str | None = None, *, spec: Spec = None, **keyword
     if settings.bayes == "weighted":
         with one_thread():
             own_prior = None if settings.prior == "counted" else prior
-            found = fit_weighted(sample, settings, prior=own_prior)
+            learn = fit_weighted if scale is None else partial(fit_scorecard, scale=scale)
+            found = learn(sample, settings, prior=own_prior)
             promise = estimate(sample, found.rows, found.left_out, found.curves_left_out, policy)
         fitted = found.fitted
     else:
@@ -57,7 +61,7 @@ def fit(table: Any, decision: str | None = None, *, spec: Spec = None, **keyword
         seen = counts if sample.virtual is None else _add(counts, _tally(sample.virtual, arcs))
         by_arc = dict(zip(arcs, seen[n_attributes:], strict=True))
         fitted = fit_network(scheme, seen[:n_attributes], by_arc, prior, settings.m)
-    scorer = Scorer.of(fitted, sample, counts[:n_attributes], rule_set.totals)
+    scorer = replace(Scorer.of(fitted, sample, counts[:n_attributes], rule_set.totals), scale=scale)
     filled_in = {"decision": scheme.decision.name, "rules": rule_method(sample, settings)}
     settings = settings.model_copy(update=filled_in)
     gaps = search.gaps(intruders)

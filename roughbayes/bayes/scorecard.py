@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from roughbayes.arrays import Floats
-from roughbayes.bayes.weighted import fit_weighted
+from roughbayes.bayes.weighted import WeightedFit, fit_weighted
 from roughbayes.errors import SpecError
 from roughbayes.scoring.points import Scale
 from roughbayes.scoring.tables import Band, Fitted, Table
@@ -33,25 +33,36 @@ def scale_of(scheme: Scheme, settings: Settings) -> Scale | None:
 
 
 def fit_scorecard(
-    sample: OrderedSystem, settings: Settings, scale: Scale, prior: Floats | None
-) -> Fitted:
+    sample: OrderedSystem, settings: Settings, prior: Floats | None, scale: Scale
+) -> WeightedFit:
     """The scores are the rounded points themselves, so the card and its model cannot disagree."""
     columns = settings.columns
     if settings.scorecard is not None and settings.scorecard.monotone:
         columns = _all_monotone(sample, settings, scale.target)
     additive = settings.model_copy(update={"interactions": False, "columns": columns})
-    fitted = fit_weighted(replace(sample, values=None), additive, prior, bands=False).fitted
+    found = fit_weighted(replace(sample, values=None), additive, prior, bands=False)
+    return replace(found, fitted=_in_points(found.fitted, sample, scale))
+
+
+def _in_points(fitted: Fitted, sample: OrderedSystem, scale: Scale) -> Fitted:
     band, errors = fitted.bands[0], fitted.errors or ()
     effects = [np.zeros(ruler.unknown + 1) for ruler in fitted.rulers]
     for table, weight in zip(fitted.tables, band.weights, strict=True):
         effects[table.positions[0]] += weight * scale.points(table.scores.T)[table.axes[0]]
-    tables = []
+    tables, base = [], scale.offset + scale.points(band.start)
     for at, (effect, error) in enumerate(zip(effects, errors, strict=True)):
+        # The base takes each attribute's usual points, so that an unknown value's 0 is neutral.
+        ruler = fitted.rulers[at]
+        counts = sample.count(sample.codes[at], ruler.attribute.unknown + 1)[:-1]
+        rows = counts.sum(axis=1) if sample.class_scale is None else counts @ sample.class_scale
+        usual = effect[ruler.n_steps : -1] @ rows / (rows.sum() or 1)
+        effect[:-1] -= usual
+        base += usual
         # An attribute that moves no class by more than its own doubt is not worth a line.
         points = effect.round()
         if (abs(points) > ERRORS_TO_KEEP * abs(scale.points(error.T))).any():
             tables.append(Table((at,), (np.arange(len(points)),), _scores(points, scale)))
-    start = _scores(scale.total(band.start[:, None]) - scale.offset, scale)[0]
+    start = _scores(np.round([base]) - scale.offset, scale)[0]
     used = {table.positions[0] for table in tables}
     stakes = tuple(int(at in used) for at in range(len(effects)))
     kept = tuple(error * (at in used) for at, error in enumerate(errors))

@@ -22,6 +22,7 @@ from roughbayes.cli import (
     mine,
     predict,
     rough,
+    scorecard,
     subgroups,
     unseen,
 )
@@ -79,6 +80,7 @@ class _Commands(click.Group):
         mine.mine,
         predict.predict,
         subgroups.subgroups,
+        scorecard.scorecard,
         fill.fill,
         fill.ask,
         gaps.gaps,

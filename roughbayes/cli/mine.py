@@ -53,9 +53,7 @@ def mine(
     table = data.open(settings)
     model = rb.fit(table, spec=settings)
     notify(model.notices)
-    evaluation = _evaluation(model, table, for_report=report is not None)
-    if evaluation is not None:
-        model = replace(model, promise=evaluation.promise)
+    model, evaluation = tested(model, table, for_report=report is not None)
     # Files first: a reader that closes the pipe early must not cost them.
     if output is not None:
         model.save(output)
@@ -63,28 +61,31 @@ def mine(
         bar.show()
         rb.write_report(model, table, report, evaluation=evaluation, **page)
     _print_rules(model.rules, form or "table")
-    _print_promise(model, evaluation, form or "table")
+    print_promise(model, evaluation, form or "table")
     if report is not None:
         notify([f"Wrote the report to {report}."])
     unsaved = "The model is not saved. To predict with it, add: -o model.json"
     notify([unsaved if output is None else f"Saved the model to {output}."])
 
 
-def _evaluation(model: "Model", table: Any, for_report: bool) -> "Evaluation | None":
-    """A held-out test, unless the fit's own estimate will do."""
+def tested(
+    model: "Model", table: Any, for_report: bool = False
+) -> "tuple[Model, Evaluation | None]":
+    """A held-out test, and the model with its promise; unless the fit's own estimate will do."""
     from roughbayes.evaluation.assessing import evaluate_afresh, needs_a_test
 
     if not (for_report or needs_a_test(model)):
-        return None
+        return model, None
     bar.show()
     try:
-        return evaluate_afresh(model, table, rules=None if for_report else "none")
+        evaluation = evaluate_afresh(model, table, rules=None if for_report else "none")
     except RoughBayesError as error:  # the model is worth having all the same
         notify([f"The model could not be tested. {error}"])
-        return None
+        return model, None
+    return replace(model, promise=evaluation.promise), evaluation
 
 
-def _print_promise(model: "Model", evaluation: "Evaluation | None", form: str) -> None:
+def print_promise(model: "Model", evaluation: "Evaluation | None", form: str) -> None:
     lines = [str(model.promise), model.promise.held_out] if model.promise else []
     if evaluation is not None:
         lines = list(evaluation.summary)

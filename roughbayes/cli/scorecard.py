@@ -1,11 +1,13 @@
 """`scorecard`: whole points for each named class."""
 
 import os
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from roughbayes.cli.data import Data
+from roughbayes.cli.mine import print_promise, tested
 from roughbayes.cli.options import classifies_data, format_option
 from roughbayes.cli.printing import check_output, output_table, print_table
 from roughbayes.cli.terminal import notify, say
@@ -51,6 +53,8 @@ def scorecard(
     table = data.open(settings)
     card = rb.scorecard(table, spec=settings, **options)
     notify(card.model.notices)
+    model, evaluation = tested(card.model, table)
+    card = replace(card, model=model)
     # Files first: a reader that closes the pipe early must not cost them.
     for path, suffix in suffixes.items():
         if path in tables:
@@ -62,6 +66,7 @@ def scorecard(
         _print_card(card)
     else:
         print_table(card.to_frame(), form, _FORMATS)
+    print_promise(card.model, evaluation, form or "table")
 
 
 def _print_card(card: "Scorecard") -> None:
@@ -86,6 +91,6 @@ def _print_card(card: "Scorecard") -> None:
         f"{decision.describe([card.scale.target])!r}; each {spec.points_to_double:g} more double them."
     )
     if unused := frame["attribute"][~has_points].unique().tolist():
-        say(f"No points for {listed(unused)}, which add too little to the others.")
+        say(f"Too weak beside the others to get points: {listed(unused)}.")
     if n_cut:
         say(f"{n_cut:,} rarer classes are not shown. The card is whole in -o card.csv.")

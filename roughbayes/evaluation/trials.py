@@ -15,6 +15,7 @@ from roughbayes.fitting import fit
 from roughbayes.measures.forecast import Forecast
 from roughbayes.measures.guessing import guess_class, guess_number
 from roughbayes.model import Model
+from roughbayes.rules.pinned import AbsentLevelError
 from roughbayes.rules.ruleset import RuleSet
 
 
@@ -51,7 +52,15 @@ class Fold:
             changes = {"prior": prior} | changes
         if settings.target in absent:
             changes = {"target": self.train.decision.labels[self.classes[0]]} | changes
-        return fit(self.train.to_table(), spec=settings.model_copy(update=changes))
+        settings = settings.model_copy(update=changes)
+        try:
+            return fit(self.train.to_table(), spec=settings)
+        except AbsentLevelError as error:  # a pinned rule on a level that this fold lacks
+            columns = (*self.train.columns, self.train.decision.column)
+            if not any(error.level in map(str, column.levels) for column in columns):
+                raise
+            pinned = tuple(rule for rule in settings.pinned if rule != error.rule)
+            return self.fit(**changes | {"pinned": pinned})
 
     def forecast(self, method: Model | RuleSet, seconds: float = 0.0) -> Forecast:
         """`seconds` is the time that it took to fit."""

@@ -11,6 +11,7 @@ from roughbayes.spelling import CLOCK
 
 FEW_VALUES = 12
 _SHORT_DIGITS = 7
+_ROWS_OF_A_VALUE = 3  # or a class's name would be one row's own figure
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,8 +57,9 @@ class Distribution:
 
     @cached_property
     def has_few(self) -> bool:
-        """Whether the column holds only these few short numbers."""
+        """Whether the column holds only these few short numbers, each of them again and again."""
         is_few = self._is_plain and self.has_all and len(self.values) <= FEW_VALUES
+        is_few = is_few and self.rows_below[-1] >= _ROWS_OF_A_VALUE * len(self.values)
         return is_few and all(float(f"{v:.{_SHORT_DIGITS}g}") == v for v in self.values.tolist())
 
     @property

@@ -41,11 +41,10 @@ def find_classes(
     if spec.cuts is not None or len(data.values) < 2:
         found: Sequence[float] = given_cuts(column, spec)
     else:
-        found = (
-            auto_cuts(data, spec, fixed) if grouping == "auto" else GROUPERS[grouping](data, spec)
-        )
-        if data.has_few and grouping == "auto":
-            found = [cut if cut in fixed else _next_value(data, cut) for cut in found]
+        found = GROUPERS[grouping](data, spec)
+        # A fixed cut that was found anyway changes nothing. Any other may take the place of one.
+        if grouping == "auto" and not {*fixed} <= {*found}:
+            found = _auto(data, spec, fixed)
     cuts = tuple(sorted({*found, *fixed}))
     spans = _spans(data, cuts)
     shows_values = spans and data.has_few and not is_decision
@@ -53,8 +52,12 @@ def find_classes(
     return Classes(labels, cuts, spans)
 
 
-def _next_value(data: Distribution, cut: float) -> float:
-    return float(data.values[data.values.searchsorted(cut)])
+def _auto(data: Distribution, spec: ColumnSpec, fixed: Sequence[float] = ()) -> list[float]:
+    """Where the values are few, each class begins at one of them."""
+    cuts, values = auto_cuts(data, spec, fixed), data.values
+    if not data.has_few:
+        return cuts
+    return [cut if cut in fixed else float(values[values.searchsorted(cut)]) for cut in cuts]
 
 
 def _spans(data: Distribution, cuts: Sequence[float]) -> tuple[Span, ...]:
@@ -118,7 +121,7 @@ def _kmeans(data: Distribution, spec: ColumnSpec) -> list[float]:
 
 
 GROUPERS: dict[str, Grouper] = {
-    "auto": auto_cuts,
+    "auto": _auto,
     "alpha": _alpha,
     "mdl": _mdl,
     "complete": _linkage,

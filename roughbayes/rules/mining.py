@@ -8,6 +8,7 @@ from roughbayes.choices import ROUGH_RULES, RuleMethod
 from roughbayes.notices import Notice
 from roughbayes.reading.source import Source
 from roughbayes.rough.chance import FEWEST_ROWS_TO_TEST
+from roughbayes.rules.pinned import pinned_notices, pinned_rules, with_pinned
 from roughbayes.rules.precedence import by_content, put_back
 from roughbayes.rules.rule import Rule
 from roughbayes.rules.ruleset import RuleSet
@@ -29,7 +30,16 @@ def rule_method(sample: OrderedSystem, settings: Settings) -> RuleMethod:
 
 
 def mine_rules(source: Source, sample: OrderedSystem, settings: Settings) -> list[Rule]:
-    """The rules in order, still to be counted on the whole table."""
+    """The rules in order, the pinned ones first, still to be counted on the whole table."""
+    pinned = pinned_rules(sample, settings.pinned)
+    rules = _found(source, sample, settings)
+    if pinned:
+        rules = with_pinned(pinned, rules, sample)
+    repeats = float(sample.count().sum()) / effective_rows(sample)
+    return [replace(rule, repeats=repeats) for rule in rules]
+
+
+def _found(source: Source, sample: OrderedSystem, settings: Settings) -> list[Rule]:
     method = rule_method(sample, settings)
     if method == "none":
         return []
@@ -39,11 +49,8 @@ def mine_rules(source: Source, sample: OrderedSystem, settings: Settings) -> lis
     module = "means" if sample.scheme.is_number and method in ("compact", "tree") else method
     miner = import_module(f"roughbayes.rules.{module}")
     reordered, order = by_content(system)
-    repeats = float(sample.count().sum()) / effective_rows(sample)
-    return [
-        replace(rule, conditions=put_back(rule.conditions, order), repeats=repeats)
-        for rule in miner.mine(reordered, settings)
-    ]
+    rules = miner.mine(reordered, settings)
+    return [replace(rule, conditions=put_back(rule.conditions, order)) for rule in rules]
 
 
 def scheme_of(rules: Sequence[Rule], scheme: Scheme) -> Scheme:
@@ -55,7 +62,7 @@ def scheme_of(rules: Sequence[Rule], scheme: Scheme) -> Scheme:
 
 def rule_notices(rules: RuleSet, sample: OrderedSystem, settings: Settings) -> list[Notice]:
     """What to tell of the counted rules. `settings` are as the user gave them."""
-    method, notices = rule_method(sample, settings), []
+    method, notices = rule_method(sample, settings), [*pinned_notices(rules)]
     if method == "lem2" and settings.rules is None:
         text = (
             f"{len(sample)} rows are too few to test rules against chance, "

@@ -6,8 +6,11 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from roughbayes.arrays import Array
 from roughbayes.errors import SpecError, suggest
+from roughbayes.grouping.naming import range_labels
 from roughbayes.notices import Notice
 from roughbayes.rules.rule import Condition, Rule
 from roughbayes.rules.ruleset import RuleSet
@@ -23,17 +26,27 @@ from roughbayes.system.sentences import (
 from roughbayes.system.system import OrderedSystem
 
 
+class AbsentLevelError(SpecError):
+    """A pinned rule names a level that these rows lack. Another part of the table may have it."""
+
+    def __init__(self, message: str, level: str = "", rule: str = "") -> None:
+        super().__init__(message)
+        self.level, self.rule = level, rule
+
+
 def pinned_rules(sample: OrderedSystem, texts: Sequence[str]) -> list[Rule]:
     """The sample's classes were learned with these rules in the settings, so it has their cuts."""
     scheme, rules = sample.scheme, []
-    assert sample.values is not None
     for text in texts:
+        assert sample.values is not None
         clauses = split_rule(text, scheme.names, scheme.decision.name)
         try:
             conditions = _conditions(clauses, sample, sample.values)
             rule = Rule(conditions, (0,), scheme.decision, is_pinned=True)
             conclude = _with_number if scheme.is_number else _with_class
             rules.append(conclude(rule, clauses.conclusion))
+        except AbsentLevelError as error:
+            raise AbsentLevelError(str(clauses.fault(error)), error.level, text) from None
         except SpecError as error:
             raise clauses.fault(error) from None
     return rules
@@ -82,7 +95,9 @@ def _named(text: str, attribute: Attribute, codes: dict[str, int]) -> Iterator[i
             kind = "class or range" if attribute.column.is_measured else "level"
             rare = " Rare levels are pooled, and cannot be named." * attribute.is_pooled
             advice = suggest(parts[0], attribute.level_names) + rare
-            raise SpecError(f"{attribute.name!r} has no {kind} {parts[0]!r}. {advice}")
+            raise AbsentLevelError(
+                f"{attribute.name!r} has no {kind} {parts[0]!r}. {advice}", parts[0]
+            )
 
 
 def _run(text: str, attribute: Attribute, codes: dict[str, int]) -> range:
@@ -123,14 +138,43 @@ def _with_class(rule: Rule, text: str) -> Rule:
     if name not in codes and decision.is_ordered and (side := re.match("at (least|most) ", name)):
         name = name[side.end() :]
     if (code := _code(name, decision, codes)) is None:
-        raise SpecError(
-            f"{decision.name!r} has no class {name!r}. {suggest(name, decision.labels)}"
-        )
+        advice = suggest(name, decision.labels)
+        raise AbsentLevelError(f"{decision.name!r} has no class {name!r}. {advice}", name)
     if side is None:
         return replace(rule, outcome=(code,), kind="flag" if is_flag else "plain")
     if side[1] == "least":
         return replace(rule, outcome=tuple(range(code, decision.n_classes)), kind="at least")
     return replace(rule, outcome=tuple(range(code + 1)), kind="at most")
+
+
+def with_pinned(pinned: list[Rule], mined: list[Rule], sample: OrderedSystem) -> list[Rule]:
+    """One list, without the mined rules that the pinned ones leave no row to decide."""
+    rules = _on_common_cuts([*pinned, *mined])
+    used = {own.position: own.attribute for rule in rules for own in rule.conditions}
+    assert sample.values is not None
+    codes = sample.codes.astype(np.uint32)
+    for at, attribute in used.items():
+        codes[at] = attribute.encode(sample.values[at])
+    is_left = ~np.any([rule.matches(codes) for rule in rules[: len(pinned)]], axis=0)
+    return [rule for rule in rules if rule.is_pinned or rule.matches(codes)[is_left].any()]
+
+
+def _on_common_cuts(rules: list[Rule]) -> list[Rule]:
+    """Some miners cut the values where they like, and one list has one set of cuts."""
+    common: dict[int, Attribute] = {}
+    for own in (own for rule in rules for own in rule.conditions):
+        if (other := common.setdefault(own.position, own.attribute)) != own.attribute:
+            cuts = tuple(sorted({*other.cuts, *own.attribute.cuts}))
+            labels = range_labels(other.column, cuts)
+            common[own.position] = replace(other, cuts=cuts, labels=labels, spans=())
+
+    def moved(own: Condition) -> Condition:
+        if (finer := common[own.position]) == own.attribute:
+            return own
+        before = own.attribute.encode(np.array([-np.inf, *finer.cuts, np.nan]))
+        return Condition(own.position, tuple(np.flatnonzero(own.accepts[before]).tolist()), finer)
+
+    return [replace(rule, conditions=tuple(map(moved, rule.conditions))) for rule in rules]
 
 
 def pinned_notices(rules: RuleSet) -> Iterator[Notice]:

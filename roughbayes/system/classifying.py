@@ -18,9 +18,10 @@ from roughbayes.grouping.naming import range_labels
 from roughbayes.grouping.proximity import built_in, check_dense, is_users_own
 from roughbayes.reading.source import Source
 from roughbayes.spec import ColumnSpec, Settings
-from roughbayes.system.attribute import Attribute
+from roughbayes.system.attribute import BLANK_LABEL, Attribute
 from roughbayes.system.pooling import POOLED, class_of_each_level, pool_rare
 from roughbayes.system.sample import read_values
+from roughbayes.system.sentences import asked_of, cuts_asked, readable_rules
 
 MOST_ALPHA_VALUES = 200_000
 MOST_GROUPED_DECISIONS = 1000
@@ -33,20 +34,30 @@ class ClassFinder:
         self._schema, self._hides = schema, hides
         columns = (*schema.columns, schema.decision)
         self._specs = {column.name: _column_spec(settings, column) for column in columns}
+        names = [column.name for column in schema.columns]
+        self._pinned = readable_rules(settings.pinned, names, schema.decision.name)
         self.by_alpha = _values_for_alpha(source, schema, self._specs)
 
     def __call__(self, column: Column, values: Array, decisions: Ints | None = None) -> Attribute:
+        attribute = self._classified(column, values, decisions)
+        names_blank = any(takes_blank for _, takes_blank in asked_of(self._pinned, column.name))
+        if names_blank and BLANK_LABEL not in attribute.labels:
+            return replace(attribute, blank_is_level=True)
+        return attribute
+
+    def _classified(self, column: Column, values: Array, decisions: Ints | None) -> Attribute:
         schema, spec = self._schema, self._specs[column.name]
         if not column.is_measured:
             may_pool = column is not schema.decision and column.part is None
             return _levelled(column, spec, schema.level_counts[column.name], may_pool, self._hides)
+        fixed = cuts_asked(self._pinned, column, values)
         if column.name in self.by_alpha:
             values, decisions = self.by_alpha[column.name], None
         data = Distribution.of(column, values, decisions)
         if column.part is None:  # a sample may miss the one value that breaks the pattern
             has_all = schema.few_values.get(column.name) == tuple(data.values[:20].tolist())
             data = replace(data, may_be_whole=column.name in schema.whole, has_all=has_all)
-        return _measured(data, spec, schema.decision)
+        return _measured(data, spec, schema.decision, fixed)
 
 
 def _column_spec(settings: Settings, column: Column) -> ColumnSpec:
@@ -62,9 +73,16 @@ def _column_spec(settings: Settings, column: Column) -> ColumnSpec:
     return spec
 
 
-def _measured(data: Distribution, spec: ColumnSpec, decision: Column) -> Attribute:
+def _measured(
+    data: Distribution, spec: ColumnSpec, decision: Column, fixed: list[float]
+) -> Attribute:
     column = data.column
-    names, cuts, spans = find_classes(data, spec, is_decision=column is decision)
+    names, cuts, spans = find_classes(data, spec, is_decision=column is decision, fixed=fixed)
+    if fixed and spec.labels and len(spec.labels) < len(names):
+        raise SpecError(
+            f"pinned: a rule cuts {column.name!r} inside one of its labelled classes. "
+            "Add that cut to its cuts, with one more label."
+        )
     if column.part:  # an hour is neither low nor high
         names = range_labels(column, cuts, spans)
     labels = _labels(column, spec, names)

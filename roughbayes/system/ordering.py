@@ -151,7 +151,8 @@ def learn_classes(
             column, widened.columns[position], widened_told if has_decision else None
         )
         is_complete = sum(schema.level_counts.get(column.name, ())) == schema.n_rows
-        return replace(attribute, blank_is_level=informs, is_complete=is_complete)
+        is_level = informs or attribute.blank_is_level  # a pinned rule may name the blanks
+        return replace(attribute, blank_is_level=is_level, is_complete=is_complete)
 
     positions = range(len(schema.columns))
     is_long = len(decisions) > 10_000  # threads only slow the short steps of a small table

@@ -75,6 +75,8 @@ def _may_name(column: Column, schema: Schema, settings: Settings) -> bool:
     own = settings.columns.get(column.name)
     if column.part or (own is not None and own.model_fields_set - {"blanks", "exact"}):
         return False
+    if any(column.name in rule for rule in settings.pinned):
+        return False
     if column.kind == "numeric":
         is_long = column.low >= _LEAST_LONG_NUMBER and column.high < 10 * column.low
         is_bare = column.name in schema.whole and not column.unit
@@ -106,5 +108,10 @@ def _parts(
     ):
         return []
     taken = {*schema.trained.names, *settings.ignore}
-    parts = map(column.with_part, telling_parts(column, values, relevance))
+    telling, pinned = {*telling_parts(column, values, relevance)}, " ".join(settings.pinned)
+    parts = (
+        column.with_part(part)
+        for part in ("month", "weekday", "hour")
+        if part in telling or f"{column.name} ({part})" in pinned
+    )
     return [part for part in parts if part.name not in taken]

@@ -54,6 +54,15 @@ def split_rule(text: str, names: Collection[str], decision: str) -> Clauses:
     return Clauses(text, tuple(conditions), _plain_signs(parts[2]))
 
 
+def readable_rules(texts: Sequence[str], names: Collection[str], decision: str) -> list[Clauses]:
+    """The rules on these columns alone. Classes may be wanted for fewer columns than a model has."""
+    rules = []
+    for text in texts:
+        with suppress(SpecError):
+            rules.append(split_rule(text, names, decision))
+    return rules
+
+
 def squeezed(text: str) -> str:
     return " ".join(text.split())
 

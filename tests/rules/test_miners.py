@@ -43,14 +43,15 @@ def test_the_printed_table_applied_by_hand_gives_the_counts_and_predictions(meth
 )
 def test_noise_gives_no_rule(method, shape, n_levels, shares):
     with_rules = 0
-    for seed in range(20):
+    for seed in range(8):
         rng = np.random.default_rng(seed)
         cells = rng.normal(size=shape)
         if n_levels:
             cells = np.char.add("level ", rng.integers(n_levels, size=shape).astype(str))
         table = pd.DataFrame(cells).assign(y=rng.choice(len(shares), shape[0], p=shares))
-        with_rules += len(mined(table, method)) > 0
-    assert with_rules <= 1
+        kinds = {str(name): {"kind": "nominal"} for name in range(shape[1]) if n_levels}
+        with_rules += len(mined(table, method, columns=kinds)) > 0
+    assert not with_rules
 
 
 def test_noise_columns_stay_out_of_real_rules(method):
@@ -85,5 +86,23 @@ def test_shuffling_changes_nothing(method):
     )
 
 
-def test_constant_columns_give_no_rule(method):
-    assert not mined(pd.DataFrame({"x": 1.0, "y": ["a", "b"] * 20}), method)
+def test_a_column_of_one_class_gives_no_rule(method):
+    table = pd.DataFrame({"x": np.arange(40) / 7, "y": ["a", "b"] * 20})
+    assert not mined(table, method, classes=1)
+
+
+def test_the_order_and_names_of_columns_change_no_rule(method):
+    table = mixed_table(2).assign(twin=lambda own: own["visits"][::-1].to_numpy())
+    other = table.iloc[:, ::-1].rename(columns={"kg": "zz", "twin": "aa"})
+    assert str(mined(other, method)).replace("zz", "kg").replace("aa", "twin") == str(
+        mined(table, method)
+    )
+
+
+def test_a_few_telling_levels_are_found_among_a_thousand(method):
+    rng = np.random.default_rng(0)
+    shops = rng.integers(1000, size=30_000)
+    y = rng.random(30_000) < np.where(shops < 20, 0.95, 0.05)
+    table = pd.DataFrame({"shop": np.char.add("s", shops.astype(str)), "y": y})
+    rules = mined(table, method, columns={"shop": {"kind": "nominal"}})
+    assert (rules.predict(table) == (shops < 20)).mean() > 0.995
