@@ -40,6 +40,11 @@ _DEPTHS: dict[tuple[Any, ...], int] = {("columns",): 3, ("scorecard",): 2}
 _WANTED = {"tuple_type": "be a list", "model_type": "be a section", "dict_type": "be a table"}
 
 
+def _as_level(value: Any) -> Any:
+    is_numpy_scalar = getattr(value, "shape", None) == ()
+    return str(value) if is_numpy_scalar or isinstance(value, bool | date) else value
+
+
 def _not_boolean(value: Any) -> Any:
     return str(value) if isinstance(value, bool) else value  # or true would pass for 1
 
@@ -57,7 +62,7 @@ def _as_lines(value: Any) -> Any:
 Share = Annotated[float, Field(ge=0, le=1), BeforeValidator(_not_boolean)]
 Positive = Annotated[FiniteFloat, Field(gt=0)]
 # A level may be written as the boolean or date that it is.
-Level = Annotated[str, BeforeValidator(lambda v: str(v) if isinstance(v, bool | date) else v)]
+Level = Annotated[str, BeforeValidator(_as_level)]
 BuiltInProximity = Literal["relative", "range"]
 # A user's own relation: a function of two values, or a matrix as {value: {value: proximity}}.
 Proximity = BuiltInProximity | dict[str, dict[str, Share]] | Callable[[Any, Any], float]

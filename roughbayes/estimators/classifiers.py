@@ -56,6 +56,8 @@ class RoughBayesClassifier(_Classifier):
         interactions: bool | None = None,
         ignore: list[str] | None = None,
         group: str | bool | None = None,
+        time: str | bool | None = None,
+        pinned: list[str] | None = None,
         grouping: Grouping | None = None,
         alpha: float | None = None,
         classes: int | None = None,
@@ -75,6 +77,8 @@ class RoughBayesClassifier(_Classifier):
         self.interactions = interactions
         self.ignore = ignore
         self.group = group
+        self.time = time
+        self.pinned = pinned
         self.grouping = grouping
         self.alpha = alpha
         self.classes = classes
@@ -116,6 +120,10 @@ class RuleClassifier(_Classifier):
     def __init__(
         self,
         *,
+        target: Any = None,
+        ignore: list[str] | None = None,
+        group: str | bool | None = None,
+        pinned: list[str] | None = None,
         grouping: Grouping | None = None,
         alpha: float | None = None,
         classes: int | None = None,
@@ -128,6 +136,10 @@ class RuleClassifier(_Classifier):
         columns: dict[str, Any] | None = None,
         spec: Spec = None,
     ) -> None:
+        self.target = target
+        self.ignore = ignore
+        self.group = group
+        self.pinned = pinned
         self.grouping = grouping
         self.alpha = alpha
         self.classes = classes

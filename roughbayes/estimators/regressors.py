@@ -18,6 +18,7 @@ class RoughBayesRegressor(RegressorMixin, TableEstimator):
 
     Each parameter is the key of the spec that has its name, and overrides `spec`.
 
+    >>> import pandas as pd
     >>> X = pd.DataFrame({"rooms": [1, 2, 3, 4] * 25, "town": ["Ash", "Elm"] * 50})
     >>> regressor = RoughBayesRegressor().fit(X, [100, 200, 300, 400] * 25)
     >>> regressor.predict(X[:2]).round(-1).tolist()
@@ -30,6 +31,8 @@ class RoughBayesRegressor(RegressorMixin, TableEstimator):
         interactions: bool | None = None,
         ignore: list[str] | None = None,
         group: str | bool | None = None,
+        time: str | bool | None = None,
+        pinned: list[str] | None = None,
         grouping: Grouping | None = None,
         classes: int | None = None,
         rules: RuleMethod | None = None,
@@ -41,6 +44,8 @@ class RoughBayesRegressor(RegressorMixin, TableEstimator):
         self.interactions = interactions
         self.ignore = ignore
         self.group = group
+        self.time = time
+        self.pinned = pinned
         self.grouping = grouping
         self.classes = classes
         self.rules = rules

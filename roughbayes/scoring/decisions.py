@@ -12,6 +12,7 @@ from roughbayes.system.system import Scheme
 
 TIE = 1e-9
 """Scores this close are tied, so that rounding never picks the winner."""
+_ROWS_TO_A_CLASS = 200  # from here, a pass for each class is far faster than `argmax`
 
 
 def softmax(scores: Floats) -> Floats:
@@ -28,9 +29,14 @@ def leaders(scores: Floats) -> Mask:
 
 def winners(scores: Floats) -> Ints:
     """Of tied classes, the first in the decision's order wins."""
-    if len(scores) == 2:
-        return np.asarray(scores[0] < scores[1] - TIE, np.intp)  # far faster than `argmax`
-    return leaders(scores).argmax(axis=0)
+    leads = leaders(scores)
+    if leads.size < _ROWS_TO_A_CLASS * len(leads) ** 2:
+        return leads.argmax(axis=0)
+    chosen, is_later = np.zeros(leads.shape[1], np.intp), np.ones(leads.shape[1], bool)
+    for own in leads[:-1]:
+        is_later &= ~own
+        chosen += is_later
+    return chosen
 
 
 def rivals(scores: Floats, chosen: Ints) -> Ints:

@@ -80,7 +80,8 @@ class Ruler:
             for edge in self.edges:
                 np.greater_equal(values, edge, reaches)
                 places += counted
-        places[np.isnan(values)] = self.n_steps + self.attribute.n_classes
+        if (blank := np.isnan(values)).any():
+            places[blank] = self.n_steps + self.attribute.n_classes
         return places
 
 

@@ -17,6 +17,7 @@ from roughbayes.estimators import (
     ProximityDiscretizer,
     ReductSelector,
     RoughBayesClassifier,
+    RoughBayesRegressor,
     RuleClassifier,
 )
 
@@ -42,6 +43,30 @@ def test_the_classifiers_answer_as_the_library_does(penguins, X, y):
         expected = own.predict_proba(X)[estimator.classes_]
         np.testing.assert_allclose(estimator.predict_proba(X), expected)
         assert estimator.feature_names_in_.tolist() == list(X)
+
+
+def test_the_regressor_answers_as_the_library_does(penguins):
+    X, y = penguins.drop(columns="body_mass_g"), penguins["body_mass_g"]
+    regressor = pickle.loads(pickle.dumps(RoughBayesRegressor().fit(X, y)))
+    expected = rb.fit(penguins, "body_mass_g").predict_table(X)
+    np.testing.assert_allclose(regressor.predict(X), expected["prediction"])
+    np.testing.assert_allclose(regressor.predict_interval(X), expected[["low", "high"]])
+    with pytest.raises(TableError, match="must hold numbers"):
+        regressor.fit(X, penguins["species"])
+
+
+def test_the_regressor_follows_its_weights():
+    X, y = pd.DataFrame({"x": ["a", "b"] * 200}), np.repeat([0, 10], 200) + np.arange(400) % 2
+    regressor = RoughBayesRegressor(group=False).fit(X, y, np.repeat([1, 9], 200))
+    assert regressor.predict(X).mean() == pytest.approx(9.5, abs=0.1)
+
+
+def test_a_cut_off_is_a_parameter(X, y):
+    y = (y == "Chinstrap").to_numpy().astype(int)
+    X = X[["bill_depth_mm", "body_mass_g"]]
+    for settings in ({"target": y.max(), "threshold": 0.2}, {"miss_cost": {y.max(): 4}}):
+        classifier = RoughBayesClassifier(**settings).fit(X, y)
+        assert (classifier.predict(X) == (classifier.predict_proba(X)[:, 1] >= 0.2)).all()
 
 
 def test_a_grid_search_over_a_pipeline(X, y):
