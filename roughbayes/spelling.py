@@ -54,6 +54,8 @@ _POINT = re.compile(r"(\d*|[1-9]\d{0,2}([,'’ ]\d{3})+|[1-9]\d?(,\d\d)+,\d{3})(
 _COMMA = re.compile(r"(\d*|[1-9]\d{0,2}([.'’ ]\d{3})+)(,\d*)?")
 _FROM_POINT = str.maketrans("", "", ",'’ ")
 _FROM_COMMA = str.maketrans(",", ".", ".'’ ")
+_UNSTYLED = re.compile(r"[-+]?\d*[.,]?\d*([eE][-+]?\d+)?")
+_ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _INFINITY = re.compile(r"[-+]?inf(inity)?", re.IGNORECASE | re.ASCII)
 
 _TIME = re.compile(
@@ -114,7 +116,8 @@ class Reading(NamedTuple):
     unit: str = ""
     signs: tuple[str, ...] = ()
     """What else tells of its column. A number may be `marked` by a point or a `comma`, be a `code`
-    such as 007, or a `bound` such as <5. A date may be a `season` such as 2007-08."""
+    such as 007, or a `bound` such as <5. A date may be a `season` such as 2007-08. Either is
+    `styled` if it is not as programs write it."""
     year: int | None = None
     """A year of two digits. The values put it in 1969 to 2068."""
 
@@ -178,6 +181,7 @@ def _read_number(text: str) -> Reading | None:
             comma = None
     signs = ("marked", "comma") if "," in digits else ("marked",) if "." in digits else ()
     signs += ("bound",) if bound else ("code",) if _CODE.fullmatch(text) else ()
+    signs += ("styled",) * (not _UNSTYLED.fullmatch(text))
     return Reading("numeric", point, comma, _same_unit(before + after), signs)
 
 
@@ -187,6 +191,12 @@ def _within(bound: str, number: str) -> float:
         return float(number)
     exact = Decimal(number)
     return float(exact + Decimal((bound == "<", (1,), int(exact.as_tuple().exponent))))
+
+
+def spellings_of_unit(unit: str) -> list[str]:
+    """All the ways to write a unit, the longest first."""
+    others = (spelling for spelling, same in _SAME_UNITS.items() if same == unit)
+    return sorted(filter(None, [unit, *others]), key=len, reverse=True)
 
 
 def _same_unit(unit: str) -> str:
@@ -230,7 +240,8 @@ def _read_days(texts: Iterable[str]) -> Mapping[str, Reading]:
             is_season = formats[0] == "%Y %m" and (int(parts[0]) + 1) % 100 == int(parts[1])
             year = int(parts[-1]) if formats[0].endswith("%y") else None
             if usual is not None or other is not None:
-                found[text] = Reading("date", usual, other, unit, ("season",) * is_season, year)
+                signs = ("season",) * is_season + ("styled",) * (not _ISO_DAY.fullmatch(text))
+                found[text] = Reading("date", usual, other, unit, signs, year)
     return found
 
 
@@ -251,4 +262,6 @@ def _at_time(day: Reading, time: re.Match[str]) -> Reading | None:
     zone = (int(zone_hour) * 60 + int(zone_minute)) * (-60 if sign == "-" else 60)
     clock = _since_midnight(hour, minute, second, half) - zone
     usual, other = (None if own is None else round(own + clock, 6) for own in day[1:3])
-    return Reading("date", usual, other, ZONED * (zoned != "0"), (), day.year)
+    is_styled = "styled" in day.signs or half != "0" or len(hour) < 2
+    signs = ("styled",) * is_styled
+    return Reading("date", usual, other, ZONED * (zoned != "0"), signs, day.year)

@@ -1,7 +1,7 @@
 """How a column is written, and the one parser that follows it."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -87,6 +87,8 @@ class Format:
     """Whether a number among dates counts the days, as a workbook does."""
     reads_bounds: bool = True
     """Whether <5 is a number just under 5. A model of version 0.1 took it for a stray."""
+    is_styled: bool = field(default=False, compare=False)
+    """Whether training had cells such as (5) or 1 May 2024, which a query must then read too."""
 
     def parse(
         self,
@@ -250,13 +252,21 @@ def measure_of(dtype: Any) -> Measure | None:
     """The kind of a dtype that needs no parsing."""
     if isinstance(dtype, pd.PeriodDtype) or dtype.kind == "M":
         return "date"
-    return "numeric" if dtype.kind in "iuf" else "clock" if dtype.kind == "m" else None
+    if dtype.kind in "iuf" or is_decimal(dtype):
+        return "numeric"
+    return "clock" if dtype.kind == "m" else None
+
+
+def is_decimal(dtype: Any) -> bool:
+    return isinstance(dtype, pd.ArrowDtype) and pa.types.is_decimal(dtype.pyarrow_dtype)
 
 
 def as_floats(cells: pd.Series) -> Floats:
     dtype = cells.dtype
     if isinstance(dtype, np.dtype) and dtype.kind in "iufb":
         return np.asarray(cells.values, np.float64)
+    if is_decimal(dtype):  # a direct cast would make 1.1500000000000001 of 1.15
+        return pa.array(cells.array).cast(pa.string()).cast(pa.float64()).to_numpy(False)
     if measure_of(dtype) in (None, "numeric"):
         return cells.to_numpy(np.float64, na_value=np.nan)
     if isinstance(dtype, pd.PeriodDtype):

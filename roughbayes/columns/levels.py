@@ -24,6 +24,7 @@ FACTORIZED = "\0factorized"
 """The name on categories that stand for plain text, and not for a user's choice of kind."""
 
 TRUTHS = {"true": 1, "false": 0, "yes": 1, "no": 0, "t": 1, "f": 0, "y": 1, "n": 0}
+TRUTHS |= {"on": 1, "off": 0}
 """The words that a database or a reader may turn into a boolean."""
 
 _LEADING_NUMBER = re.compile(r"([<>≤≥]?)=?\s*[(\[$€£]?(-?\d+(?:\.\d+)?|-inf)")

@@ -12,13 +12,15 @@ import pyarrow.compute as pc
 
 from roughbayes.arrays import Floats
 from roughbayes.columns.cells import Cells, as_text
-from roughbayes.columns.format import ANY_RANGE, Format
+from roughbayes.columns.format import ANY_RANGE, Format, as_floats, is_decimal
 from roughbayes.columns.levels import FACTORIZED, MAX_LEVELS, as_categorical, as_label, factorize
 from roughbayes.spelling import EMPTY
 
 Shape: TypeAlias = Literal["typed", "values", "integers", "mixed", "truths", "levels", "text"]
 """`typed` cells keep their type. `mixed` is values among which words stay, such as class names.
 `levels` is text as a categorical, which later passes need not hash again."""
+
+_DIGITS_OF_INT64 = 18
 
 
 class Plan(NamedTuple):
@@ -105,7 +107,16 @@ def _timed(values: Floats, own: Format) -> Any:
 def _usual_type(series: pd.Series) -> pd.Series:
     if not isinstance(series.dtype, pd.ArrowDtype):
         return series
-    return pa.array(series.array).to_pandas(date_as_object=False).set_axis(series.index)
+    cells, kind = pa.array(series.array), series.dtype.pyarrow_dtype
+    if is_decimal(series.dtype):
+        if kind.scale:
+            return pd.Series(as_floats(series), series.index)
+        if kind.precision > _DIGITS_OF_INT64:
+            return series
+        cells = cells.cast(pa.int64())
+    elif pa.types.is_date(kind):
+        cells = cells.cast(pa.timestamp("us"), safe=False)
+    return cells.to_pandas().set_axis(series.index)
 
 
 def _without_markers(series: pd.Series, own: Format) -> pd.Series:

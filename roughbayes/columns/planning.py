@@ -41,7 +41,7 @@ def plan_column(
     kind, own = survey.typed[name], formats.get(name) or survey.origin.formats.get(name, Format())
     blanks = tuple(sorted({*own.blanks, *given.blanks_of(name)}))
     own = replace(own if own.kind == kind else Format(kind), blanks=blanks)
-    return Plan(own, "typed") if hints or own != Format(kind) else None
+    return Plan(own, "typed") if hints or own != Format(kind) or own.is_styled else None
 
 
 def _shape(

@@ -49,7 +49,7 @@ _WORDING = {
     "parts": "The calendar says something about the decision, so these are attributes: {}.",
     "pooled": "Rare levels are pooled in {}.",
     "telling_blanks": "A blank says something about the decision, so it is a level, in {}.",
-    "absent": "Not in the table, so unknown: {}.",
+    "absent": "Not in the table, or blank in every row, so unknown: {}.",
 }
 _WITH_CELLS = ("strays", "mixed")
 """Their details name a row, which a page leaves out."""

@@ -70,9 +70,10 @@ def settle(
             found = replace(found, decimal=mark, unit=_unit(name, tally))
         elif kind == "clock":
             found = replace(found, unit=CLOCK)
-        formats[name] = (
-            replace(found, strays_are_blank=count_strays(tally, kind) > 0) if kind else found
-        )
+        if kind is not None:
+            has_strays, is_styled = count_strays(tally, kind) > 0, tally.found(kind, "styled") > 0
+            found = replace(found, strays_are_blank=has_strays, is_styled=is_styled)
+        formats[name] = found
     return formats
 
 

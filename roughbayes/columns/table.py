@@ -1,4 +1,4 @@
-"""A table of values: one pass tallies its cells, the formats are settled, and a parser applies them."""
+"""A table of values: its cells are tallied, their formats settled, and then parsed."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -219,7 +219,7 @@ def _wholes_last(columns: Iterable[Column]) -> list[Column]:
 
 
 def _tells_more(own: Format) -> bool:
-    return own != Format(own.kind)
+    return own != Format(own.kind) or own.is_styled
 
 
 def _as_written(chunk: pd.DataFrame) -> pd.DataFrame:

@@ -1,12 +1,11 @@
-"""Three databases behind one small interface.
+"""Three databases behind one small interface. The tests start a PostgreSQL of their own."""
 
-PostgreSQL is tested only if ROUGHBAYES_POSTGRES holds a connection string for `psql`.
-"""
-
-import json
+import glob
 import os
+import shutil
 import sqlite3
 import subprocess
+import tempfile
 
 import pandas as pd
 import pytest
@@ -66,42 +65,52 @@ class DuckDB(SQLite):
         self.execute(f"INSERT INTO {table} SELECT * FROM source")
 
 
-class Postgres(Database):
-    """All of a test's statements run again before each query, in a transaction that is undone."""
+class Postgres(SQLite):
+    """Each test works in a transaction that is undone."""
 
     dialect = "postgres"
 
-    def __init__(self):
-        self.server = os.environ.get("ROUGHBAYES_POSTGRES")
-        if not self.server:
-            pytest.skip("ROUGHBAYES_POSTGRES names no server")
-        self.script = "BEGIN; CREATE SCHEMA roughbayes_test; SET search_path = roughbayes_test;\n"
-
-    def execute(self, statement):
-        self.script += f"{statement};\n"
+    def __init__(self, folder):
+        psycopg = pytest.importorskip("psycopg")
+        self.connection = psycopg.connect(host=folder, user="postgres", prepare_threshold=None)
 
     def insert(self, frame, table):
         rows = frame.to_csv(header=False, index=False, na_rep="\\N", lineterminator="\n")
-        self.script += f"COPY {table} FROM STDIN (FORMAT csv, NULL '\\N');\n{rows}\\.\n"
-
-    def select(self, query):
-        script = f"{self.script}SELECT row_to_json(result.*) FROM ({query}) AS result; ROLLBACK;"
-        command = ["psql", "-XqAt", "-v", "ON_ERROR_STOP=1", self.server]
-        done = subprocess.run(command, input=script, capture_output=True, encoding="utf-8")
-        assert done.returncode == 0, done.stderr[:1000]
-        rows = [json.loads(line, object_pairs_hook=list) for line in done.stdout.split("\n")[:-1]]
-        names = [name for name, _ in rows[0]]
-        return pd.DataFrame([[cell for _, cell in row] for row in rows], columns=names)
-
-    def close(self):
-        pass
+        with self.connection.cursor().copy(
+            f"COPY {table} FROM STDIN (FORMAT csv, NULL '\\N')"
+        ) as copy:
+            copy.write(rows)
 
 
-DATABASES = {kind.dialect: kind for kind in (SQLite, DuckDB, Postgres)}
+@pytest.fixture(scope="session")
+def postgres_folder():
+    """Where the server has its files and its socket. It listens on no port."""
+    found = shutil.which("initdb") or max(glob.glob("/usr/lib/postgresql/*/bin/initdb"), default="")
+    if not found or os.name != "posix":
+        pytest.skip("PostgreSQL is not installed here: there is no initdb, or no Unix socket")
+    user = "nobody" if os.geteuid() == 0 else None  # the server refuses to run as root
+    with tempfile.TemporaryDirectory(prefix="postgres-") as folder:
+
+        def run(program, *arguments):
+            command = [os.path.join(os.path.dirname(found), program), "-D", f"{folder}/data"]
+            subprocess.run([*command, *arguments], user=user, cwd=folder, check=True)
+
+        if user:
+            shutil.chown(folder, user)
+        run("initdb", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
+        options = f"-k {folder} -c listen_addresses= -c fsync=off -c jit=off"
+        run("pg_ctl", "start", "-w", "-l", f"{folder}/log", "-o", options)
+        try:
+            yield folder
+        finally:
+            run("pg_ctl", "stop", "-w", "-m", "immediate")
 
 
-@pytest.fixture(params=DATABASES)
+@pytest.fixture(params=["sqlite", "duckdb", "postgres"])
 def database(request):
-    opened = DATABASES[request.param]()
+    if request.param == "postgres":
+        opened = Postgres(request.getfixturevalue("postgres_folder"))
+    else:
+        opened = SQLite() if request.param == "sqlite" else DuckDB()
     yield opened
     opened.close()

@@ -7,17 +7,23 @@ codes from the library's own reader, so the two cannot disagree about them.
 import math
 import unicodedata
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 from typing import TypeVar
 
+import numpy as np
+
+from roughbayes.columns.cells import marker_values
 from roughbayes.columns.column import NEW_LEVEL, Column, Label
-from roughbayes.columns.levels import folded
-from roughbayes.export.sql.dialect import ROW, Dialect, Stage
-from roughbayes.spelling import CLOCK, EMPTY, NO_VALUE, read_cell
+from roughbayes.columns.format import SERIAL_OF_1970, Format
+from roughbayes.columns.levels import TRUTHS, folded
+from roughbayes.columns.parts import part_levels
+from roughbayes.columns.tally import SERIALS
+from roughbayes.export.sql.dialect import Dialect, Stage
+from roughbayes.export.sql.styles import styled_date, styled_number, styled_time
+from roughbayes.spelling import EMPTY, NO_VALUE, read_cell
 from roughbayes.system.attribute import Attribute
 
 Key = TypeVar("Key", str, float)
-
-_TRUTHS = ("false", "true")
 
 
 def cell_stages(attributes: Sequence[Attribute], sql: Dialect) -> list[Stage]:
@@ -27,20 +33,70 @@ def cell_stages(attributes: Sequence[Attribute], sql: Dialect) -> list[Stage]:
     is none. `c` is then the code of that blank or class name, or NULL if the query cannot read it.
     For an attribute with levels, `c` is always its code.
     """
-    read: Stage = {}
-    codes: Stage = {}
+    wholes = {own.name: at for at, own in enumerate(attributes) if own.column.part is None}
+    cells, values, codes, parts = (Stage() for _ in range(4))
+    styles = []
     for at, attribute in enumerate(attributes):
-        cell, value = f"x{at}", f"v{at}"
-        read[cell] = f"{ROW}.{sql.name(attribute.name)}"
-        read[value] = _value(attribute.column, read[cell], sql)
-        if attribute.column.kind == "numeric":
-            read[value] = sql.first(read[value], _worded_number(read[cell], sql))
-        readings = _measured if attribute.column.is_measured else _levelled
-        codes[f"c{at}"] = sql.first(
-            f"CASE WHEN {cell} IS NULL THEN {attribute.n_classes} END",
-            *readings(attribute, cell, value, sql),
+        column, whole = attribute.column, wholes[attribute.column.source]
+        if column.part:
+            parts |= _part(attribute, at, attributes[whole], whole, sql)
+            continue
+        cell, marks = f"x{at}", _marks(column.format)
+        cells[cell] = sql.cell(column.name, column.heading)
+        stages, values[_parsed(column, at)] = _value(column.format, cell, str(at), sql)
+        styles.append(stages)
+        readings = [f"CASE WHEN {cell} IS NULL THEN {attribute.n_classes} END"]
+        if marks := (*marks, *column.format.special):
+            is_marked = f"w{at} IN ({', '.join(map(sql.number, marks))})"
+            codes[f"v{at}"] = f"CASE WHEN NOT {is_marked} THEN w{at} END"
+            readings.append(f"CASE WHEN {is_marked} THEN {attribute.n_classes} END")
+        others = (
+            _worded(attribute, cell, sql)
+            if column.is_measured
+            else _levelled(attribute, cell, f"v{at}", sql)
         )
-    return [read, codes]
+        codes[f"c{at}"] = sql.first(*readings, *others)
+    merged = (
+        {name: own for stage in stages for name, own in stage.items()}
+        for stages in zip_longest(*styles, fillvalue=Stage())
+    )
+    return [cells, *merged, values, codes, *filter(None, [parts])]
+
+
+def _marks(own: Format) -> tuple[float, ...]:
+    return () if own.kind == "levels" else marker_values(own.blanks, own.kind)
+
+
+def _parsed(column: Column, at: int) -> str:
+    """The name of the value before any is taken for a blank."""
+    return f"w{at}" if _marks(column.format) or column.format.special else f"v{at}"
+
+
+def _value(own: Format, cell: str, key: str, sql: Dialect) -> tuple[list[Stage], str]:
+    number = sql.as_number(cell)
+    if own.kind == "levels":
+        return [], number
+    if own.kind == "clock":
+        as_time = styled_time(f"lower({sql.as_text(cell)})", sql)
+        return [], sql.first(sql.as_duration(cell), number, as_time)
+    if own.kind == "date":
+        is_styled = own.is_styled or own.day_first is not None
+        stages, styled = styled_date(own, cell, key, sql) if is_styled else ([], "NULL")
+        is_serial = f"{number} >= {SERIALS[0]} AND {number} < {SERIALS[1]}"
+        serial = f"CASE WHEN {is_serial} THEN ({number} - {SERIAL_OF_1970}) * 86400 END"
+        return stages, sql.first(
+            sql.as_seconds(cell), styled, serial if own.reads_serials else "NULL"
+        )
+    if own.decimal == "plain" and not (own.unit or own.is_styled):
+        return [], sql.first(number, _worded_number(cell, sql))
+    stages, styled = styled_number(own, cell, key, sql)
+    text, is_text = sql.as_text(cell), sql.is_text(cell)
+    if own.decimal in (",", "unknown"):  # the text 1.234 may then be over a thousand
+        number = f"CASE WHEN NOT ({is_text} AND {sql.matches(text, '*[.]*')}) THEN {number} END"
+    value = sql.first(number, styled, _worded_number(cell, sql))
+    if own.unit == "%" and own.strays_are_blank:  # a bare 40 is on another scale
+        value = f"CASE WHEN NOT ({is_text} AND coalesce(abs({number}), 0) > 1) THEN {value} END"
+    return stages, value
 
 
 def _worded_number(cell: str, sql: Dialect) -> str:
@@ -50,40 +106,62 @@ def _worded_number(cell: str, sql: Dialect) -> str:
     return f"CASE lower(trim({sql.as_text(cell)})) {cases} END"
 
 
-def _value(column: Column, cell: str, sql: Dialect) -> str:
-    if column.kind == "date":
-        return sql.as_seconds(cell)
-    if column.unit == CLOCK:
-        return sql.first(sql.as_duration(cell), sql.as_number(cell))
-    if column.format.decimal in (".", "plain"):
-        return sql.as_number(cell)
-    # Where the decimal mark may be a comma, the text 1.234 may be over a thousand.
-    has_group = sql.matches(sql.as_text(cell), "*[.][0-9][0-9][0-9]")
-    return f"CASE WHEN NOT ({sql.is_text(cell)} AND {has_group}) THEN {sql.as_number(cell)} END"
-
-
-def _measured(attribute: Attribute, cell: str, value: str, sql: Dialect) -> Iterator[str]:
-    column, text, blank = attribute.column, sql.as_text(cell), attribute.n_classes
+def _worded(attribute: Attribute, cell: str, sql: Dialect) -> Iterator[str]:
+    """The codes of a measured column's cells that hold no value."""
+    own, text, blank = attribute.column.format, sql.as_text(cell), attribute.n_classes
     yield sql.find(text, attribute.code_of_name)
+    yield sql.find(f"trim({text})", dict.fromkeys(own.blanks, blank))
     yield sql.find(sql.folded(text), dict.fromkeys(sorted(NO_VALUE), blank))
-    if column.format.strays_are_blank:
-        has_digit, is_bound = sql.matches(text, "*[0-9]*"), sql.matches(text, "[<>]*")
-        yield f"CASE WHEN NOT {has_digit} OR {is_bound} THEN {blank} END"
+    if own.strays_are_blank:
+        is_bound = f" OR {sql.matches(text, '[<>]*')}" * (not own.reads_bounds)
+        yield f"CASE WHEN NOT {sql.matches(text, '*[0-9]*')}{is_bound} THEN {blank} END"
+
+
+def _part(attribute: Attribute, at: int, whole: Attribute, of: int, sql: Dialect) -> Stage:
+    """As `part_numbers` has it. A class name for the whole leaves its parts unknown."""
+    column, value = attribute.column, f"v{of}"
+    assert column.part is not None
+    blank, unknown = attribute.n_classes, attribute.unknown
+    lacking = f"CASE WHEN c{of} = {whole.n_classes} THEN {blank} WHEN c{of} >= 0 THEN {unknown} END"
+    if column.part == "hour":
+        return {
+            f"v{at}": f"floor({value} / 3600.0) - 24 * floor({value} / 86400.0)",
+            f"c{at}": lacking,
+        }
+    names = part_levels(column.part, column.format)
+    codes = [int(attribute.code_of_level[int(column.by_itself.read_one(name))]) for name in names]
+    if column.part == "special":
+        special = sql.find(f"w{of}", dict(zip(column.format.special, codes, strict=False)))
+        return {
+            f"c{at}": sql.first(
+                special, f"CASE WHEN {value} IS NOT NULL THEN {codes[-1]} END", lacking
+            )
+        }
+    days = f"(floor({value} / 86400.0) + 3)"
+    number = (
+        f"{sql.month_of(value)} - 1"
+        if column.part == "month"
+        else f"{days} - 7 * floor({days} / 7.0)"
+    )
+    return {f"c{at}": sql.first(sql.lookup(np.array(codes), f"CAST({number} AS INTEGER)"), lacking)}
 
 
 def _levelled(attribute: Attribute, cell: str, value: str, sql: Dialect) -> Iterator[str]:
     """As `LevelFinder` has it: as it stands, else folded, else as the number that it spells."""
     column, text, is_text = attribute.column, sql.as_text(cell), sql.is_text(cell)
     blank_is_apart = attribute.blank_is_level or attribute.is_pooled  # from a new level
-    names = list(map(str, column.levels))
+    names = [*map(str, column.levels), *column.format.blanks]
     spellings = sorted({*_spellings(column), *(NO_VALUE if blank_is_apart else ())})
     yield sql.find(text, _codes(attribute, names, names) | attribute.code_of_name)
     # The added space keeps a folded spelling from passing for a level as it stands.
     by_spelling = _codes(attribute, spellings, [f"{spelling} " for spelling in spellings])
     yield sql.find(sql.folded(text), by_spelling)
 
-    numbers = sorted({0.0, 1.0, *(x for level in column.levels for x in _numbers(level))})
+    known = (x for level in (*column.levels, *column.format.blanks) for x in _numbers(level))
+    numbers = sorted({0.0, 1.0, *known})
     typed = _codes(attribute, numbers, numbers)
+    # SQLite may read a long decimal one bit off, but writes these fifteen digits of it.
+    yield sql.find(text, {f"{x:.15g}": code for x, code in typed.items() if len(repr(x)) > 16})
     plain = _codes(attribute, numbers, [f"{x:.17e}" for x in numbers])
     padded = _codes(attribute, numbers, [f"0{x:.17e}" if x >= 0 else x for x in numbers])
     if typed == plain == padded:
@@ -107,7 +185,7 @@ def _codes(attribute: Attribute, keys: Sequence[Key], cells: Sequence[Label]) ->
 
 def _spellings(column: Column) -> Iterator[str]:
     """What `Dialect.folded` may make of the levels. It may know the case of ASCII letters only."""
-    yield from (*EMPTY, *_TRUTHS)
+    yield from (*EMPTY, *TRUTHS, *map(folded, column.format.blanks))
     for level in column.levels:
         yield folded(level)
         text = " ".join(str(level).split())
@@ -123,5 +201,7 @@ def _spellings(column: Column) -> Iterator[str]:
 def _numbers(level: Label) -> Iterator[float]:
     if not isinstance(level, str):
         yield float(level)
+        if isinstance(level, float) and abs(level) < 1e38:
+            yield float(np.float32(level))  # as a column of float32 comes into a database
     elif (reading := read_cell(level)) and reading.kind == "numeric":
         yield from (x for x in reading[1:3] if isinstance(x, float) and math.isfinite(x))

@@ -1,5 +1,6 @@
 """PostgreSQL, DuckDB and SQLite, each in its own words."""
 
+import re
 from collections.abc import Sequence
 from decimal import Decimal
 
@@ -8,25 +9,36 @@ import numpy as np
 from roughbayes.arrays import Array
 from roughbayes.export.sql.dialect import LAST_STAGE, ROW, Codes, Dialect, Stage, Total, digits_of
 
-_NUMBER = "^ *[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]{1,3})? *$"
-_DAY = "^[0-9]{4}-[01][0-9]-[0-3][0-9]"
-_TIME = "[ T][0-2][0-9]:[0-5][0-9](:[0-5][0-9]([.][0-9]+)?)?"
-_OFFSET = "(Z|[-+][0-9][0-9](:?[0-9][0-9]){0,2})"
-_DURATION = "^(-?[0-9]+ days?,?)? ?([-+]?[0-9]+:[0-5][0-9](:[0-5][0-9]([.][0-9]+)?)?)?$"
+_NUMBER = "^ *[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]{{1,{}}})? *$"
+# PostgreSQL aborts a query on a cast that fails, so these match nothing that it would refuse.
+_LEAP_YEAR = "([0-9]{2}(0[48]|[2468][048]|[13579][26])|(0[48]|[2468][048]|[13579][26])00)"
+_DAY = (
+    "^(([0-9]{3}[1-9]|[0-9]{2}[1-9]0|[0-9][1-9]00|[1-9]000)-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])"
+    f"|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)|{_LEAP_YEAR}-02-29)"
+)
+_TIME = "[ T]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]{1,9})?)?"
+_OFFSET = " ?(Z|UTC|[-+](0[0-9]|1[0-5])([0-5][0-9]|(:[0-5][0-9]){0,2}))"
+_DURATION = "^(-?[0-9]{1,8} days?,?)? ?([-+]?[0-9]{1,8}:[0-5][0-9](:[0-5][0-9]([.][0-9]{1,9})?)?)?$"
+_JSON_COLUMNS = ("key", "value", "type", "atom", "id", "parent", "fullkey", "path", "json", "root")
+_EITHER_NAME = re.compile(r"coalesce\((.*), /\* or \*/ (.*)\)", re.DOTALL)
 
 
-def _interval(text: str, cast: str) -> str:
+def _interval(text: str, is_interval: str, cast: str) -> str:
     seconds = f"extract(epoch FROM {cast}(nullif(translate({text}, '+,', ''), '') AS INTERVAL))"
-    return f"CAST(CASE WHEN {text} ~ '{_DURATION}' THEN {seconds} END AS FLOAT8)"
+    return (
+        f"CAST(CASE WHEN {is_interval} THEN extract(epoch FROM {cast}({text} AS INTERVAL)) "
+        f"WHEN {text} ~ '{_DURATION}' THEN {seconds} END AS FLOAT8)"
+    )
 
 
-def _epoch(text: str, matches: str, cast: str) -> str:
+def _epoch(text: str, cast: str) -> str:
     """A moment with no offset must not take the session's time zone."""
+    zoned = f"replace(replace(replace({text}, ' UTC', 'Z'), ' +', '+'), ' -', '-')"
     cases = " ".join(
-        f"WHEN {text} {matches} '{pattern}' THEN extract(epoch FROM {cast}({text} AS {kind}))"
-        for pattern, kind in [
-            (f"{_DAY}({_TIME})?$", "TIMESTAMP"),
-            (f"{_DAY}{_TIME}{_OFFSET}$", "TIMESTAMPTZ"),
+        f"WHEN {text} ~ '{pattern}' THEN extract(epoch FROM {cast}({moment} AS {kind}))"
+        for pattern, moment, kind in [
+            (f"{_DAY}({_TIME})?$", text, "TIMESTAMP"),
+            (f"{_DAY}{_TIME}{_OFFSET}$", zoned, "TIMESTAMPTZ"),
         ]
     )
     return f"CAST(CASE {cases} END AS FLOAT8)"
@@ -43,21 +55,43 @@ class Postgres(Dialect):
     def exp(self, power: str) -> str:
         return f"exp(greatest({power}, -600))"  # an underflow is an error here
 
-    def matches(self, text: str, glob: str) -> str:
-        return f"{text} ~ '^{glob.replace('*', '.*')}$'"
+    def _cell_of_either(self, name: str, heading: str) -> str:
+        """A name that the row lacks is looked for in the query around it."""
+        name, heading, row = self.name(name), self.name(heading), f"(SELECT {ROW}.*) AS own"
+        spare = f"(SELECT {name} AS {heading} FROM {row}) AS spare"
+        found = f"(SELECT (SELECT {heading} FROM {row}) FROM {spare})"
+        return f"(SELECT {found} FROM (SELECT NULL AS {name}) AS lacking)"
+
+    def month_of(self, seconds: str) -> str:
+        return f"extract(month FROM to_timestamp(floor({seconds})) AT TIME ZONE 'UTC')"
 
     def is_text(self, cell: str) -> str:
-        return f"CAST(pg_typeof({cell}) AS TEXT) !~ 'int$|^integer|^numeric|^real|^double|^bool'"
+        numbers = "int$|^integer|^numeric|^real|^double|^bool|^money"
+        return f"CAST(pg_typeof({cell}) AS TEXT) !~ '{numbers}'"
+
+    def _is(self, cell: str, kind: str) -> str:
+        return f"pg_typeof({cell}) = CAST('{kind}' AS REGTYPE)"
 
     def as_number(self, cell: str) -> str:
+        """By way of text, since a cast that the column's type lacks would refuse the query."""
         text = self.as_text(cell)
-        return f"CASE WHEN {text} ~ '{_NUMBER}' THEN CAST({text} AS FLOAT8) END"
+        exact = f"CAST({text} AS NUMERIC)"
+        return (
+            f"CASE WHEN {self._is(cell, 'real')} "
+            f"THEN nullif(CAST(CAST({text} AS REAL) AS FLOAT8), 'NaN') "
+            f"WHEN {self._is(cell, 'double precision')} THEN nullif(CAST({text} AS FLOAT8), 'NaN') "
+            f"WHEN {self._is(cell, 'money')} THEN CAST(CAST({text} AS MONEY) AS NUMERIC) "
+            f"WHEN length({text}) > 200 THEN NULL "
+            f"WHEN {text} ~ '{_NUMBER.format(2)}' THEN CAST({text} AS FLOAT8) "
+            f"WHEN {text} ~ '{_NUMBER.format(3)}' THEN CASE WHEN abs({exact}) < 1e-307 THEN 0 "
+            f"ELSE CAST(least(greatest({exact}, -1e308), 1e308) AS FLOAT8) END END"
+        )
 
     def as_seconds(self, cell: str) -> str:
-        return _epoch(f"trim(to_jsonb({cell}) #>> '{{}}')", "~", "CAST")  # ISO in any DateStyle
+        return _epoch(f"trim(to_jsonb({cell}) #>> '{{}}')", "CAST")  # ISO in any DateStyle
 
     def as_duration(self, cell: str) -> str:
-        return _interval(f"trim({self.as_text(cell)})", "CAST")
+        return _interval(f"trim({self.as_text(cell)})", self._is(cell, "interval"), "CAST")
 
     def cuts_reached(self, value: str, cuts: Sequence[float], first: int = 0) -> str:
         bounds = f"CAST('{{{','.join(map(str, cuts))}}}' AS FLOAT8[])"
@@ -91,10 +125,18 @@ class DuckDB(Dialect):
         return f"nullif(TRY_CAST({cell} AS DOUBLE), {self.number(np.nan)})"
 
     def as_seconds(self, cell: str) -> str:
-        return _epoch(f"trim({self.as_text(cell)})", "~", "TRY_CAST")
+        return _epoch(f"trim({self.as_text(cell)})", "TRY_CAST")
 
     def as_duration(self, cell: str) -> str:
-        return _interval(f"trim({self.as_text(cell)})", "TRY_CAST")
+        return _interval(f"trim({self.as_text(cell)})", f"typeof({cell}) = 'INTERVAL'", "TRY_CAST")
+
+    def _cell_of_either(self, name: str, heading: str) -> str:
+        """Its own CSV reader trims a heading, which gives a third name."""
+        names = ", ".join(map(self.text, dict.fromkeys([heading, heading.strip(), name])))
+        return f"COLUMNS(lambda own: own IN ({names}))"
+
+    def month_of(self, seconds: str) -> str:
+        return f"month(make_timestamp(CAST(floor({seconds}) AS BIGINT) * 1000000))"
 
     def find(self, value: str, codes: Codes) -> str:
         """A CASE would work `value` out again for each key, and a long IN becomes a join."""
@@ -147,6 +189,21 @@ class SQLite(Dialect):
     def variable(self, name: str) -> str:
         return f"{name}.key"
 
+    def matches(self, text: str, glob: str) -> str:
+        return f"{text} GLOB '{glob}'"
+
+    def position(self, text: str, part: str) -> str:
+        return f"instr({text}, {part})"
+
+    def _cell_of_either(self, name: str, heading: str) -> str:
+        """`query` joins a row of NULLs under both names, which stands in for the one that lacks."""
+        if name.lower() in _JSON_COLUMNS:
+            return f"{ROW}.{self.name(heading)}"
+        return f"coalesce({self.name(heading)}, /* or */ {self.name(name)})"
+
+    def month_of(self, seconds: str) -> str:
+        return f"strftime('%m', floor({seconds}), 'unixepoch')"
+
     def as_text(self, cell: str) -> str:
         return f"({cell} || '')"  # a cast would keep the column's collation
 
@@ -165,13 +222,21 @@ class SQLite(Dialect):
         return f"CASE WHEN CAST({cell} AS NUMERIC) = {cell} THEN CAST({cell} AS REAL) END"
 
     def as_seconds(self, cell: str) -> str:
-        """`strftime` would round a fraction of a second, so that is added apart."""
-        text = f"trim({cell})"
-        whole = f"substr({text}, 1, 19) || ltrim(substr({text}, 20), '.0123456789')"
+        """`strftime` would round a fraction, take 30 February, and refuse the offset +0200."""
+        text, day = f"trim({cell})", f"substr(trim({cell}), 1, 10)"
+        end = f"ltrim(substr({text}, 17), ':.0123456789')"
+        moment = f"substr({text}, 1, length({text}) - length({end}))"
+        zone = f"replace(trim({end}), ':', '')"
+        offset = (
+            f"CASE WHEN {zone} IN ('', 'Z', 'UTC') THEN 0 "
+            f"WHEN {zone} GLOB '[-+][0-9][0-9]' OR {zone} GLOB '[-+][0-9][0-9][0-9][0-9]' "
+            f"THEN 3600 * substr({zone}, 1, 3) "
+            f"+ 60 * (substr({zone}, 1, 1) || substr({zone}, 4)) END"
+        )
         return (
-            f"CASE WHEN {self.matches(text, '????-??-?????:??:??.*')} "
-            f"THEN strftime('%s', {whole}) + CAST(substr({text}, 20) AS REAL) "
-            f"WHEN {self.matches(text, '????-??-??*')} THEN strftime('%s', {text}) + 0 END"
+            f"CASE WHEN date({day}, '+0 days') = {day} "
+            f"THEN strftime('%s', substr({moment}, 1, 19)) "
+            f"+ CAST(substr({moment}, 20) AS REAL) - {offset} END"
         )
 
     def as_duration(self, cell: str) -> str:
@@ -218,8 +283,11 @@ class SQLite(Dialect):
     def query(self, table: str, stages: Sequence[Stage], results: str) -> str:
         outputs = ", ".join(f"'{name}', {name}" for name in stages[-1])
         first = {"bytes": "length(CAST('0' AS BLOB))", **stages[0]}  # 2 in a UTF-16 database
+        pairs = filter(None, map(_EITHER_NAME.fullmatch, stages[0].values()))
+        nulls = ", ".join(f"NULL AS {name}" for pair in pairs for name in pair.groups())
+        spare = f"NATURAL LEFT JOIN (SELECT {nulls}) AS spare\n" if nulls else ""
         return (
-            f"SELECT\n  {ROW}.*,\n  {results}\nFROM {table} AS {ROW}\n"
+            f"SELECT\n  {ROW}.*,\n  {results}\nFROM {table} AS {ROW}\n{spare}"
             f"CROSS JOIN json_each((\nWITH {self.chain([first, *stages[1:]])}\n"
             f"SELECT json_array(json_object({outputs})) FROM {LAST_STAGE}\n"
             ")) AS scored"

@@ -58,10 +58,27 @@ class Dialect(ABC):
         return f"{whole} / {divisor}"
 
     def first(self, *values: str) -> str:
-        return "coalesce(" + ",\n      ".join(value for value in values if value != "NULL") + ")"
+        given = [value for value in values if value != "NULL"] or ["NULL"]
+        return "coalesce(" + ",\n      ".join(given) + ")" if given[1:] else f"({given[0]})"
 
     def matches(self, text: str, glob: str) -> str:
-        return f"{text} GLOB '{glob}'"
+        """Whether the whole text fits a pattern of `*` and `[…]`."""
+        return f"{text} ~ '^{glob.replace('*', '.*')}$'"
+
+    def position(self, text: str, part: str) -> str:
+        """From 1; 0 if the text lacks it."""
+        return f"strpos({text}, {part})"
+
+    def cell(self, name: str, heading: str = "") -> str:
+        """The table may name the column as its file did, with more spaces, or as the model does."""
+        return self._cell_of_either(name, heading) if heading else f"{ROW}.{self.name(name)}"
+
+    @abstractmethod
+    def _cell_of_either(self, name: str, heading: str) -> str: ...
+
+    @abstractmethod
+    def month_of(self, seconds: str) -> str:
+        """From 1, in UTC."""
 
     def as_text(self, cell: str) -> str:
         return f"CAST({cell} AS TEXT)"
