@@ -45,7 +45,10 @@ def test_identifiers_that_repeat_are_set_aside_unless_kept(schema_of, name, cell
         ("week no", list(range(1, 53)) * 3),
         ("season", range(1950, 2020)),
         ("year", range(1201, 1260)),
-        ("height", range(150, 200)),
+        ("day", [int(f"{day:%Y%m%d}") for day in pd.date_range("2024-01-01", periods=400)]),
+        ("at", range(1_700_000_000, 1_700_000_100)),
+        ("income", np.random.default_rng(0).choice(90_000, 100, replace=False)),
+        ("age", np.random.default_rng(0).integers(18, 90, 30)),
     ],
 )
 def test_what_describes_a_row_is_kept(schema_of, name, cells):
@@ -55,6 +58,17 @@ def test_what_describes_a_row_is_kept(schema_of, name, cells):
 @pytest.mark.parametrize("start", [101, 1001, 52_317])
 def test_a_run_of_numbers_may_start_anywhere(schema_of, start):
     assert list(schema_of(table("Ticket", range(start, start + 60))).set_aside) == ["Ticket"]
+
+
+@pytest.mark.parametrize("name", ["X", "obs", "...1", "Nr. crt."])
+@pytest.mark.parametrize(
+    ("n_rows", "steps"), [(25, [10]), (60, [1, 1, 2, 5]), (9000, [1, 40, 300])]
+)
+def test_a_counter_is_set_aside_whatever_its_name_gaps_or_step(schema_of, name, n_rows, steps):
+    counter = np.random.default_rng(0).choice(steps, n_rows).cumsum()
+    frame = table(name, counter).sample(frac=1, random_state=0)
+    assert list(schema_of(frame).set_aside) == [name]
+    assert not schema_of(frame.drop(columns="z")).set_aside
 
 
 def test_the_model_forgets_rare_levels_and_stray_text(tmp_path):

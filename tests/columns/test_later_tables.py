@@ -5,7 +5,9 @@ import pandas as pd
 import pytest
 
 import roughbayes as rb
+from roughbayes.columns.column import Column
 from roughbayes.errors import SpecError, TableError
+from roughbayes.system.rows import open_rows
 
 
 def csv(cells, separator=","):
@@ -32,7 +34,9 @@ def test_the_decimal_mark_is_remembered(trained, saved, stray):
     model = trained(["1,125", *stray, *(f"{n * 100},5" for n in range(1, 40))], ";")
     assert model.scheme.attributes[0].column.low == 1.125
     assert said(model, {"x": "3.500"}) == said(model, saved("x;z\n3.500;u\n")) == ["high"]
-    assert said(model, saved("x;z\n3.500;u\n2.5;u\n")) == ["low", "low"]
+    assert said(model, saved("x;z\n3.500;u\n2.5;u\n0.75;u\n")) == ["low"] * 3
+    with pytest.raises(TableError, match=r"row 2 of .*table.csv: '2\.5' has a decimal point"):
+        model.predict(saved("x;z\n3.500;u\n2.5;u\n"))
     with pytest.raises(TableError, match="ambiguous"):
         model.predict(saved("x,z\n3.500,u\n"))
 
@@ -40,7 +44,15 @@ def test_the_decimal_mark_is_remembered(trained, saved, stray):
 def test_the_order_of_dates_is_remembered(trained, saved):
     model = trained(pd.date_range("2024-01-01", periods=60, freq="6D").strftime("%d/%m/%Y"))
     assert said(model, {"x": "01/11/2024"}) == said(model, saved("x\n01/11/2024\n")) == ["high"]
-    assert said(model, saved("x\n01/11/2024\n01/31/2024\n")) == ["low", "low"]
+    assert (
+        said(model, saved("x,us\n01/11/2024,01/31/2024\n01/11/2024,02/28/2024\n")) == ["high"] * 2
+    )
+    for odd in (["01/31/2024"], ["01/31/2024", "01/30/2024", "31/01/2024"]):
+        with pytest.raises(TableError, match="row 2: '01/31/2024' has the month first"):
+            model.predict({"x": ["01/11/2024", *odd]})
+    later = open_rows(model.scheme, saved("x\n01/11/2024\n01/31/2024\n01/30/2024\n"))
+    assert said(model, later) == ["low"] * 3
+    assert [notice.kind for notice in later.notices] == ["month_first"]
 
 
 def test_another_unit_is_refused(trained, saved):
@@ -59,8 +71,9 @@ def test_a_percentage_is_the_share_that_a_workbook_holds(trained, saved, tmp_pat
     assert said(trained(shares), saved(csv(written))) == expected
     with pytest.raises(TableError, match=r"35% is read as 0\.35"):
         trained(range(0, 80, 2)).predict({"x": "35%"})
-    with pytest.raises(TableError, match=r"row 2: '40 \(no %\)' is not a number"):
-        trained(written).predict(saved("x\n35%\n40\n"))
+    answers = [trained(written).predict_table(saved(text)) for text in ("x\n20\n", "x\n20\n10%\n")]
+    assert answers[0].iloc[0].equals(answers[1].iloc[0])
+    assert "35% is 0.35" in answers[0]["note"][0]
 
 
 def test_a_path_is_read_by_the_models_kinds(trained, saved):
@@ -77,7 +90,7 @@ def test_a_tenth_of_the_cells_may_be_strays(trained):
 
 
 def test_more_strays_are_named_as_the_reason(schema_of):
-    cells = ["TBD" if n % 4 == 0 else str(n) for n in range(600)]
+    cells = [f"TBD {n % 3}x" if n % 4 == 0 else str(n) for n in range(600)]
     schema = schema_of({"x": cells, "z": [1, 2, 3] * 200, "y": ["a", "b"] * 300})
     assert "only some cells are numbers" in " ".join(schema.notices)
 
@@ -160,4 +173,62 @@ def test_a_number_without_its_percent_sign_is_a_stray(trained):
 
 
 def test_a_month_that_could_be_a_day_gets_a_notice(trained):
-    assert "April 2028" in " ".join(trained(["Jan-24"] * 20 + ["Mar-24"] * 20).notices)
+    assert "April 2024" in " ".join(trained(["Jan-24"] * 20 + ["Mar-24"] * 20).notices)
+
+
+def test_a_blank_marker_is_remembered(saved, tmp_path):
+    path = saved("x,t,y\n" + "1,a,low\n2,999,low\n8,b,high\n9,b,high\n999,a,low\n" * 9)
+    for table in (rb.read_table(path, blanks=["999"]), rb.open_table(path, blanks=[999])):
+        rb.fit(table, "y").save(tmp_path / "m.json")
+        model = rb.load(tmp_path / "m.json")
+        blank = model.predict_proba({"x": None, "t": None}).to_numpy()
+        for rows in (
+            {"x": 999, "t": 999},
+            {"x": [999.0] * 9, "t": ["999"] * 9},
+            saved("x,t\n999,999\n", "b.csv"),
+        ):
+            np.testing.assert_allclose(model.predict_proba(rows)[:1], blank)
+
+
+def test_a_column_has_its_own_blanks_and_special_values():
+    score = np.tile([-9, -8, 99, *range(10, 90, 4)], 20)
+    frame = pd.DataFrame(
+        {"score": score, "n": np.arange(460) % 100, "y": (score == -9) | (score == 86)}
+    )
+    model = rb.fit(frame, "y", columns={"score": {"blanks": 99, "special": [-9, -8]}})
+    ranges = {column.name: (column.low, column.high) for column in model.scheme.columns}
+    assert (ranges["score"], ranges["n"]) == ((10, 86), (0, 99))
+    assert said(model, {"score": [-9, -8, 10, 86]}) == [True, False, False, True]
+    assert "score (special) is -9" in str(model.rules)
+    assert model.predict_table({"score": -9, "n": 5})["note"][0] == ""
+
+
+@pytest.mark.parametrize("join", ["merge", "concat", "merged into"])
+def test_a_unit_outlasts_a_merge(saved, join):
+    table = rb.read_table(saved(csv([f"{kg // 2} kg" for kg in range(120, 160)]))).assign(key=[0, 1] * 20)
+    other = pd.DataFrame({"key": [0, 1], "z": ["u", "v"]})
+    joined = {
+        "merge": table.merge(other),
+        "concat": pd.concat([table, other[["z"]]], axis=1),
+        "merged into": other.merge(table),
+    }
+    model = rb.fit(joined[join], "y")
+    assert said(model, {"x": "75 kg"}) == ["high"]
+    with pytest.raises(TableError, match="'500 g' is in g here"):
+        model.predict({"x": "500 g"})
+
+
+def test_a_wholly_blank_column_counts_as_absent(penguins, saved):
+    scheme = rb.fit(penguins, "species").scheme
+    rows = penguins[:3].assign(island=None, bill_depth_mm="NA").drop(columns="sex")
+    for table in (rows, saved(rows.to_csv(index=False))):
+        assert open_rows(scheme, table).absent == ["island", "bill_depth_mm", "sex"]
+
+
+def test_a_file_keeps_its_cells_beside_their_values(saved):
+    like = [Column("code", "nominal", ("007", "7")), Column("net_kg", "numeric")]
+    path = saved("code;Net KG;day\n7;1,250;01/02/2024\n7;High;?\n7;0,5;\n007;2,5;\n")
+    [(cells, values)] = rb.open_table(path, like=like).pairs()
+    assert cells.iloc[2].tolist() == ["7", "0,5", ""]
+    assert values["net_kg"].tolist() == [1.25, "High", 0.5, 2.5]
+    assert like[0].read(values["code"]).tolist() == [1, 1, 1, 0]

@@ -73,6 +73,8 @@ class Postgres(SQLite):
     def __init__(self, folder):
         psycopg = pytest.importorskip("psycopg")
         self.connection = psycopg.connect(host=folder, user="postgres", prepare_threshold=None)
+        for kind in ("date", "timestamp", "timestamptz"):  # in whichever DateStyle a test sets
+            self.connection.adapters.register_loader(kind, psycopg.types.string.TextLoader)
 
     def insert(self, frame, table):
         rows = frame.to_csv(header=False, index=False, na_rep="\\N", lineterminator="\n")

@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -47,9 +49,10 @@ def test_whole_and_partly_known_rows(database, penguins, bayes):
 
 def test_class_names_and_the_studys_ties(database, study, study_spec):
     model = rb.fit(study, spec=study_spec)
-    unseen = model.unseen(study, 4000)
-    assert unseen["tie"].sum() == 289
-    check(database, model, unseen[list(model.scheme.names)].astype(str))
+    names = product(*(attribute.labels for attribute in model.scheme.attributes))
+    rows = pd.DataFrame(names, columns=model.scheme.names)[::7]
+    assert (model.predict_table(rows)["note"] == "tie").sum() > 20
+    check(database, model, rows)
 
 
 def test_values_on_a_cut_and_beside_it(database):
@@ -102,9 +105,9 @@ def test_what_training_settled_about_text_holds(database):
     model = rb.fit(
         table.assign(y=table["x"].str.len() > 4), "y", columns={"x": {"kind": "numeric"}}
     )
-    check(database, model, column(["many", "1.5", "1500"]))
+    check(database, model, column(["many", "1,5", "1.500"]))
     check(database, model, column([1.234]))
-    database.load(column(["1.234"]))
+    database.load(column(["1.5"]))
     assert database.select(model.to_sql("data", database.dialect))["prediction"].isna().all()
 
 
@@ -242,6 +245,6 @@ def test_times_and_durations(database):
         check(database, model, column(spans), {"x": "INTERVAL"})
 
 
-def test_bounds_among_strays_are_blank(database):
-    model = telling([*map(str, range(0, 40, 2)), "<5"])
+def test_strays_are_blank_where_training_had_them(database):
+    model = telling([*map(str, range(0, 40, 2)), "<5", "soon"])
     check(database, model, column(["<5", "> 90", "TBD", "6"]))

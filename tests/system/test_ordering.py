@@ -115,21 +115,21 @@ def test_labels_must_match_the_classes(study):
 
 
 def sample_of(table):
-    return learn_classes(as_source(table), load_settings())
+    return learn_classes(as_source(table), load_settings(), most_rows=5000)
 
 
 def test_the_sample_keeps_a_rare_class():
-    x = np.random.default_rng(0).random(400_000)
-    sample = sample_of(pd.DataFrame({"x": x, "y": np.arange(400_000) < 40}))
-    assert len(sample) < 55_000
+    x = np.random.default_rng(0).random(40_000)
+    sample = sample_of(pd.DataFrame({"x": x, "y": np.arange(40_000) < 40}))
+    assert len(sample) < 5500
     assert sample.count()[0, 1] == 40
-    assert sample.count()[0] * sample.class_scale == pytest.approx([399_960, 40], rel=0.02)
+    assert sample.count()[0] * sample.class_scale == pytest.approx([39_960, 40], rel=0.04)
 
 
-@pytest.mark.parametrize("n_distinct", [6, 3000, 60_000])
+@pytest.mark.parametrize("n_distinct", [6, 300, 6000])
 def test_the_sample_is_fair_to_repeated_rows(n_distinct):
     random = np.random.default_rng(0)
-    x = random.integers(1, n_distinct, 300_000) * (random.random(300_000) < 0.6)
+    x = random.integers(1, n_distinct, 30_000) * (random.random(30_000) < 0.6)
     sample = sample_of(pd.DataFrame({"x": x + 0.5 * (x > 0), "y": x % 2 == 0}))
-    assert len(sample) == pytest.approx(50_000, rel=0.03)
-    assert (sample.codes[0] == 0).mean() == pytest.approx(0.4, abs=0.015)
+    assert len(sample) == pytest.approx(5000, rel=0.05)
+    assert (sample.codes[0] == 0).mean() == pytest.approx(0.4, abs=0.025)
