@@ -2,9 +2,11 @@
 
     python examples/rebuild.py [FOLDER]
 
-They go into the repository or, to compare them, under FOLDER.
+They go into the repository or, to compare them, under FOLDER. In the repository, docs/report.png
+is drawn again too, if Chromium is installed.
 """
 
+import shutil
 import sys
 from pathlib import Path
 
@@ -75,5 +77,21 @@ def rebuild(into: Path) -> None:
     write_text(into / "docs/commands.md", commands_page())
 
 
+def draw_first_screen(page: Path, picture: Path) -> None:
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if program is None:
+        print(f"Chromium is not installed, so {picture.name} is left as it was.", file=sys.stderr)
+        return
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program)
+        window = browser.new_page(viewport={"width": 1200, "height": 1120})
+        window.goto(page.as_uri())
+        window.screenshot(path=picture)
+
+
 if __name__ == "__main__":
     rebuild(Path(sys.argv[1]) if len(sys.argv) > 1 else ROOT)
+    if len(sys.argv) == 1:
+        draw_first_screen(ROOT / "reports/penguins.html", ROOT / "docs/report.png")

@@ -8,6 +8,7 @@ import numpy as np
 from roughbayes.arrays import Floats
 from roughbayes.report.attributes import Profile
 from roughbayes.report.curves import Curve, curve
+from roughbayes.report.levels import Level
 from roughbayes.scoring.effects import effect_at
 from roughbayes.scoring.scorer import Scorer
 
@@ -18,7 +19,7 @@ _FAINTEST_CHANGE = 0.002  # of the number's range
 @dataclass(frozen=True)
 class ClassEffect:
     decision: int
-    """The decision class whose odds it raises most."""
+    """The decision class whose odds it raises most; of many, the one that the table speaks for."""
     size: float
     """What it adds to that class's log-odds, or to the number."""
     band: tuple[float, float] | None
@@ -52,17 +53,18 @@ def effects(scorer: Scorer, ranked: list[Profile], decisions: list[int]) -> dict
             lines = zip(decisions, np.moveaxis(along[at], -1, 0), strict=True)
             curves = [curve(chart.scale, code, line, reach) for code, line in lines]
         at_classes = effect_at(scorer, at)
-        codes = (level.code for level in profile.levels if level.code is not None)
-        found = {code: _class_effect(at_classes[:, code]) for code in codes}
+        levels = ((level.code, level) for level in profile.levels if level.code is not None)
+        found = {code: _class_effect(at_classes[:, code], level) for code, level in levels}
         by_code = {code: own for code, own in found.items() if abs(own.size) >= faintest}
         return Effect(by_code, curves, reach, [tick, 0, -tick])
 
     return {own.position: effect(own) for own in ranked if own.levels}
 
 
-def _class_effect(found: Floats) -> ClassEffect:
+def _class_effect(found: Floats, level: Level) -> ClassEffect:
     """`found` has the effect and the ends of its band, for each decision class."""
-    decision = int(found[0].round(9).argmax())
+    is_comparable = found.shape[1] > 2 and level.is_solid[level.favours]
+    decision = level.favours if is_comparable else int(found[0].round(9).argmax())
     size, low, high = found[:, decision].tolist()
     return ClassEffect(decision, size, (low, high) if low < high else None)
 

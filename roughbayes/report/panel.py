@@ -17,9 +17,9 @@ from roughbayes.report.packing import pack
 from roughbayes.rules.rule import Condition, Rule
 from roughbayes.scoring.adding import relative
 from roughbayes.scoring.decisions import TIE
-from roughbayes.scoring.summing import Network
 from roughbayes.scoring.gaps import Gap, Span
 from roughbayes.scoring.scorer import Scorer
+from roughbayes.scoring.summing import Network
 from roughbayes.scoring.tables import Ruler
 from roughbayes.scoring.wording import describe_along
 from roughbayes.spelling import NO_VALUE

@@ -81,7 +81,8 @@ class Units:
 
     def _written(self, value: float, scale: float) -> str:
         times = 100 if self.kind == "percent" else 1
-        return f"{'−' * int(value < 0)}{self.before}{amount(abs(value) * times, scale * times)}{self.after}"
+        digits = amount(abs(value) * times, scale * times)
+        return f"{'−' * int(value < 0)}{self.before}{digits}{self.after}"
 
 
 def count(number: float, noun: str = "", plural: str = "") -> str:

@@ -21,7 +21,7 @@ _LONGEST_BRIEF_NAME = 24
 def render(package: str, template: str, /, **data: Any) -> str:
     """A template of a package's `templates/`. It may include this package's own."""
     html = _environment(package).get_template(template).render(data)
-    return printable(re.sub(r"\n\s+", "\n", html))
+    return printable(re.sub(r"\n\s+", "\n", html).strip() + "\n")
 
 
 def notebook_html(view: str, colours: Sequence[str], /, **data: Any) -> str:
@@ -68,9 +68,6 @@ def _environment(package: str) -> "Environment":
         loader=ChoiceLoader([PackageLoader(package), PackageLoader(__package__)]),
         autoescape=True,
         undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
     )
     environment.filters.update({own.__name__: own for own in (breakable, brief, clipped, *FILTERS)})
     return environment

@@ -26,6 +26,15 @@ def test_the_first_screen_answers_three_questions(loans_page, text_of):
     assert re.search("Tenth Rows Hits.*50% in use", text_of(path, "ranking"))
 
 
+def test_with_costs_the_cost_leads(loans, report, text_of):
+    model = rb.fit(loans, miss_cost={"bad": 10}, **QUICK)
+    evaluation = rb.evaluate(loans, spec=model.settings)
+    path = report(model, loans, evaluation=evaluation)
+    saving = 1 - evaluation.predictor.cost / evaluation.baseline.cost
+    assert f"mistakes cost {saving:.0%} less" in text_of(path, "findings")
+    assert re.search("Cost a row.* 9.09% in use", text_of(path, "ranking"))
+
+
 def test_there_is_one_count_of_the_rules(loans_page, text_of):
     model, path = loans_page
     assert set(re.findall(r"(\d+) rules?\b", text_of(path))) == {str(len(model.rules))}

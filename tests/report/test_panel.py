@@ -10,15 +10,16 @@ from roughbayes.report import panel
 # Fills in the form a row at a time, and reads what the panel then shows.
 ANSWER_EACH = """(rows) => rows.map((row) => {
     const all = (name) => [...document.querySelectorAll(`#panel [data-test=${name}]`)];
-    for (const control of document.querySelectorAll(".field :is(input, select)")) control.value = "";
+    const fields = [...document.querySelectorAll(".field")];
+    for (const control of document.querySelector("#panel form").elements) control.value = "";
     for (const [name, text] of Object.entries(row)) {
-        const field = [...document.querySelectorAll(".field")].find((f) => f.firstChild.textContent === name);
+        const field = fields.find((f) => f.firstChild.textContent === name);
         const [box, list] = [field.querySelector("input"), field.querySelector("select")];
         if (box) box.value = text;
         else list.selectedIndex = [...list.options].findIndex((option) => option.text === text);
     }
     document.querySelector("#panel form").dispatchEvent(new Event("input"));
-    const shares = all("class").map((one) => [one.firstChild.textContent, +one.dataset.probability]);
+    const shares = all("class").map((c) => [c.firstChild.textContent, +c.dataset.probability]);
     return {
         ...all("prediction")[0].dataset,
         shares: Object.fromEntries(shares),
