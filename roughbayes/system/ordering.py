@@ -158,20 +158,21 @@ def learn_classes(
     is_long = len(decisions) > 10_000  # threads only slow the short steps of a small table
     attributes = in_threads(learn, positions) if is_long else map(learn, positions)
     as_number = is_number(decision, settings)
+    # Merged decision levels may have been sampled at different rates.
+    members = np.array(decision.members or range(decision.n_classes))
+    scale = np.bincount(members, np.broadcast_to(1 / rates, members.shape)) / np.bincount(members)
+    weights = None if sample.weights is None else sample.weights * scale[decisions]
     scheme = Scheme(
         tuple(attributes),
         decision,
         schema.id,
         tuple(schema.set_aside.items()),
         as_number,
-        find_target(decision, schema, decisions, as_number, settings),
+        find_target(decision, schema, decisions, weights, as_number, settings),
         schema.weights,
         schema.trained,
     )
     system = code_values(scheme, sample)
-    # Merged decision levels may have been sampled at different rates.
-    members = np.array(decision.members or range(decision.n_classes))
-    scale = np.bincount(members, np.broadcast_to(1 / rates, members.shape)) / np.bincount(members)
     notices = (*schema.notices, *_notices(system, schema, list(classify.by_alpha)))
     notices += (repetition.notice(bool(settings.group), subjects),) if repetition else ()
     kept = replace(scheme, attributes=tuple(map(without_pooled_levels, scheme.attributes)))

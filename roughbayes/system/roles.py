@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from roughbayes.arrays import Ints
+from roughbayes.arrays import Floats, Ints
 from roughbayes.choices import ROUGH_RULES
 from roughbayes.columns.column import Schema
 from roughbayes.errors import SpecError, suggest
@@ -32,14 +32,20 @@ def is_number(decision: Attribute, settings: Settings) -> bool:
 
 
 def find_target(
-    decision: Attribute, schema: Schema, decisions: Ints, as_number: bool, settings: Settings
+    decision: Attribute,
+    schema: Schema,
+    decisions: Ints,
+    weights: Floats | None,
+    as_number: bool,
+    settings: Settings,
 ) -> int | None:
     """The class of interest: the one that is named, or else the rarer of two."""
     if (name := settings.target) is None:
         if as_number or decision.n_classes != 2:
             return None
-        counts = schema.level_counts.get(decision.name)
-        first, second = np.bincount(decision.members if counts else decisions, counts, 2)
+        if weights is None and (counts := schema.level_counts.get(decision.name)):
+            decisions, weights = np.array(decision.members), np.array(counts)
+        first, second = np.bincount(decisions, weights, 2)
         return int(second <= first)
     if as_number:
         raise SpecError(

@@ -19,6 +19,7 @@ from roughbayes.spec import Settings
 from roughbayes.system.copies import find_copies
 from roughbayes.system.keys import NO_KEY, keys_of_values
 from roughbayes.system.likeness import Pairs
+from roughbayes.system.relevance import Relevance
 from roughbayes.system.sample import Values
 
 NAMES_SUBJECTS = "it names the rows' subjects"
@@ -210,24 +211,29 @@ def _names_subjects(one: _Candidate, schema: Schema, sample: Values, rate: float
     n_rows = 1 + (sizes @ (sizes - 1)) / sizes.sum() / rate  # of a typical row's level
     if n_rows < 1.2 or (one.n_levels < _FEWEST_CODED and not one.is_identifier):
         return False
-    decision = pairs.likeness(sample.decision)
+    outcome, decision = sample.decision, pairs.likeness(sample.decision)
     is_fixed = decision.z >= 4 and min(decision.strength, decision.equal) >= _FIXED
-    if not (one.is_identifier or is_fixed):
-        is_plain = one.is_worded and one.n_levels < _FEWEST_WORDS
-        if decision.z < 3 or n_rows > _MANY_ROWS or is_plain:
-            return False
+    is_planned = rate == 1 and sizes.var() < sizes.mean() / 2  # as visits are, and sales are not
     by_name = sorted(zip(schema.columns, sample.columns, strict=True), key=lambda own: own[0].name)
     others = [values for column, values in by_name if column is not one.column][:_MOST_COMPARED]
+    if not (one.is_identifier or is_fixed):
+        if n_rows > _MANY_ROWS or (one.is_worded and one.n_levels < _FEWEST_WORDS):
+            return False
+        if is_planned and one.is_label and n_rows <= _SOME_ROWS and outcome.dtype.kind == "f":
+            outcome = Relevance(outcome, others).residuals[0]  # growth hides a subject's own level
+        if max(decision.z, pairs.likeness(outcome).z) < 3:
+            return False
     likenesses = [pairs.likeness(values) for values in others]
     traits = [at for at, own in enumerate(likenesses) if own.z >= 4 and own.strength >= _TRAIT]
     if one.is_identifier:
         return decision.z >= 2.5 or bool(traits)
     if one.is_number:
         n_abrupt = sum(pairs.is_abrupt(others[at]) for at in traits)
-        if not pairs.is_abrupt(sample.decision) and n_abrupt < max(len(traits) / 2, 1):
+        if not any(map(pairs.is_abrupt, (sample.decision, outcome))) and n_abrupt < max(
+            len(traits) / 2, 1
+        ):
             return False
     n_varying = sum(likenesses[at].equal < 0.5 for at in traits)
-    is_planned = rate == 1 and sizes.var() < sizes.mean() / 2  # as visits are, and sales are not
     return (
         is_fixed
         or (n_rows <= _FEW_ROWS and (bool(traits) or is_planned or one.is_number))

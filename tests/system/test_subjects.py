@@ -68,6 +68,12 @@ def test_a_shop_is_still_an_attribute(naming, n_shops, n_rows):
     assert system.subjects is None
 
 
+def test_subjects_that_grow_are_found_by_what_their_age_leaves():
+    random, who, day = np.random.default_rng(0), np.arange(50).repeat(12), np.tile(range(12), 50)
+    weight = 40 + day * (20 + random.normal(size=50)[who]) + random.normal(size=600)
+    assert n_subjects(learn(pd.DataFrame({"day": day, "kto": who + 1, "y": weight}))) == 50
+
+
 def test_a_whole_number_that_settles_the_decision_is_a_measure():
     random = np.random.default_rng(0)
     score = random.integers(0, 100, 1000)
