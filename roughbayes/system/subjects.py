@@ -19,7 +19,7 @@ from roughbayes.spec import Settings
 from roughbayes.system.copies import find_copies
 from roughbayes.system.keys import NO_KEY, keys_of_values
 from roughbayes.system.likeness import Pairs
-from roughbayes.system.relevance import Relevance
+from roughbayes.system.relevance import Relevance, in_cells
 from roughbayes.system.sample import Values
 
 NAMES_SUBJECTS = "it names the rows' subjects"
@@ -220,7 +220,7 @@ def _names_subjects(one: _Candidate, schema: Schema, sample: Values, rate: float
         if n_rows > _MANY_ROWS or (one.is_worded and one.n_levels < _FEWEST_WORDS):
             return False
         if is_planned and one.is_label and n_rows <= _SOME_ROWS and outcome.dtype.kind == "f":
-            outcome = Relevance(outcome, others).residuals[0]  # growth hides a subject's own level
+            outcome = _left_by(others, outcome)
         if max(decision.z, pairs.likeness(outcome).z) < 3:
             return False
     likenesses = [pairs.likeness(values) for values in others]
@@ -240,6 +240,12 @@ def _names_subjects(one: _Candidate, schema: Schema, sample: Values, rate: float
         or (n_rows <= _SOME_ROWS and len(traits) >= 2)
         or (n_varying >= 2 and 2 * len(traits) >= len(others))
     )
+
+
+def _left_by(others: list[Array], numbers: Array) -> Array:
+    """Growth hides a subject's own level, which shows in what the other attributes leave."""
+    cells = [in_cells(values, _MANY_ROWS // 2) for values in others]
+    return Relevance(numbers, cells).residuals[0]
 
 
 def _names_copies(one: _Candidate, n_distinct: int, copies: Ints | None) -> bool:
