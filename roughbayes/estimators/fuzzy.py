@@ -7,9 +7,11 @@ import pandas as pd
 from sklearn.base import ClassifierMixin
 
 from roughbayes.arrays import Array, Floats
+from roughbayes.columns.column import Column
 from roughbayes.estimators.base import TableEstimator, as_decision, classes_of, training_table
 from roughbayes.rough.voting import USUAL_NEIGHBOURS, Voters
-from roughbayes.spec import Proximity, Spec
+from roughbayes.spec import Proximity, Settings, Spec
+from roughbayes.system.sample import Values
 
 
 class FuzzyRoughClassifier(ClassifierMixin, TableEstimator):
@@ -51,10 +53,24 @@ class FuzzyRoughClassifier(ClassifierMixin, TableEstimator):
         """A row of weight w is w neighbours, rounded, and at least one."""
         rows, y = self._rows_to_fit(X), as_decision(y)
         self.classes_, settings = classes_of(y), self._settings("neighbours")
-        table, settings = training_table(rows, y, sample_weight, settings, as_classes=True)
-        self._voters = Voters.of(table, settings, self.neighbours)
-        self._levels = self._voters.decision.read(pd.Series(self.classes_))
+        self._is_plain = sample_weight is None and _is_plain(X, y, settings)
+        if self._is_plain:
+            self._voters = self._voters_of_numbers(X, y, settings)
+            self._levels = np.arange(len(self.classes_))
+        else:
+            table, settings = training_table(rows, y, sample_weight, settings, as_classes=True)
+            self._voters = Voters.of(table, settings, self.neighbours)
+            self._levels = self._voters.decision.read(pd.Series(self.classes_))
         return self
+
+    def _voters_of_numbers(self, X: Array, y: pd.Series, settings: Settings) -> Voters:
+        """Finding out what the columns are would be most of the work on a short table."""
+        numbers = X.T.astype(float)
+        ends = zip(self._names, numbers.min(axis=1), numbers.max(axis=1), strict=True)
+        columns = [Column(name, "numeric", low=low, high=high) for name, low, high in ends]
+        decision = Column("", "nominal", tuple(range(len(self.classes_))))
+        read = Values(list(numbers), self.classes_.searchsorted(y.to_numpy()), None)
+        return Voters.of_values(columns, decision, read, settings, self.neighbours)
 
     @property
     def weights_(self) -> pd.Series:
@@ -65,8 +81,7 @@ class FuzzyRoughClassifier(ClassifierMixin, TableEstimator):
 
     def memberships(self, X: Any) -> tuple[Floats, Floats]:
         """Each row's lower and upper membership in each of `classes_`."""
-        rows = self._rows(X)
-        lower, upper = self._voters.memberships(rows)
+        lower, upper = self._memberships(X)
         return self._by_class(lower), self._by_class(upper)
 
     def predict(self, X: Any) -> Array:
@@ -75,9 +90,26 @@ class FuzzyRoughClassifier(ClassifierMixin, TableEstimator):
 
     def predict_proba(self, X: Any) -> Floats:
         """The memberships, sharpened by how near the nearest rows are. They are not calibrated."""
+        lower, upper = self._memberships(X)
+        return self._by_class(self._voters.shares(lower, upper))
+
+    def _memberships(self, X: Any) -> tuple[Floats, Floats]:
         rows = self._rows(X)
-        return self._by_class(self._voters.shares(*self._voters.memberships(rows)))
+        return self._voters.memberships(X if self._is_plain and _is_numbers(X) else rows)
 
     def _by_class(self, by_level: Floats) -> Floats:
         """A class whose rows all had no weight is no level."""
         return np.where(self._levels >= 0, by_level.take(self._levels, axis=1, mode="clip"), 0)
+
+
+def _is_numbers(X: Any) -> bool:
+    return type(X) is np.ndarray and X.dtype.kind in "fiu"
+
+
+def _is_plain(X: Any, y: pd.Series, settings: Settings) -> bool:
+    """Finite numbers with no names or settings, and no column that could be a row counter."""
+    is_set = settings.model_fields_set - {"proximity"}
+    if is_set or not (_is_numbers(X) and len(X) == len(y) == y.count() and np.isfinite(X).all()):
+        return False
+    whole = np.sort(X[:, (X.round() == X).all(axis=0)], axis=0)
+    return y.nunique() > 1 and bool((whole[1:] == whole[:-1]).any(axis=0).all())

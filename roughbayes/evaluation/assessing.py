@@ -67,7 +67,9 @@ def evaluate_afresh(model: Model, table: Any, **keywords: Any) -> Evaluation:
     )
     most = max(min(MOST_TESTED_ROWS, _MOST_TESTED_CELLS // width), _FEWEST_ROWS)
     method: Method = "holdout" if is_long else "kfold"
-    return evaluate(table, spec=model.settings, method=method, max_rows=most, **keywords)
+    # Under other rules, `auto` could make a number of a decision that the model has in classes.
+    task = "regress" if model.scheme.is_number else "classify"
+    return evaluate(table, spec=model.settings, task=task, method=method, max_rows=most, **keywords)
 
 
 def _scored(model: Model, seen: Visit) -> Evaluation:

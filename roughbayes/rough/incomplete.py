@@ -61,15 +61,19 @@ def blanks_sentence(
     >>> blanks_sentence(rb.ordered_system(table, "flu", incomplete="lost"))
     'A blank is a lost value, which matches nothing.'
     """
-    positions = system.scheme.positions(attributes)
-    if all(system.codes[at].max(initial=0) < system.attributes[at].n_classes for at in positions):
-        return ""
     plain, markers = _meanings(system, None)
     words = _SENTENCES | ({"value": _SENTENCES["lost"]} if in_cones else {})
-    said = [f"A cell marked {marker!r} {words[meaning]}." for marker, meaning in markers]
+    found, has_plain = set(), False
+    for at in system.scheme.positions(attributes):
+        is_plain = system.codes[at] >= system.attributes[at].n_classes
+        for marker, _ in markers:
+            if (is_marked := _marked(system, at, marker)).any():
+                found.add(marker)
+                is_plain &= ~is_marked
+        has_plain |= bool(is_plain.any())
+    said = [f"A cell marked {own!r} {words[meaning]}." for own, meaning in markers if own in found]
     plain = plain or ("lost" if in_cones else "any")
-    rest = f"{'Any other' if markers else 'A'} blank {words[plain]}."
-    return " ".join([*said, rest])
+    return " ".join(said + [f"{'Any other' if said else 'A'} blank {words[plain]}."] * has_plain)
 
 
 def _meanings(

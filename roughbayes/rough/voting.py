@@ -1,12 +1,13 @@
 """Fuzzy-rough nearest neighbours: the training rows, and what they say of new ones."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from roughbayes.arrays import Floats, Ints
+from roughbayes.arrays import Array, Floats, Ints
 from roughbayes.columns.column import Column
 from roughbayes.columns.opening import to_learn_from
 from roughbayes.columns.schema import infer_schema
@@ -14,7 +15,7 @@ from roughbayes.errors import LimitError, TableError
 from roughbayes.rough.gauges import KNOWN, Cloud, Gauge, Points, relevance
 from roughbayes.rough.neighbours import Neighbours, as_neighbours, check_nearness
 from roughbayes.spec import Settings
-from roughbayes.system.sample import read_values
+from roughbayes.system.sample import Values, read_values
 
 MOST_CELLS = 50_000_000
 USUAL_NEIGHBOURS = 20
@@ -28,17 +29,12 @@ class Voters:
 
     decision: Column
     neighbours: Neighbours
-    notices: tuple[str, ...]
+    notices: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, table: Any, settings: Settings, k: int) -> "Voters":
-        check_nearness("mean", k)
         source = to_learn_from(table, settings)
-        if (n_cells := source.n_rows * (len(source.columns) - 1)) > MOST_CELLS:
-            raise LimitError(
-                f"Fuzzy-rough neighbours keep up to {MOST_CELLS:,} cells, and the table has "
-                f"{n_cells:,}. Use a sample, or the attributes of a fuzzy reduct."
-            )
+        _check_size(source.n_rows * (len(source.columns) - 1))
         schema = infer_schema(source, settings)
         if schema.decision.is_measured:
             raise TableError(
@@ -46,22 +42,36 @@ class Voters:
                 'Set kind = "ordinal" for it in the spec, or group it first.'
             )
         read, _ = read_values(schema.columns, schema.decision, source.load(), schema.weights)
+        voters = cls.of_values(schema.columns, schema.decision, read, settings, k)
+        return replace(voters, notices=schema.notices)
+
+    @classmethod
+    def of_values(
+        cls, columns: Sequence[Column], decision: Column, read: Values, settings: Settings, k: int
+    ) -> "Voters":
+        check_nearness("mean", k)
+        _check_size(len(columns) * len(read.decision))
         read = read.take(as_neighbours(read.weights, len(read.decision), k))
-        plain = [Gauge.of(*own, settings) for own in zip(schema.columns, read.columns, strict=True)]
-        n_rows, n_classes = len(read.decision), len(schema.decision.levels)
+        plain = [Gauge.of(*own, settings) for own in zip(columns, read.columns, strict=True)]
+        n_rows, n_classes = len(read.decision), len(decision.levels)
         gauges = _weighted(Cloud.of(plain, read.columns, n_rows), read.decision)
         cloud = Cloud.of(gauges, read.columns, n_rows)
-        neighbours = Neighbours.of(cloud, read.decision, n_classes, k, "mean")
-        return cls(schema.decision, neighbours, schema.notices)
+        return cls(decision, Neighbours.of(cloud, read.decision, n_classes, k, "mean"))
 
     @property
     def columns(self) -> list[Column]:
         return [gauge.column for gauge in self.neighbours.pool.gauges]
 
-    def memberships(self, rows: pd.DataFrame) -> tuple[Floats, Floats]:
-        """Lower and upper, as (rows, classes). A column that the rows lack is blank."""
-        blank = pd.Series(np.nan, rows.index)
-        values = [column.read(rows.get(column.source, blank)) for column in self.columns]
+    def memberships(self, rows: pd.DataFrame | Array) -> tuple[Floats, Floats]:
+        """Lower and upper, as (rows, classes). A column that the rows lack is blank.
+
+        An array has the numbers of `columns`, and no other.
+        """
+        if isinstance(rows, pd.DataFrame):
+            blank = pd.Series(np.nan, rows.index)
+            values = [column.read(rows.get(column.source, blank)) for column in self.columns]
+        else:
+            values = list(rows.T.astype(float))
         return self.neighbours.memberships(Cloud.of(self.neighbours.pool.gauges, values, len(rows)))
 
     def shares(self, lower: Floats, upper: Floats) -> Floats:
@@ -72,6 +82,14 @@ class Voters:
         # With nothing known, every row is as near as any other, and the commonest class wins.
         odds[(upper == 1).all(axis=1)] = self.neighbours.sizes
         return np.divide(odds, odds.sum(axis=1, keepdims=True))
+
+
+def _check_size(n_cells: int) -> None:
+    if n_cells > MOST_CELLS:
+        raise LimitError(
+            f"Fuzzy-rough neighbours keep up to {MOST_CELLS:,} cells, and the table has "
+            f"{n_cells:,}. Use a sample, or the attributes of a fuzzy reduct."
+        )
 
 
 def _weighted(cloud: Cloud, classes: Ints) -> list[Gauge]:

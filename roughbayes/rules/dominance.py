@@ -19,6 +19,7 @@ from roughbayes.system.system import OrderedSystem
 
 MOST_COMPARISONS = 50_000**2 * 10
 """Rows² × attributes."""
+_CANDIDATES_A_SIDE = 32
 
 
 def mine(system: OrderedSystem, settings: Settings) -> list[Rule]:
@@ -153,10 +154,7 @@ class _Search:
         return [Demand(*pair) for pair in chosen.items()]
 
     def _best(self, wanted: _Tally, strangers: _Tally, *, is_first: bool) -> Demand | None:
-        places = np.flatnonzero(np.diff(wanted.numbers, prepend=-1))
-        numbers, at = wanted.numbers[places], places // len(wanted.rows)
-        is_known = numbers - self.starts[at] >= FIRST
-        numbers, at = numbers[is_known], at[is_known]
+        numbers, at = self._candidates(wanted)
         last = np.where(self.is_ordered[at], self.ends[at], numbers)
         good, bad = wanted.between(numbers, last), strangers.between(numbers, last)
         bad = bad + strangers.between(self.starts + ANY, self.starts + ANY)[at]
@@ -167,3 +165,16 @@ class _Search:
         if not len(gains) or (gains[best := gains.argmax()] == -np.inf and not is_first):
             return None
         return Demand(int(self.used[at[best]]), int(numbers[best] - self.starts[at[best]]))
+
+    def _candidates(self, wanted: _Tally) -> tuple[Ints, Ints]:
+        """The known values of these rows, and their sides. Of many, some and each side's last."""
+        is_last = np.append(wanted.numbers[:-1] != wanted.numbers[1:], True)
+        places = np.flatnonzero(is_last)
+        if (stride := len(places) // (_CANDIDATES_A_SIDE * len(self.used))) > 1:
+            is_last = is_last.reshape(len(self.used), -1)
+            is_last[self.is_ordered, :-1] = False
+            is_last.flat[places[::stride]] = True
+            places = np.flatnonzero(is_last)
+        numbers, at = wanted.numbers[places], places // len(wanted.rows)
+        is_known = numbers - self.starts[at] >= FIRST
+        return numbers[is_known], at[is_known]

@@ -96,8 +96,9 @@ def _cut(attribute: Attribute, values: Floats, places: list[int]) -> Attribute:
     is_whole = len(values) and (values.round().clip(-1e15, 1e15) == values).all()
     if column.kind == "numeric" and is_whole:
         cuts = [float(math.ceil(cut)) for cut in cuts]
-        ends = [*(cut - 1 for cut in cuts), float(values[-1])]
-        spans = tuple(zip([float(values[0]), *cuts], ends, strict=True))
+        # The outer classes reach past the table, so that "≥ 5" never reads as "is 5".
+        ends = [*(cut - 1 for cut in cuts), float(values[-1]) + 1]
+        spans = tuple(zip([float(values[0]) - 1, *cuts], ends, strict=True))
     labels = range_labels(column, cuts, spans)
     return replace(attribute, labels=labels, cuts=tuple(cuts), spans=spans)
 

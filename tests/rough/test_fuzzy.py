@@ -131,6 +131,15 @@ def test_the_classifier_on_numbers_text_and_blanks(penguins):
     assert new.tolist() == unknown.tolist()
 
 
+def test_an_array_and_a_frame_give_the_same_answer():
+    X, y = load_wine(return_X_y=True)
+    frame = pd.DataFrame(X).add_prefix("a")
+    expected = FuzzyRoughClassifier().fit(frame[::2], y[::2]).predict_proba(frame)
+    assert FuzzyRoughClassifier().fit(X[::2], y[::2]).predict_proba(X) == pytest.approx(expected)
+    with_counter = np.column_stack([np.arange(len(y)), X])
+    assert "x0" not in FuzzyRoughClassifier().fit(with_counter, y).weights_
+
+
 def test_limits_and_bad_arguments(monkeypatch):
     table = mixed_table(0, 40)
     with pytest.raises(SpecError, match="from 1 to 1,000, not 0"):

@@ -16,6 +16,7 @@ from roughbayes.cli.rough import caveats
 from roughbayes.cli.rough.study import (
     Output,
     attributes_option,
+    caution,
     combine_option,
     joined,
     needs,
@@ -90,11 +91,11 @@ def approximate(
         one_of({way: way != "dominance", "members": flags["members"]})
     out, system = Output.checked(data, output, form), read_system(data, settings)
     if way in ("dominance", "violations"):
-        notify(caveats.on_order(system, attributes))
+        caution(caveats.on_order(system, attributes))
     elif way == "fuzzy":
-        notify(caveats.on_blanks(system, attributes))
+        caution(caveats.on_blanks(system, attributes))
     else:
-        notify([*caveats.on_grouping(system, attributes), *caveats.on_blanks(system, attributes)])
+        caution(caveats.on_grouping(system, attributes), caveats.on_blanks(system, attributes))
 
     if way == "violations":
         out.table(pairs := rough.violations(system, attributes))

@@ -8,7 +8,15 @@ from roughbayes.choices import Combination, ReductDefinition
 from roughbayes.cli.data import Data
 from roughbayes.cli.options import classifies_data, latex_format_option, output_option
 from roughbayes.cli.rough import caveats
-from roughbayes.cli.rough.study import Output, combine_option, joined, needs, one_of, read_system
+from roughbayes.cli.rough.study import (
+    Output,
+    caution,
+    combine_option,
+    joined,
+    needs,
+    one_of,
+    read_system,
+)
 from roughbayes.cli.terminal import notify
 
 if TYPE_CHECKING:
@@ -62,10 +70,10 @@ def reducts(
     definition = "dominance" if dominance else definition or "positive"
     out, system = Output.checked(data, output, form), read_system(data, settings)
     if definition == "dominance":
-        notify(caveats.on_order(system, None))
+        caution(caveats.on_order(system, None))
     else:
-        notify([] if way == "fuzzy" else caveats.on_grouping(system, None))
-        notify(caveats.on_blanks(system, None))
+        grouping = [] if way == "fuzzy" else caveats.on_grouping(system, None)
+        caution(grouping, caveats.on_blanks(system, None))
 
     if way == "fuzzy":
         names = rough.fuzzy_reduct(system, exact=exact, combine=combine or "least")

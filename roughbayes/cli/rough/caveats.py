@@ -28,10 +28,20 @@ def on_grouping(system: "OrderedSystem", attributes: list[str] | None) -> Iterat
 
 
 def on_blanks(system: "OrderedSystem", attributes: list[str] | None) -> Iterator[str]:
+    import numpy as np
+
     from roughbayes.rough import blanks_sentence
 
     if sentence := blanks_sentence(system, attributes):
         yield sentence + " --incomplete changes that." * (system.settings.incomplete is None)
+    if sentence and system.settings.incomplete in (None, "any"):
+        used = system.scheme.positions(attributes)
+        blanks = sum(system.codes[at] >= system.attributes[at].n_classes for at in used)
+        if len(used) > 2 and (n_rows := int(np.count_nonzero(2 * blanks > len(used)))):
+            yield (
+                f"Rows that are mostly blank: {n_rows:,}. Each could be like many others, and "
+                "leaves those uncertain. With --incomplete lost it would not."
+            )
 
 
 def on_order(

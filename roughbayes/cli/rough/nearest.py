@@ -8,7 +8,7 @@ import click
 from roughbayes.cli.data import Data
 from roughbayes.cli.options import classifies_data, format_option, output_option
 from roughbayes.cli.printing import check_output, csv_if_piped, output_table
-from roughbayes.cli.terminal import notify
+from roughbayes.cli.rough.study import caution
 from roughbayes.errors import TableError
 
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ def neighbours(
     if len(rows.absent) == len(voters.columns):
         raise TableError(f"{new} has none of the attributes of {data.path}.")
     absent = [remarks.notice("absent", dict.fromkeys(rows.absent, ""))] if rows.absent else []
-    notify([*voters.notices, *rows.notices, *absent])
+    caution(voters.notices, rows.notices, absent)
     output_table(_answers(voters, rows), output, form)
 
 

@@ -7,8 +7,7 @@ import click
 from roughbayes.cli.data import Data
 from roughbayes.cli.options import classifies_data, latex_format_option, output_option
 from roughbayes.cli.rough import caveats
-from roughbayes.cli.rough.study import Output, attributes_option, joined, read_system
-from roughbayes.cli.terminal import notify
+from roughbayes.cli.rough.study import Output, attributes_option, caution, joined, read_system
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -42,7 +41,7 @@ def rank(
 
     out, has_decision = Output.checked(data, output, form), settings.decision is not None
     system = read_system(data, settings, None if has_decision else False)
-    notify(caveats.on_order(system, attributes, is_ranking=True))
+    caution(caveats.on_order(system, attributes, is_ranking=True))
     if edges:
         graph = rough.hasse_diagram(system, attributes)
         tied = {node: joined(rows) for node, rows in graph.nodes(data="rows")}

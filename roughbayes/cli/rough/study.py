@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
 import click
@@ -10,6 +11,7 @@ from roughbayes.choices import Combination
 from roughbayes.cli.data import Data
 from roughbayes.cli.options import parse_names
 from roughbayes.cli.printing import check_output, output_table
+from roughbayes.cli.progress import bar
 from roughbayes.cli.terminal import notify, say
 
 if TYPE_CHECKING:
@@ -72,6 +74,12 @@ def read_system(
     if system.scheme.id is None:
         return replace(system, index=(system.index + 1).rename("row"))
     return system
+
+
+def caution(*notices: Iterable[str]) -> None:
+    """Before the work. A notice hides the progress bar, so it is shown again."""
+    notify(chain(*notices))
+    bar.show()
 
 
 def one_of(flags: Mapping[str, Any]) -> str | None:
