@@ -22,9 +22,13 @@ from roughbayes.reading.pieces import (
 )
 from roughbayes.reading.text import Text
 
-JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*(\{|\]\s*$))')
+_ASIDE = r"(?:```|//|#)[^\r\n]*+"
+"""A code fence or a comment. No line of JSON starts as they do."""
+_ABOVE = rf"\s*+(?:{_ASIDE}\s*+)*+"
 
-_LINES_START = re.compile(r"\s*\{[^\n]*\}\s*\n\s*\{")
+JSON_START = re.compile(_ABOVE + r'(\{\s*["}]|\[\s*(\{|\]\s*$))')
+
+_LINES_START = re.compile(_ABOVE + r"\{[^\r\n]*\}[ \t]*[\r\n]\s*\{")
 _SAMPLE_BYTES = 2**16
 _STEP_ROWS = 500  # turned into columns while they are still in the processor's cache
 
@@ -33,7 +37,7 @@ def open_json(text: Text) -> TableFile:
     hints = Hints("json", encoding=text.encoding)
     if _LINES_START.match(text.head()):
         return TableFile(text.parts(partial(_parse_lines, text)), hints, text.size // 2)
-    columns = _columns(text, _rows_in(text, _parsed(text, text.whole(), 0, 0)))
+    columns = _columns(text, _rows_in(text, _parsed(text, _without_asides(text.whole()), 0, 0)))
     return TableFile(in_memory(_piece(columns)), hints)
 
 
@@ -61,9 +65,15 @@ def _parse_lines(text: Text, block: bytes, offset: int, _is_last: bool) -> Piece
 
 
 def _lines(text: Text, block: bytes, offset: int) -> Iterator[Any]:
-    for number, line in enumerate(text.decode(block, offset).split("\n")):
+    for number, line in enumerate(
+        re.split(r"\r\n?|\n", _without_asides(text.decode(block, offset)))
+    ):
         if line.strip():
             yield _parsed(text, line, offset, number)
+
+
+def _without_asides(json: str) -> str:
+    return re.sub(rf"\n{_ASIDE}", "\n", f"\n{json}")[1:]
 
 
 def _parsed(text: Text, json: str, offset: int, lines_on: int) -> Any:

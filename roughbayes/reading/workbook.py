@@ -45,6 +45,8 @@ def open_workbook(stored: Stored, flags: Flags) -> TableFile:
     width = sum(map(any, zip(*([header.cells] if header.cells else []), *last, strict=True)))
     n_kept = footer_start(last, width, flags.like is not None)
     rows = rows[: len(rows) - len(last) + n_kept]
+    if flags.like is not None and width > 1:  # as an empty line in a text file, it is no row
+        rows = [row for row in rows if row.count(None) < len(row)]
     columns = zip(*rows, strict=True) if rows else [()] * len(header.names)
     cells = dict(zip(header.names, map(_column, columns), strict=True))
     piece = tidy(cells, header, is_last=True, to_predict=flags.like is not None)

@@ -36,7 +36,7 @@ def test_no_row_is_dropped(run, penguin_model, text, n_rows):
     assert frame(run("predict", penguin_model, "rows.csv"))["prediction"].ne("").sum() == n_rows
 
 
-@pytest.mark.parametrize("first", ["island"])
+@pytest.mark.parametrize("first", ["island", "bill_length_mm"])
 def test_a_row_of_totals_says_so(run, penguin_model, first):
     Path("rows.csv").write_text(f"{first},body_mass_g\n,4000\n,5000\nSum,9000\n")
     rows = frame(run("predict", penguin_model, "rows.csv"))
@@ -115,7 +115,7 @@ def test_the_matches_of_a_pattern_into_a_folder(run, refusal, penguin_model, pen
     assert sorted(os.listdir()) == ["a.parquet", "b.parquet", "scored"]
 
 
-@pytest.mark.parametrize("options", [{}], ids=str)
+@pytest.mark.parametrize("options", [{}, {"defer_below": 0.99}], ids=str)
 def test_lazy_predictions_can_be_written(penguin_model, penguins, options):
     model = rb.load(penguin_model)
     model.predict_table(dd.from_pandas(penguins, 3), **options).to_parquet("out")

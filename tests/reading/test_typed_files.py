@@ -12,6 +12,7 @@ import pytest
 from roughbayes.errors import LimitError, TableError
 from roughbayes.reading import text
 from roughbayes.reading import workbook as workbooks
+from roughbayes.reading.pieces import Trained
 from roughbayes.reading.raw import open_raw
 from roughbayes.reading.source import WEIGHT
 
@@ -52,6 +53,11 @@ def workbook(tmp_path):
 )
 def test_the_table_in_a_sheet(workbook, rows_of, rows):
     assert rows_of(workbook(data=rows)) == ROWS
+
+
+def test_an_empty_row_of_a_sheet_is_not_predicted(workbook, rows_of):
+    path = workbook(data=[*ROWS[:2], [], *ROWS[2:]])
+    assert rows_of(open_raw(path, like=Trained(ROWS[0]))) == ROWS
 
 
 def test_a_column_of_mixed_cells_keeps_each_as_it_is(workbook, rows_of):
@@ -104,7 +110,17 @@ RECORDS = [
 ]
 
 
-@pytest.mark.parametrize("form", ["{}\n\n{}", "[{},\n{}]", '{{"count": 2, "data": [{}, {}]}}'])
+@pytest.mark.parametrize(
+    "form",
+    [
+        "{}\n\n{}",
+        "{}\r{}",
+        "// 2024\n{}\n{}",
+        "```json\n[{}, {}]\n```",
+        "[{},\n{}]",
+        '{{"count": 2, "data": [{}, {}]}}',
+    ],
+)
 def test_json(raw, rows_of, form):
     assert rows_of(raw(form.format(*LINES))) == RECORDS
 
