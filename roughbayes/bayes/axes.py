@@ -15,6 +15,7 @@ from roughbayes.bayes.losses import REAL
 _FINENESS = (24, 16, 12, 8, 6, 5, 4, 3, 2)
 _MORE_FOR_LEVELS = 3  # levels have no neighbours to borrow from, so joining them loses more
 _LEVEL_SHRINK = 5.0
+_SMALL_AXIS = 80
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,8 +30,12 @@ class Axis:
     """How many of the first groups are in order."""
     size: int
 
-    def kernel(self, width: float) -> Floats:
-        return _kernel(self.n_ranked, self.size, width)
+    def smooth(self, sums: Floats, width: float) -> Floats:
+        """From sums as (groups, anything) to smoothed ones as (anything, groups)."""
+        n_ranked = self.n_ranked if width else 0
+        if n_ranked or self.size <= _SMALL_AXIS:
+            return sums.T @ _kernel(n_ranked, self.size, width)
+        return np.vstack([sums[:-1], sums.sum(axis=0)]).T
 
 
 @lru_cache(maxsize=1024)
@@ -85,10 +90,10 @@ class Axes:
     def _axis(self, at: int, n_groups: int) -> Axis:
         own = self.lesson.attributes[at]
         groups, rows = np.empty(len(own.rows), np.intp), None
-        if own.attribute.is_ordered or n_groups == self._filled[at] > 0 or not self._filled[at]:
+        if own.attribute.is_ordered:
             ranked = _even_groups(own.rows[: own.n_ranked], n_groups)
-            if not own.attribute.is_ordered:
-                ranked = np.arange(own.n_ranked)
+        elif n_groups == self._filled[at]:
+            ranked = np.arange(own.n_ranked)
         else:
             ranked, rows = self._like_levels(own, n_groups)
         groups[: own.n_ranked], n_ranked = ranked, int(ranked.max()) + 1

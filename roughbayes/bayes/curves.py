@@ -8,12 +8,11 @@ import numpy as np
 
 from roughbayes.arrays import Floats
 from roughbayes.bayes.bases import BIAS, LEVELS, LOG_LINE, from_knots, make_bases
-from roughbayes.bayes.knots import Ruled
 from roughbayes.bayes.lesson import Lesson
 from roughbayes.bayes.losses import REAL
 from roughbayes.bayes.ridge import fit_ridged
 
-_MOST_WORK = 2.5e9  # rows × shapes², past which further rows are left to the grids
+_MOST_WORK = 1e9  # rows × shapes², past which further rows are left to the grids
 _FEWEST_ROWS = 10_000
 
 
@@ -82,17 +81,15 @@ def _fit_freely(lesson: Lesson, positions: Sequence[int], offset: Floats) -> Cur
     left_out[:, rows] = fit.left_out(folds if folds is None else folds[rows]) - offset[:, rows]
     if rows.stop < lesson.n_rows:
         rest = slice(rows.stop, None)
-        left_out[:, rest] = bias + sum_of_curves(attributes, each, rest)
+        pairs = zip(attributes, each, strict=True)
+        left_out[:, rest] = bias + sum(
+            own.take(rest).at_rows(c.heights, c.rises) for own, c in pairs
+        )
     return Curves(each, bias, left_out)
 
 
 def _errors(root: Floats, heights: Floats) -> Floats:
     return np.sqrt((root.T @ root @ heights * heights).sum(axis=0).clip(0))
-
-
-def sum_of_curves(attributes: Sequence[Ruled], curves: Sequence[Curve], rows: slice) -> Floats:
-    pairs = zip(attributes, curves, strict=True)
-    return sum(own.take(rows).at_rows(curve.heights, curve.rises) for own, curve in pairs)
 
 
 def _monotone(lesson: Lesson, at: int, curve: Curve) -> Curve:

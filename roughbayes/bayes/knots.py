@@ -46,6 +46,11 @@ class Ruled:
     def take(self, rows: Array | slice) -> "Ruled":
         return Ruled(self.ruler, self.places[rows], None if self.past is None else self.past[rows])
 
+    def followed_by(self, codes: Ints) -> "Ruled":
+        """With more rows, of which only the classes are known."""
+        past = None if self.past is None else np.r_[self.past, np.zeros(len(codes), REAL)]
+        return Ruled(self.ruler, np.r_[self.places, self.n_steps + codes.astype(np.intp)], past)
+
     @property
     def attribute(self) -> Attribute:
         return self.ruler.attribute
@@ -91,7 +96,7 @@ class Ruled:
 
 
 def rule_attributes(system: OrderedSystem) -> list[Ruled]:
-    """Measured attributes by their values, if the system keeps them; the others by their classes."""
+    """Measured attributes by their values, if the system keeps them; others by their classes."""
     return [
         Ruled.by_values(attribute, system.values[at])
         if system.values is not None and attribute.column.is_measured

@@ -23,6 +23,8 @@ class Lesson:
     """By position: 1 or −1 if the target's score may only rise or only fall with it."""
     target: int = 0
     """Which of several scores is the target's."""
+    m: float | None = None
+    """The rows' worth of prior that each attribute's own evidence is drawn towards."""
 
     @property
     def n_rows(self) -> int:
@@ -41,7 +43,9 @@ class Lesson:
     def error(self, gains: Floats) -> Floats:
         """The standard error, under chance, of each sum of rows' gains. Rows are the last axis."""
         if self.subjects is not None:
-            gains = np.array([np.bincount(self.subjects, own) for own in gains])
+            n_subjects = int(self.subjects.max()) + 1
+            sums = [np.bincount(self.subjects, own, n_subjects) for own in gains]
+            gains = np.reshape(sums, (len(gains), n_subjects))
         return np.sqrt(np.einsum("tn,tn->t", gains, gains).astype(float))
 
     def monotone(self, scores: Floats, along: Sequence[tuple[int, int]]) -> Floats:

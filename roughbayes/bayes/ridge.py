@@ -13,7 +13,6 @@ from roughbayes.bayes.bases import BIAS
 from roughbayes.bayes.losses import REAL, Loss
 
 _UPDATES = 4
-_FRESH = (1, 3)
 _STEPS, _LAST_STEPS = 6, 20
 
 
@@ -55,7 +54,7 @@ def fit_ridged(design: Floats, loss: Loss, offset: Floats, kinds: Ints, blocks: 
     worth = (n_scores - 1) * (2 / n_scores) ** 0.5 or 1
     gram = np.empty(0)
     for update in range(_UPDATES + 1):
-        if not update or (update in _FRESH and not loss.is_quadratic):
+        if not update or (update % 2 and not loss.is_quadratic):  # it changes slowly
             gram = _gram(design, _curvature(loss, scores)) * loss.noise
         ridge = ridges[blocks]
         # The Gram matrix was summed in single precision, so the jitter must outweigh its rounding.

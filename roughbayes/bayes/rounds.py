@@ -10,171 +10,153 @@ import numpy as np
 from roughbayes.arrays import Floats
 from roughbayes.bayes.axes import Axes
 from roughbayes.bayes.curves import Curves, fit_curves
-from roughbayes.bayes.grids import Grid, Tally, evidence_tally, newton_tally
+from roughbayes.bayes.grids import Grid, evidence_tally, newton_tally
 from roughbayes.bayes.lesson import Lesson
 from roughbayes.bayes.screening import Screen
 from roughbayes.bayes.stacking import Stack
 
-SIZES = (2, 3, 4, 5, 6)
-MOST_GRIDS, PARENTS = 24, 12
-RIDGE, TOLL = 15.0, 0.7
-EV_RIDGE, EV_STRENGTH, EV_FINE, EV_WIDTH, EV_MEASURED = 40.0, 1.0, 12, 1.0, 1
-WIDTH, WAYS = 0.1, ((0.4, 1), (1, 1), (2.5, 1))
-LEVEL_WAYS = (1, 6)
-CELLS, CELL_SCORES = 8000, 30000
-LONG = 10
-SINGLE_PASSES, STOP, PRUNE_POW = 1, 3, 0.5
-CELLS_ROW, CELLS_ROOT, TOLL_LOG, PRUNE, GRIDS_P = 3, 40, 0.0, 0.05, 2
+_SIZES = (2, 3, 4, 5, 6)
+_MOST_CANDIDATES, _MOST_PARENTS = 24, 12
+_CURVES_RIDGE, _EVIDENCE_RIDGE, _GRID_RIDGE = 5.0, 40.0, 15.0
+_TOLL = 0.7  # in standard errors: what a grid's match must pass before it gets any weight
+_LEAST_GAIN = 3.0  # twice the log-likelihood that a round must add, for larger grids to be tried
+_WIDTHS, _SHRINKS = (0.4, 1, 2.5), (1, 6)
 _MOST_SCORES = 150_000_000  # of all terms on all rows, held at once
 _TOO_FEW_TO_TEST = 30
+
+Positions = tuple[int, ...]
 
 
 @dataclass(frozen=True, eq=False)
 class Learned:
-    """The scores are the loss's start + Σ weight × term. The curves are one term, and come first."""
+    """The scores are the loss's start + `curves_weight` × the curves + Σ weight × grid."""
 
     lesson: Lesson
     curves: Curves
-    grids: list[Grid]
-    weights: Floats
+    curves_weight: float
+    weights: dict[Grid, float]
     left_out: Floats
     """The training rows' scores."""
     evidence: list[Grid]
     """What each attribute says alone; nothing, if no term stood out from chance."""
 
 
-def learn(lesson: Lesson, interactions: bool, virtual: Sequence[Floats] = ()) -> Learned:
-    return _Rounds(lesson).run(interactions)
+def learn(lesson: Lesson, interactions: bool) -> Learned:
+    rounds, curves = _Rounds(lesson), fit_curves(lesson)
+    rounds.add_curves(curves)
+    evidence = rounds.add_evidence()
+    rounds.add_details()
+    parents: Sequence[Positions] = [(at,) for at in range(len(lesson.attributes))]
+    for size in _SIZES if interactions else ():
+        if size > len(lesson.attributes) or not parents:
+            break
+        parents, gain = rounds.add_grids(parents)
+        if size > 2 and gain < _LEAST_GAIN:
+            break
+    stack = rounds.stack
+    stack.solve()
+    weights = dict(zip(rounds.grids, stack.weights[1:].tolist(), strict=True))
+    evidence = evidence if rounds.has_signal else []
+    return Learned(lesson, curves, stack.weights[0], weights, stack.scores, evidence)
 
 
 class _Rounds:
+    """The stack's first term is the curves, and the others are `grids`."""
+
     def __init__(self, lesson: Lesson) -> None:
-        self.lesson, self.axes = lesson, Axes(lesson)
-        most = 1 + 2 * len(self.axes) + MOST_GRIDS * (len(SIZES) + 1)
+        self._lesson, self._axes = lesson, Axes(lesson)
+        most = 1 + 2 * len(self._axes) + _MOST_CANDIDATES * len(_SIZES)
         self.stack = Stack(lesson.loss, min(max(_MOST_SCORES // lesson.loss.truth.size, 8), most))
         self.grids: list[Grid] = []
-        self.errors = np.ones(1)
         self.has_signal = lesson.n_rows < _TOO_FEW_TO_TEST
-        self.width = round(WIDTH * (lesson.n_rows / 300) ** -0.2, 3)
+        """Whether some term has matched more than the best of so many would by chance."""
+        self._errors = np.ones(1)
+        self._width = round(0.1 * (lesson.n_rows / 300) ** -0.2, 3)
+        self._random = np.random.default_rng(0)
 
-    def run(self, interactions: bool) -> Learned:
-        stack, n_attributes = self.stack, len(self.axes)
-        curves = fit_curves(self.lesson)
-        stack.spare[0] = curves.left_out
-        self._test(stack.spare[:1], 1)
-        stack.admit(np.array([float(self.has_signal)]), 5.0)
+    def add_curves(self, curves: Curves) -> None:
+        self.stack.spare[0] = curves.left_out
+        self._match(self.stack.spare[:1], 1)
+        self.stack.admit(np.array([float(self.has_signal)]), _CURVES_RIDGE)
         self._solve()
-        evidence = self._evidence()
-        self._add(
-            [
-                g
-                for g in evidence
-                if EV_MEASURED or not self.lesson.attributes[g.positions[0]].n_steps
-            ],
-            n_attributes,
-            EV_RIDGE,
-            0,
-        )
-        for _ in range(SINGLE_PASSES):
-            self._add(self._long_singles(), n_attributes, RIDGE, TOLL)
-        parents = [(at,) for at in range(n_attributes)]
-        random = np.random.default_rng(0)
-        best = {1: parents}
-        last = 1e9
-        for size in SIZES if interactions else ():
-            parents = best.get(size - 1)
-            if not parents or size > n_attributes or (size > 3 and not self.has_signal):
-                continue
-            if size > 3 and last < STOP:
-                last = 1e9 if False else last
-                break
-            tally = newton_tally(self.lesson, stack.scores)
-            screen = Screen(self.axes, tally.addends[: len(stack.scores)], random)
-            grids = self._candidates(screen, parents, tally)
-            strengths = self._add(grids, len(parents) * n_attributes, RIDGE, TOLL)
-            last = float(strengths @ self.matches) if len(grids) else 0
-            order = np.argsort(-strengths, kind="stable")[:PARENTS]
-            best[size] = [grids[at].positions for at in order]
-        if PRUNE:
-            self._solve()
-        evidence = evidence if self.has_signal else []
-        return Learned(self.lesson, curves, self.grids, stack.weights, stack.scores, evidence)
 
-    def _evidence(self) -> list[Grid]:
-        tally = evidence_tally(self.lesson, EV_STRENGTH * max(len(self.stack.scores), 2) ** 0.5)
-        return [
-            Grid(
-                (at,),
-                [self.axes.get(at, EV_FINE if own.attribute.is_ordered else len(own.rows))],
-                tally,
-                [(self.width * EV_WIDTH, 1)],
-            )
-            for at, own in enumerate(self.lesson.attributes)
+    def add_evidence(self) -> list[Grid]:
+        """Naive Bayes' terms, which are steadier than the curves where classes have few rows."""
+        tally, grids = evidence_tally(self._lesson), []
+        for at, own in enumerate(self._lesson.attributes):
+            axis = self._axes.get(at, 12 if own.attribute.is_ordered else own.n_ranked)
+            grids.append(Grid((at,), [axis], tally, [(self._width, 1)]))
+        self._add(grids, len(grids), _EVIDENCE_RIDGE, 0)
+        return grids
+
+    def add_details(self) -> None:
+        """What the smooth curves leave: sharp steps, and the levels that were too rare for them."""
+        long = {at: own.n_ranked for at, own in enumerate(self._lesson.attributes)}
+        tally = newton_tally(self._lesson, self.stack.scores)
+        ways = [(0, shrink) for shrink in (0.3, 1, 4, 16)]
+        grids = [
+            Grid((at,), [self._axes.get(at, n)], tally, ways) for at, n in long.items() if n > 10
         ]
+        self._add(grids, len(grids), _GRID_RIDGE, _TOLL)
 
-    def _long_singles(self) -> list[Grid]:
-        """The curves know only the common levels of an attribute that has many."""
-        long = [at for at, own in enumerate(self.lesson.attributes) if own.n_ranked > LONG]
-        if not long:
-            return []
-        tally = newton_tally(self.lesson, self.stack.scores)
-        ways = [(0.003, shrink) for shrink in (0.3, 1, 4, 16)]
-        return [Grid((at,), [self.axes.get(at, 2**31)], tally, ways) for at in long]
-
-    def _candidates(
-        self, screen: Screen, parents: Sequence[tuple[int, ...]], tally: Tally
-    ) -> list[Grid]:
-        most_cells = min(CELLS, max(min(CELL_SCORES // len(self.stack.scores), CELLS_ROW * self.lesson.n_rows, CELLS_ROOT * self.lesson.n_rows**0.5), 100))
-        most = min(int(np.clip(GRIDS_P * len(self.axes), 10, MOST_GRIDS)), len(self.stack.spare))
-        grids: dict[tuple[int, ...], Grid] = {}
+    def add_grids(self, parents: Sequence[Positions]) -> tuple[list[Positions], float]:
+        """Grids of one more attribute than the parents. Gives the strongest, and the gain."""
+        tally = newton_tally(self._lesson, self.stack.scores)
+        n_scores, n_rows = self.stack.scores.shape
+        screen = Screen(self._axes, tally.addends[:n_scores], self._random)
+        # Finer grids than this only make a larger model.
+        most_cells = int(max(min(3 * n_rows, 40 * n_rows**0.5, 8000, 30_000 / n_scores), 100))
+        most = int(np.clip(2 * len(self._axes), 10, _MOST_CANDIDATES))
+        grids: dict[Positions, Grid] = {}
         for positions in islice(screen.best(parents), 10 * most):
-            if positions not in grids and (axes := self.axes.finest(positions, most_cells)):
-                if any(axis.n_ranked > 2 for axis in axes):
-                    ways = [(self.width * wider, shrink) for wider, shrink in WAYS]
-                else:
-                    ways = [(self.width, shrink) for shrink in LEVEL_WAYS]
+            if positions not in grids and (axes := self._axes.finest(positions, most_cells)):
+                is_smooth = any(axis.n_ranked > 2 for axis in axes)
+                widths, shrinks = (_WIDTHS, (1,)) if is_smooth else ((0,), _SHRINKS)
+                ways = [(self._width * width, shrink) for width in widths for shrink in shrinks]
                 grids[positions] = Grid(positions, axes, tally, ways)
                 if len(grids) == most:
                     break
-        return list(grids.values())
+        n_tried = len(parents) * len(self._axes)
+        matches, strengths = self._add(list(grids.values()), n_tried, _GRID_RIDGE, _TOLL)
+        strongest = np.lexsort([-matches, -strengths])[:_MOST_PARENTS]
+        return [list(grids)[at] for at in strongest], float(strengths @ matches)
 
-    def _add(self, grids: Sequence[Grid], n_tried: int, ridge: float, toll: float) -> Floats:
-        """Weigh some more terms, unless all is chance so far. Gives how much each of them does."""
-        grids = grids[: len(self.stack.spare)]
-        if not grids:
-            return np.empty(0)
-        terms = self.stack.spare[: len(grids)]
+    def _add(
+        self, grids: Sequence[Grid], n_tried: int, ridge: float, toll: float
+    ) -> tuple[Floats, Floats]:
+        """Weigh some more terms, unless all is chance so far.
+
+        Gives each one's match with the residual, and how far it moves the scores.
+        """
+        stack = self.stack
+        grids = grids[: len(stack.spare)]
+        terms = stack.spare[: len(grids)]
         for grid, term in zip(grids, terms, strict=True):
             term[:] = grid.left_out()
-        matches, errors = self._test(terms, n_tried)
-        self.matches = matches
-        if not self.has_signal:
-            return matches
-        if toll:
-            toll += TOLL_LOG * math.sqrt(2 * math.log(max(n_tried / len(grids), 1)))
-        self.stack.admit(np.zeros(len(grids)), ridge, toll * errors)
+        matches, errors = self._match(terms, n_tried)
+        if not (self.has_signal and grids):
+            return matches, np.zeros(len(grids))
+        stack.admit(np.zeros(len(grids)), ridge, toll * errors)
         self.grids += grids
+        self._errors = np.r_[self._errors, errors]
         self._solve()
-        strengths = self.stack.weights[-len(grids) :] * errors
-        self.errors = np.r_[self.errors, errors]
-        if toll and PRUNE:
-            self.stack.weights[1:] *= (self.stack.weights * self.errors)[1:] > PRUNE * np.array([len(g.positions) > 1 for g in self.grids]) * max(1, self.lesson.n_rows / 1000) ** PRUNE_POW
-        numbers = self.stack.keep(np.r_[True, self.stack.weights[1:] > 0])
-        self.errors = self.errors[numbers]
+        strengths = stack.weights * self._errors
+        # A grid that does next to nothing would still take room and time in every prediction.
+        least = 0.05 * max(self._lesson.n_rows / 1000, 1) ** 0.5
+        floors = [-1, *(least * (len(grid.positions) > 1) for grid in self.grids)]
+        numbers = stack.keep(strengths > floors)
         self.grids = [self.grids[number - 1] for number in numbers[1:]]
-        return strengths
+        self._errors = self._errors[numbers]
+        return matches, strengths[-len(grids) :]
 
-    def _test(self, terms: Floats, n_tried: int) -> tuple[Floats, Floats]:
-        """Each term's match with the residual in standard errors, and that error.
-
-        The table has a signal once some match is more than the best of so many would be by chance.
-        """
-        gains = np.einsum("tkn,kn->tn", terms, self.lesson.loss.slope(self.stack.scores)[0])
-        errors = self.lesson.error(gains)
+    def _match(self, terms: Floats, n_tried: int) -> tuple[Floats, Floats]:
+        """Each term's match with the residual, in standard errors; and those errors."""
+        gains = np.einsum("tkn,kn->tn", terms, self._lesson.loss.slope(self.stack.scores)[0])
+        errors = self._lesson.error(gains)
         matches = gains.sum(axis=1) / (errors + 1e-9)
-        self.has_signal |= bool(matches.max() > math.sqrt(2 * math.log(n_tried + 1)) + 1)
+        self.has_signal |= bool(matches.max(initial=0) > math.sqrt(2 * math.log(n_tried + 1)) + 1)
         return matches, errors
 
     def _solve(self) -> None:
         self.stack.solve()
-        self.lesson.loss.settle_noise(self.stack.scores)
+        self._lesson.loss.settle_noise(self.stack.scores)

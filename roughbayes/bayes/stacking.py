@@ -5,7 +5,6 @@ import numpy as np
 from roughbayes.arrays import Floats, Ints, Mask
 from roughbayes.bayes.losses import REAL, Loss
 
-_NEWTON_STEPS = 2
 _HESSIAN_SCORES = 30_000
 
 
@@ -37,7 +36,7 @@ class Stack:
         self._tolls = np.r_[self._tolls, tolls * ones]
 
     def keep(self, kept: Mask) -> Ints:
-        """Drop the other terms, which have no weight. Gives the former numbers, in the new order."""
+        """Drop the other terms. Gives the former numbers of those kept, in their new order."""
         numbers = np.arange(np.count_nonzero(kept))
         holes = np.flatnonzero(~kept[: len(numbers)])
         numbers[holes] = np.flatnonzero(kept)[len(numbers) - len(holes) :]
@@ -48,12 +47,12 @@ class Stack:
         )
         return numbers
 
-    def solve(self) -> None:
+    def solve(self, most_steps: int = 2) -> None:
         """Projected Newton steps from the present weights."""
         loss, flat = self.loss, self.terms.reshape(len(self.weights), -1)
         self.scores = loss.start + (self.weights.astype(REAL) @ flat).reshape(self.scores.shape)
         value = loss.value(self.scores) + self._penalty(self.weights)
-        for step in range(_NEWTON_STEPS):
+        for step in range(most_steps):
             residual, expected = loss.slope(self.scores)
             if step % 2 == 0:
                 hessian = self._hessian(expected)

@@ -54,7 +54,7 @@ def _band(learned: Learned, weighing: Weighing, grids: Sequence[Grid]) -> Band:
 
 def _curve_errors(learned: Learned, own: Ruled, curve: Curve) -> Floats:
     """Shape (places, classes)."""
-    errors = np.broadcast_to(curve.errors * learned.weights[0], curve.heights.shape)
+    errors = np.broadcast_to(curve.errors * learned.curves_weight, curve.heights.shape)
     return _rounded(learned, learned.lesson.loss.by_class(errors), _CURVE_STEPS).T[_index(own)]
 
 

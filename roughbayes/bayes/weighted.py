@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from roughbayes.arrays import Floats, Ints
-from roughbayes.bayes.bands import stakes_of, weigh_bands
-from roughbayes.bayes.knots import rule_attributes
+from roughbayes.bayes.bands import stakes_of, weigh_bands, whole_weighing
+from roughbayes.bayes.knots import Ruled, rule_attributes
 from roughbayes.bayes.lesson import Lesson
-from roughbayes.bayes.losses import Loss, Squared, class_loss
+from roughbayes.bayes.losses import Squared, class_loss
 from roughbayes.bayes.rounds import learn
 from roughbayes.bayes.screening import telling_attributes
 from roughbayes.bayes.tabling import make_fitted
@@ -43,11 +43,9 @@ def fit_weighted(
     gets the weights of a whole one.
     """
     rows, weights = rows_and_weights(system)
-    some = system if np.array_equal(rows, np.arange(len(system))) else system.take(rows)
-    scheme, loss = system.scheme, _loss(some, weights)
-    signs = _signs(system, settings)
-    lesson = Lesson(rule_attributes(some), loss, some.subjects, signs, scheme.target or 0)
-    fitted, left_out = _fit_lesson(lesson, settings.interactions, bands)
+    scheme = system.scheme
+    fitted, left_out = _fit(_lesson(system, settings, rows, weights), settings.interactions, bands)
+    left_out = left_out[:, :, : len(rows)]
     if scheme.is_number:
         least = 0.0 if scheme.decision.column.low >= 0 else None
         return WeightedFit(replace(fitted, least=least), rows, *left_out.clip(least))
@@ -64,20 +62,20 @@ def fit_lesson(
     lesson: Lesson, interactions: bool = True, bands: bool = False
 ) -> tuple[Fitted, Floats]:
     """The fitted tables, and the rows' left-out scores, both in the decision's own units."""
-    fitted, left_out = _fit_lesson(lesson, interactions, bands)
+    fitted, left_out = _fit(lesson, interactions, bands)
     return fitted, left_out[0]
 
 
-def _fit_lesson(lesson: Lesson, interactions: bool, bands: bool) -> tuple[Fitted, Floats]:
+def _fit(lesson: Lesson, interactions: bool, bands: bool) -> tuple[Fitted, Floats]:
     ruled, loss = lesson.attributes, lesson.loss
     # Ties go by position, so the attributes are put in an order that depends on their content.
     order = sorted(range(len(ruled)), key=lambda at: zlib.crc32(ruled[at].places[:5000].tobytes()))
     positions = [order[at] for at in telling_attributes(lesson.of(order))]
     learned = learn(lesson.of(positions), interactions)
     stakes = stakes_of(learned)
-    weighings = weigh_bands(learned, stakes, bands)
+    weighings = weigh_bands(learned, stakes) if bands else [whole_weighing(learned)]
     fitted = make_fitted(ruled, positions, learned, stakes, weighings)
-    both = [loss.by_class(own) for own in (learned.left_out, learned.curves.left_out)]
+    both = [loss.by_class(own) for own in (learned.left_out, loss.start + learned.curves.left_out)]
     return fitted, np.array(both) + loss.centre
 
 
@@ -95,10 +93,24 @@ def rows_and_weights(system: OrderedSystem) -> tuple[Ints, Floats]:
     return rows[kept], weights[kept]
 
 
-def _loss(system: OrderedSystem, weights: Floats) -> Loss:
-    if system.scheme.is_number and system.numbers is not None:
-        return Squared(system.numbers, weights)
-    return class_loss(system.decisions, system.n_decisions, weights)
+def _lesson(system: OrderedSystem, settings: Settings, rows: Ints, weights: Floats) -> Lesson:
+    some = system if np.array_equal(rows, np.arange(len(system))) else system.take(rows)
+    scheme, ruled, subjects = system.scheme, rule_attributes(some), some.subjects
+    truth = some.numbers if scheme.is_number else some.decisions
+    if (virtual := system.virtual) is not None:  # they hold no news, so they share the weight
+        ruled = list(map(Ruled.followed_by, ruled, virtual.codes))
+        truth = np.r_[truth, virtual.numbers if scheme.is_number else virtual.decisions]
+        shares = np.ones(len(virtual)) if virtual.weights is None else virtual.weights
+        weights = np.r_[weights, shares * (weights.sum() / shares.sum())] / 2
+        if subjects is not None:
+            subjects = np.r_[subjects, subjects.max() + 1 + np.arange(len(virtual))]
+    assert truth is not None
+    loss = (
+        Squared(truth, weights)
+        if scheme.is_number
+        else class_loss(truth, system.n_decisions, weights)
+    )
+    return Lesson(ruled, loss, subjects, _signs(system, settings), scheme.target or 0, settings.m)
 
 
 def _signs(system: OrderedSystem, settings: Settings) -> dict[int, int]:
