@@ -15,11 +15,12 @@ from roughbayes.bayes.lesson import Lesson
 from roughbayes.bayes.screening import Screen
 from roughbayes.bayes.stacking import Stack
 
-_SIZES = (2, 3, 4, 5, 6)
-_MOST_CANDIDATES, _MOST_PARENTS = 24, 12
-_CURVES_RIDGE, _EVIDENCE_RIDGE, _GRID_RIDGE = 5.0, 40.0, 15.0
+_MOST_SIZE, _MOST_GRIDS = 6, 120
+_MOST_CANDIDATES, _MOST_PARENTS = 15, 8
+_CURVES_RIDGE, _EVIDENCE_RIDGE, _DETAIL_RIDGE = 5.0, 40.0, 15.0
 _TOLL = 0.7  # in standard errors: what a grid's match must pass before it gets any weight
 _LEAST_GAIN = 3.0  # twice the log-likelihood that a round must add, for larger grids to be tried
+_GAIN_FOR_ANOTHER_PASS = 30.0
 _WIDTHS, _SHRINKS = (0.4, 1, 2.5), (1, 6)
 _MOST_SCORES = 150_000_000  # of all terms on all rows, held at once
 _TOO_FEW_TO_TEST = 30
@@ -46,13 +47,8 @@ def learn(lesson: Lesson, interactions: bool) -> Learned:
     rounds.add_curves(curves)
     evidence = rounds.add_evidence()
     rounds.add_details()
-    parents: Sequence[Positions] = [(at,) for at in range(len(lesson.attributes))]
-    for size in _SIZES if interactions else ():
-        if size > len(lesson.attributes) or not parents:
-            break
-        parents, gain = rounds.add_grids(parents)
-        if size > 2 and gain < _LEAST_GAIN:
-            break
+    if interactions and len(lesson.attributes) > 1:
+        rounds.add_interactions()
     stack = rounds.stack
     stack.solve()
     weights = dict(zip(rounds.grids, stack.weights[1:].tolist(), strict=True))
@@ -65,12 +61,13 @@ class _Rounds:
 
     def __init__(self, lesson: Lesson) -> None:
         self._lesson, self._axes = lesson, Axes(lesson)
-        most = 1 + 2 * len(self._axes) + _MOST_CANDIDATES * len(_SIZES)
+        most = 1 + 2 * len(self._axes) + _MOST_GRIDS
         self.stack = Stack(lesson.loss, min(max(_MOST_SCORES // lesson.loss.truth.size, 8), most))
         self.grids: list[Grid] = []
         self.has_signal = lesson.n_rows < _TOO_FEW_TO_TEST
         """Whether some term has matched more than the best of so many would by chance."""
         self._errors = np.ones(1)
+        self._n_candidates = int(np.clip(2 * len(self._axes), 10, _MOST_CANDIDATES))
         self._width = round(0.1 * (lesson.n_rows / 300) ** -0.2, 3)
         self._random = np.random.default_rng(0)
 
@@ -97,27 +94,41 @@ class _Rounds:
         grids = [
             Grid((at,), [self._axes.get(at, n)], tally, ways) for at, n in long.items() if n > 10
         ]
-        self._add(grids, len(grids), _GRID_RIDGE, _TOLL)
+        self._add(grids, len(grids), _DETAIL_RIDGE, _TOLL)
 
-    def add_grids(self, parents: Sequence[Positions]) -> tuple[list[Positions], float]:
+    def add_interactions(self) -> None:
+        """Grids grow while they gain. Then pairs start anew, since one Newton step falls short."""
+        singles: Sequence[Positions] = [(at,) for at in range(len(self._axes))]
+        parents, gained = singles, 0.0
+        for _ in range(_MOST_GRIDS // self._n_candidates):
+            size = len(parents[0]) + 1
+            parents, gain = self._add_grids(parents)
+            gained += gain
+            is_largest = not parents or size == min(len(singles), _MOST_SIZE)
+            if is_largest or (size > 2 and gain < _LEAST_GAIN):
+                if gained < _GAIN_FOR_ANOTHER_PASS:
+                    return
+                parents, gained = singles, 0.0
+
+    def _add_grids(self, parents: Sequence[Positions]) -> tuple[list[Positions], float]:
         """Grids of one more attribute than the parents. Gives the strongest, and the gain."""
         tally = newton_tally(self._lesson, self.stack.scores)
         n_scores, n_rows = self.stack.scores.shape
         screen = Screen(self._axes, tally.addends[:n_scores], self._random)
         # Finer grids than this only make a larger model.
         most_cells = int(max(min(3 * n_rows, 40 * n_rows**0.5, 8000, 30_000 / n_scores), 100))
-        most = int(np.clip(2 * len(self._axes), 10, _MOST_CANDIDATES))
         grids: dict[Positions, Grid] = {}
-        for positions in islice(screen.best(parents), 10 * most):
+        for positions in islice(screen.best(parents), 10 * self._n_candidates):
             if positions not in grids and (axes := self._axes.finest(positions, most_cells)):
                 is_smooth = any(axis.n_ranked > 2 for axis in axes)
                 widths, shrinks = (_WIDTHS, (1,)) if is_smooth else ((0,), _SHRINKS)
                 ways = [(self._width * width, shrink) for width in widths for shrink in shrinks]
                 grids[positions] = Grid(positions, axes, tally, ways)
-                if len(grids) == most:
+                if len(grids) == self._n_candidates:
                     break
         n_tried = len(parents) * len(self._axes)
-        matches, strengths = self._add(list(grids.values()), n_tried, _GRID_RIDGE, _TOLL)
+        ridge = 1 + 0.6 * len(grids)  # they overlap, so together they should weigh about 1
+        matches, strengths = self._add(list(grids.values()), n_tried, ridge, _TOLL)
         strongest = np.lexsort([-matches, -strengths])[:_MOST_PARENTS]
         return [list(grids)[at] for at in strongest], float(strengths @ matches)
 

@@ -44,7 +44,7 @@ def test_a_grid_is_a_smoothed_newton_step_without_the_row(n_classes, has_subject
     lesson = Lesson([], loss, subjects)
     # An ordered axis and one of levels, each with a last group for what is unknown.
     axes = [
-        Axis(np.arange(size), random.integers(0, size, N_ROWS), n_ranked, size)
+        Axis(np.arange(size), random.integers(0, size, N_ROWS, np.uint16), n_ranked, size)
         for size, n_ranked in [(5, 4), (4, 0)]
     ]
     tally = newton_tally(lesson, random.normal(size=loss.truth.shape).astype(np.float32))
@@ -55,7 +55,7 @@ def test_a_grid_is_a_smoothed_newton_step_without_the_row(n_classes, has_subject
             return np.ones(N_ROWS)
         if not axis.n_ranked:
             return axis.rows == own
-        distance = (axis.rows - own) / axis.n_ranked / width
+        distance = (axis.rows - float(own)) / axis.n_ranked / width
         return np.exp(-0.5 * distance**2) * (axis.rows < axis.n_ranked)
 
     residual, curvature = np.split(tally.addends, 2)
