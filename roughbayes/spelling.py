@@ -140,7 +140,7 @@ def read_cells(texts: Iterable[str]) -> list[Reading | None]:
     moments = {}
     for text in texts:
         text = unicodedata.normalize("NFKC", text).strip(" \t\r\n\0") if len(text) < 420 else ""
-        reading = _read_number(text) or _read_clock(text)
+        reading = _read_clock(text) if ":" in text else _read_number(text)
         if reading is None and len(text) > 5:
             moments[len(readings)] = text, _TIME.search(text)
         readings.append(reading)
@@ -256,12 +256,21 @@ def _seconds(days: list[str], form: str) -> list[float | None]:
 
 
 def _at_time(day: Reading, time: re.Match[str]) -> Reading | None:
-    hour, minute, second, half, zoned, sign, zone_hour, zone_minute = time.groups("0")
+    if (found := _time_of_day(time.groups("0"))) is None:
+        return None
+    clock, unit, is_styled = found
+    usual = None if day.usual is None else day.usual + clock
+    other = None if day.other is None else day.other + clock
+    signs = ("styled",) * (is_styled or "styled" in day.signs)
+    return Reading("date", usual, other, unit, signs, day.year)
+
+
+@lru_cache(2**12)
+def _time_of_day(parts: tuple[str, ...]) -> tuple[float, str, bool] | None:
+    """The seconds from midnight in UTC, the date's unit, and whether the time is styled."""
+    hour, minute, second, half, zoned, sign, zone_hour, zone_minute = parts
     if int(hour) > 24 or int(minute) > 59:
         return None
     zone = (int(zone_hour) * 60 + int(zone_minute)) * (-60 if sign == "-" else 60)
-    clock = _since_midnight(hour, minute, second, half) - zone
-    usual, other = (None if own is None else round(own + clock, 6) for own in day[1:3])
-    is_styled = "styled" in day.signs or half != "0" or len(hour) < 2
-    signs = ("styled",) * is_styled
-    return Reading("date", usual, other, ZONED * (zoned != "0"), signs, day.year)
+    clock = round(_since_midnight(hour, minute, second, half) - zone, 6)
+    return clock, ZONED * (zoned != "0"), half != "0" or len(hour) < 2

@@ -19,8 +19,9 @@ from roughbayes.columns.plain import Readings, is_plain, read_plain
 from roughbayes.columns.tally import BLANK_CELL, MOST_SPELLINGS, WORD, Sort, Tally, Trait
 from roughbayes.spelling import MAY_BE_MEASURED, NO_VALUE, ZONED, Measure, Reading, read_cells
 
-_FEW = 48  # so few cells are read sooner by Python than by Arrow
-_PROBE = 2048
+_FEW = 24  # so few cells are read sooner by Python than by Arrow
+_FEW_WORDS = 400
+_PROBE = 1500
 
 
 class Cells:
@@ -43,8 +44,9 @@ class Cells:
         if text is None:
             self.readings = read_each([*self.distinct.tolist(), None], tuple(blanks))
         else:
-            ended = text if self.codes is None else pa.concat_arrays([text, pa.nulls(1, text.type)])
-            self.readings = _read_text(ended, tuple(blanks))
+            self.readings = _read_text(text, tuple(blanks))
+            if self.codes is not None:
+                self.readings = _with_blank(self.readings)
 
     def spread(self, each: Array) -> Array:
         """From an entry for each reading to one for each cell."""
@@ -58,7 +60,8 @@ class Cells:
         traits, places = self.readings.traits, self.readings.places
         repeats, spellings = None, None
         if self.codes is not None:
-            repeats = np.roll(count_codes(self.codes, len(places) - 1), -1)
+            repeats = count_codes(self.codes, len(places) - 1)
+            repeats = np.append(repeats[1:], repeats[0])
             is_filled = np.array([own != BLANK_CELL for own in traits]).take(places) & (repeats > 0)
             if np.count_nonzero(is_filled) <= MOST_SPELLINGS:
                 spellings = frozenset(self.distinct[is_filled[:-1]].tolist())
@@ -101,8 +104,8 @@ def as_text(cells: Any) -> pa.Array | None:
 def _repeats(probe: pa.Array) -> bool:
     """Whether it pays to find the distinct cells first."""
     n_distinct = len(probe.unique())
-    return n_distinct <= MOST_SPELLINGS + 100 or (
-        n_distinct < 0.99 * _PROBE and not is_plain(probe)
+    return n_distinct <= MOST_SPELLINGS + 50 or (
+        n_distinct < 0.995 * _PROBE and not is_plain(probe)
     )
 
 
@@ -111,26 +114,32 @@ def _read_text(text: pa.Array, blanks: tuple[str, ...]) -> Readings:
     plain, is_read = read_plain(text)
     traits = [*plain.traits, BLANK_CELL, WORD]
     places, usual, other = plain.places, plain.usual, plain.other
-    if blanks:
-        for kind in {own.kind for own in plain.traits}:
-            places[_are_marked(usual, other, marker_values(blanks, kind))] = len(traits) - 2
-    rows = np.flatnonzero(~is_read)
+    for kind in {own.kind for own in plain.traits if blanks}:
+        places[_are_marked(usual, other, marker_values(blanks, kind))] = len(traits) - 2
+    rows, words = np.flatnonzero(~is_read), set()
+    if not len(rows):
+        return Readings(traits, places, usual, other)
     rest = text.take(rows)
-    is_worth = pc.or_(
-        pc.match_substring_regex(rest, MAY_BE_MEASURED),
-        pc.is_in(pc.utf8_trim_whitespace(pc.utf8_lower(rest)), _lowered(blanks).cast(rest.type)),
-    ).fill_null(True)
-    places[rows] = len(traits) - 1
-    coded = rest.filter(is_worth).dictionary_encode(null_encoding="encode")
-    single = read_each(coded.dictionary.to_pylist(), blanks)
-    rows, codes = rows[is_worth.to_numpy(False)], coded.indices.to_numpy()
-    for trait in single.traits:
-        traits += [trait] * (trait not in traits)
+    if len(rest[:_PROBE].unique()) > _FEW_WORDS:
+        lowered = pc.utf8_trim_whitespace(pc.utf8_lower(rest))
+        is_blank = pc.is_in(lowered, _lowered(blanks).cast(rest.type))
+        is_worth = pc.or_(pc.match_substring_regex(rest, MAY_BE_MEASURED), is_blank).fill_null(True)
+        words = {end.as_py() for end in pc.min_max(rest.filter(pc.invert(is_worth))).values()}
+        places[rows] = len(traits) - 1
+        rows, rest = rows[is_worth.to_numpy(False)], rest.filter(is_worth)
+    coded = rest.dictionary_encode(null_encoding="encode")
+    single, codes = read_each(coded.dictionary.to_pylist(), blanks), coded.indices.to_numpy()
+    traits += [own for own in single.traits if own not in traits]
     places[rows] = np.array([traits.index(own) for own in single.traits]).take(single.places)[codes]
     usual[rows], other[rows] = single.usual[codes], single.other[codes]
-    passed = rest.filter(pc.invert(is_worth))
-    words = {end.as_py() for end in pc.min_max(passed).values()} - {None} | single.words
-    return Readings(traits, places, usual, other, frozenset(list(words)[:2]), single.markers)
+    some_words = frozenset(list(words - {None} | single.words)[:2])
+    return Readings(traits, places, usual, other, some_words, single.markers)
+
+
+def _with_blank(found: Readings) -> Readings:
+    places = np.append(found.places, np.int16(found.traits.index(BLANK_CELL)))
+    usual, other = (np.append(own, np.nan) for own in (found.usual, found.other))
+    return found._replace(places=places, usual=usual, other=other)
 
 
 def _lowered(blanks: tuple[str, ...]) -> pa.Array:

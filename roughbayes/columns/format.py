@@ -101,31 +101,31 @@ class Format:
 
         `known` is the training range. With `passes_words`, a word is a blank and never an error.
         """
-        if isinstance(cells, pd.Series):
-            if self._holds(cells):
-                values = as_floats(cells)
-                return (
-                    np.where(np.isin(values, self._marks), np.nan, values)
-                    if self._marks
-                    else values
-                )
-            cells = Cells(cells, self.blanks)
-            if (
-                len(cells.series) == 1
-                and self.decimal == "plain"
-                and cells.tally().fitting("numeric", "other")
-            ):
-                return replace(self, decimal=",").parse(cells, known)  # as someone types 2,5
+        if isinstance(cells, Cells):
+            return self._parse(cells, known, passes_words)
+        if self._holds(cells):
+            values, marks = as_floats(cells), marker_values(self.blanks, self.kind)
+            return np.where(np.isin(values, marks), np.nan, values) if marks else values
+        read = Cells(cells, self.blanks)
+        if len(cells) == 1 and self.decimal == "plain" and read.tally().fitting("numeric", "other"):
+            return replace(self, decimal=",").parse(read, known)  # as someone types 2,5
+        return self._parse(read, known, passes_words)
+
+    def _parse(self, cells: Cells, known: tuple[float, float], passes_words: bool) -> Floats:
         traits, places, usual, other, *_ = cells.readings
-        steps = [self.step(trait, known) for trait in traits]
-        takes_other, scale, shift, faults, _ = map(np.array, zip(*steps, strict=True))
-        values = np.where(takes_other.take(places), other, usual) if takes_other.any() else usual
-        values = values * scale.take(places)
-        if shift.any():
-            values = np.round(values + shift.take(places), 6)
-        is_faulty = (faults != "") & [own.kind != "word" or not passes_words for own in traits]
-        is_refused = is_faulty.take(places)
-        if any(is_doubted := [self._doubts(trait) for trait in traits]) and known != ANY_RANGE:
+        takes_other, scale, shift, faults, _ = zip(
+            *(self.step(t, known) for t in traits), strict=True
+        )
+        values = np.where(np.take(takes_other, places), other, usual) if any(takes_other) else usual
+        values = values * np.take(scale, places)
+        if any(shift):
+            values = np.round(values + np.take(shift, places), 6)
+        is_faulty = [
+            bool(fault) and not (passes_words and trait.kind == "word")
+            for trait, fault in zip(traits, faults, strict=True)
+        ]
+        is_refused = np.take(is_faulty, places)
+        if any(is_doubted := list(map(self._doubts, traits))):
             is_refused |= np.take(is_doubted, places) & ((values < known[0]) | (values > known[1]))
         if is_refused.any() and (rows := cells.spread(is_refused)).any():
             at, series = int(rows.argmax()), cells.series
@@ -170,10 +170,6 @@ class Format:
             return _Step(takes_other, 86_400, -SERIAL_OF_1970 * 86_400)
         scale = SECONDS_IN.get(trait.unit, 1) if self.kind == "clock" else 1
         return _Step(takes_other, scale, fault=fault or self._unit_fault(trait.unit, known))
-
-    @property
-    def _marks(self) -> tuple[float, ...]:
-        return marker_values(self.blanks, self.kind) if self.blanks else ()
 
     def _holds(self, cells: pd.Series) -> bool:
         """Whether the cells are values already."""

@@ -1,7 +1,7 @@
 """What a frame of values remembers of how its file was written."""
 
 import json
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -28,7 +28,7 @@ class Origin:
     trained: Trained = field(default_factory=Trained)
 
     def to_text(self) -> str:
-        return json.dumps(asdict(self))
+        return json.dumps(self, default=vars)
 
     @classmethod
     def of(cls, frame: pd.DataFrame) -> "Origin":

@@ -14,6 +14,7 @@ from roughbayes.arrays import Floats
 from roughbayes.columns.cells import Cells, as_text
 from roughbayes.columns.format import ANY_RANGE, Format, as_floats, is_decimal
 from roughbayes.columns.levels import FACTORIZED, MAX_LEVELS, as_categorical, as_label, factorize
+from roughbayes.columns.tally import WORD
 from roughbayes.spelling import EMPTY
 
 Shape: TypeAlias = Literal["typed", "values", "integers", "mixed", "truths", "levels", "text"]
@@ -70,9 +71,13 @@ class Parser:
         cells = cells or Cells(series, own.blanks)
         values = own.parse(cells, known, passes_words=shape == "mixed")
         typed = values.astype(np.int64) if shape == "integers" else _timed(values, own)
-        if shape != "mixed":
+        if shape != "mixed" or WORD not in cells.readings.traits:
             return typed
-        if not (is_word := cells.are("word") & ~series.index.isin(self.total_rows)).any():
+        is_word = cells.are("word")
+        if (
+            not is_word.any()
+            or not (is_word := is_word & ~series.index.isin(self.total_rows)).any()
+        ):
             return typed
         return pd.Series(typed).astype(object).mask(is_word, series.to_numpy(object)).to_numpy()
 

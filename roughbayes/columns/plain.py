@@ -1,8 +1,9 @@
 """Numbers and dates as programs write them, which Arrow reads many times faster than Python."""
 
+import re
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ from roughbayes.spelling import ZONED
 _FIRST_LOOK = 32
 _NUMBER = r"^-?(\d+[{0}]?\d*|[{0}]\d+)([eE][-+]?\d\d?\d?)?$"
 _MOMENT = r"^\d{4}-\d\d-\d\d[ T]\d\d:\d\d(:\d\d(\.\d{1,6})?)?"
-_SIGNS = ("marked", "either", "code", "fraction", "large", "serial")
+_BITS = {"marked": 1, "either": 2, "code": 4, "fraction": 8, "large": 16, "serial": 32}
 
 
 class Readings(NamedTuple):
@@ -59,9 +60,15 @@ def _placed(found: Readings, is_read: Mask) -> Readings:
 def _form_of(text: pa.Array) -> tuple[str, Callable[[pa.Array], Readings]] | None:
     """The form that most of the first cells have, if they have one."""
     start = text[: 16 * _FIRST_LOOK].drop_null()
-    start = (start if len(start) else text.drop_null())[:_FIRST_LOOK]
-    counts = [np.count_nonzero(_match(pattern, start)) for pattern, _ in _FORMS]
-    return _FORMS[int(np.argmax(counts))] if 4 * max(counts) > len(start) else None
+    cells = (start if len(start) else text.drop_null())[:_FIRST_LOOK].to_pylist()
+    best, most = None, len(cells) // 4
+    for form in _FORMS:
+        if (
+            most < len(cells)
+            and (n := sum(map(bool, map(re.compile(form[0]).search, cells)))) > most
+        ):
+            best, most = form, n
+    return best
 
 
 def _match(pattern: str, text: pa.Array) -> Mask:
@@ -93,32 +100,38 @@ def _read_numbers(mark: str, text: pa.Array) -> Readings:
     is_marked = np.full(len(values), n_marks > 0)
     if 0 < n_marks < len(values):
         is_marked = pc.match_substring(text, mark).to_numpy(False)
-    unread = np.where(is_marked, np.nan, values)
-    is_either = is_marked & (data.take(ends - 4, mode="clip") == ord(mark))
-    if is_either.any():  # as 1.234, which may be over a thousand
-        n_digits = ends - starts - (data.take(starts) < ord("0")) - 4
-        is_either &= (n_digits == 1 + (sizes >= 10) + (sizes >= 100)) & (sizes >= 1) & (sizes < 1e3)
-        for place in (2, 3):  # and not as 1.2e0
-            is_either &= data.take(ends - place, mode="clip") < ord("E")
-        unread[is_either] = np.round(values[is_either] * 1000)
-    is_code = ~is_marked
-    if is_code.any():
-        lengths = ends - starts
-        is_code &= (lengths > 15) | ((data.take(starts) == ord("0")) & (lengths > 1))
-        is_code[is_code] = pc.ascii_is_decimal(text.filter(is_code)).to_numpy(False)
+    places = is_marked.view(np.uint8) + (sizes > 1).view(np.uint8) * _BITS["large"]
+    unread, first = np.full(len(values), np.nan), values
+    if n_marks < len(values):
+        rows = np.flatnonzero(~is_marked)
+        own = unread[rows] = values[rows]
+        places[rows[(np.floor(own) != own) | (sizes[rows] >= 2**53)]] += _BITS["fraction"]
+        lengths = ends[rows] - starts[rows]
+        rows = rows[(lengths > 15) | ((data.take(starts[rows]) == ord("0")) & (lengths > 1))]
+        places[rows[pc.ascii_is_decimal(text.take(rows)).to_numpy(False)]] += _BITS["code"]
+    rows = np.flatnonzero(is_marked & (data.take(ends - 4, mode="clip") == ord(mark)))
+    if len(rows):  # as 1.234, which may be over a thousand; but not 0.234 or 1.2e0
+        own, end = sizes[rows], ends[rows]
+        n_digits = end - starts[rows] - (data.take(starts[rows]) < ord("0")) - 4
+        is_digits = (data.take(end - 2) < ord("E")) & (data.take(end - 3) < ord("E"))
+        rows = rows[
+            is_digits & (n_digits == 1 + (own >= 10) + (own >= 100)) & (own >= 1) & (own < 1e3)
+        ]
+        unread[rows], places[rows] = np.round(values[rows] * 1000), places[rows] + _BITS["either"]
+        if mark == ",":
+            first, places[rows] = np.fmax(values, unread), places[rows] | _BITS["large"]
+    if first.max() >= SERIALS[0]:
+        places += ((first >= SERIALS[0]) & (first < SERIALS[1])).view(np.uint8) * _BITS["serial"]
     usual, other = (values, unread) if mark == "." else (unread, values)
-    first = values if mark == "." else np.where(is_either, unread, values)
-    sizes = sizes if mark == "." else np.abs(first)
-    is_fraction = (np.floor(first) != first) | (sizes >= 2**53)
-    is_serial = (first >= SERIALS[0]) & (first < SERIALS[1])
-    places = np.zeros(len(values), np.uint8)
-    for flags in (is_serial, sizes > 1, is_fraction, is_code, is_either, is_marked):
-        places += places + flags.view(np.uint8)
-    return Readings(_NUMBER_TRAITS[mark], places.astype(np.int16), usual, other)
+    is_found = np.zeros(2 ** len(_BITS), bool)
+    is_found[places] = True
+    traits = [_number_trait(mark, bits) for bits in np.flatnonzero(is_found).tolist()]
+    return Readings(traits, (is_found.cumsum(dtype=np.int16) - 1).take(places), usual, other)
 
 
+@cache
 def _number_trait(mark: str, bits: int) -> Trait:
-    signs = {sign for bit, sign in enumerate(_SIGNS) if bits >> bit & 1}
+    signs = {sign for sign, bit in _BITS.items() if bits & bit}
     fits: Fit = "same"
     if "marked" in signs:
         fits = "either" if "either" in signs else "usual" if mark == "." else "other"
@@ -133,9 +146,6 @@ def _read_moments(zone: str, text: pa.Array) -> Readings:
     return Readings([Trait("date", unit=zone)], np.zeros(len(text), np.int16), seconds, seconds + 0)
 
 
-_NUMBER_TRAITS = {
-    mark: [_number_trait(mark, bits) for bits in range(2 ** len(_SIGNS))] for mark in ".,"
-}
 _FORMS: list[tuple[str, Callable[[pa.Array], Readings]]] = [
     *((_NUMBER.format(mark), partial(_read_numbers, mark)) for mark in ".,"),
     (rf"^\d{{4}}-\d\d-\d\d$|{_MOMENT}$", partial(_read_moments, "")),

@@ -2,46 +2,95 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, get_args
 
 from roughbayes.columns.column import Column
-from roughbayes.columns.format import Format
-from roughbayes.columns.parser import Plan, Shape
-from roughbayes.columns.settling import Given
+from roughbayes.columns.format import Format, FormatKind
+from roughbayes.columns.origin import KEY, Origin
+from roughbayes.columns.parser import Parser, Plan, Shape
+from roughbayes.columns.settling import Given, Wish, fits_alone, follow, settle, spelling_of
 from roughbayes.columns.survey import Survey
 from roughbayes.columns.tally import BLANK_CELL, Tally
-from roughbayes.reading.pieces import Hints
+from roughbayes.reading.names import respelt_names
+from roughbayes.reading.pieces import Hints, Trained
+from roughbayes.reading.source import WEIGHT
 
 Use: TypeAlias = Literal["learn", "show", "copy"]
 """To `show` is to lose nothing: strays and times stay text. To `copy` is to parse nothing."""
 
 _MOST_LABELS = 100
+_AS_TYPED = {kind: Format(kind) for kind in get_args(FormatKind)}
 
 
-def plan_column(
-    name: str,
-    survey: Survey,
-    formats: Mapping[str, Format],
-    like: Column | None,
+def plan_table(
     given: Given,
+    like: Mapping[str, Column] | None,
     hints: Hints | None,
     use: Use,
-) -> Plan | None:
-    """None if the column is passed on as it is."""
-    if name in survey.tallies:
-        own, tally = formats[name], survey.tallies[name]
-        if like is not None:
-            shape: Shape = "mixed" if tally.found("word") else "values"
-            return Plan(own, "levels" if own.kind == "levels" else shape, like.known)
-        shape = _shape(name, own, tally, given, hints, use)
-        is_lost = own.kind != "levels" and shape == "levels"
-        return Plan(Format(blanks=own.blanks) if is_lost else own, shape)
-    if name not in survey.typed:
-        return None
-    kind, own = survey.typed[name], formats.get(name) or survey.origin.formats.get(name, Format())
-    blanks = tuple(sorted({*own.blanks, *given.blanks_of(name)}))
-    own = replace(own if own.kind == kind else Format(kind), blanks=blanks)
-    return Plan(own, "typed") if hints or own != Format(kind) or own.is_styled else None
+    total_rows: tuple[int, ...],
+    survey: Survey,
+) -> tuple[Parser, Origin]:
+    """The parser for a table, and what its values are to remember. Only a file has `hints`."""
+    tallies, earlier = survey.tallies, survey.origin
+    declared = {name for name in (hints.nominal if hints else ()) if name not in given.wishes}
+    renamed, plans = respelt_names(survey.names, like) if like else {}, {}
+    if like is None:
+        as_text: dict[str, Wish] = dict.fromkeys(declared, "text")
+        given = replace(given, wishes={**as_text, **given.wishes})
+        formats = settle(tallies, given, hints, earlier.formats)
+        for name, tally in tallies.items():
+            own = formats[name]
+            shape = _shape(name, own, tally, given, hints, use)
+            plans[name] = Plan(Format(blanks=own.blanks) if shape == "levels" else own, shape)
+    else:
+        columns = {n: like[own] for n in survey.names if (own := renamed.get(n, n)) in like}
+        formats = follow({n: own.format for n, own in columns.items()}, tallies, given, hints)
+        for name in tallies:
+            shape = "levels" if formats[name].kind == "levels" else "mixed"
+            plans[name] = Plan(formats[name], shape, columns[name].known)
+    for name, kind in survey.typed.items():
+        own = formats.get(name) or earlier.formats.get(name) or _AS_TYPED[kind]
+        if hints or own is not _AS_TYPED[kind] or given.blanks_of(name):
+            blanks = tuple(sorted({*own.blanks, *given.blanks_of(name)}))
+            plans[name] = Plan(
+                replace(own if own.kind == kind else Format(kind), blanks=blanks), "typed"
+            )
+    found = _origin(survey, plans, hints)
+    attrs = {KEY: found.to_text()} if like is None else {}
+    return Parser(plans, hints is not None, frozenset(declared), total_rows, renamed, attrs), found
+
+
+def still_open(first: Survey, like: Mapping[str, Column]) -> dict[str, Column]:
+    """A model's columns that a table's first rows leave blank, or leave free to be spelt anew."""
+    renamed = respelt_names(first.names, like)
+    columns = {n: like[own] for n in first.names if (own := renamed.get(n, n)) in like}
+    formats = {name: columns[name].format for name in first.tallies}
+    held = {spelling_of(own) for n, own in formats.items() if fits_alone(own, first.tallies[n])}
+    is_free = {
+        n: own.kind in ("numeric", "date") and spelling_of(own) not in held
+        for n, own in formats.items()
+    }
+    return {
+        own.source: own for n, own in columns.items() if is_free.get(n) or n not in first.filled
+    }
+
+
+def _origin(survey: Survey, plans: Mapping[str, Plan], hints: Hints | None) -> Origin:
+    earlier = survey.origin
+    measured = {n: own for n, own in survey.tallies.items() if plans[n].format.kind != "levels"}
+    formats = {name: plan.format for name, plan in plans.items()}
+    return Origin(
+        {n: own for n, own in formats.items() if own != _AS_TYPED[own.kind] or own.is_styled},
+        earlier.spellings | _own_spellings(plans, measured, hints),
+        markers=tuple(
+            sorted({*earlier.markers}.union(*(own.markers for own in measured.values())))
+        ),
+        headings=dict(hints.headings) if hints else earlier.headings,
+        trained=Trained(
+            tuple(name for name in survey.names if name != WEIGHT),
+            hints.encoding if hints else earlier.trained.encoding,
+        ),
+    )
 
 
 def _shape(
@@ -65,7 +114,7 @@ def _shape(
     return "integers" if is_whole and not (has_blanks or own.strays_are_blank) else "values"
 
 
-def own_spellings(
+def _own_spellings(
     plans: Mapping[str, Plan], tallies: Mapping[str, Tally], hints: Hints | None
 ) -> dict[str, list[str]]:
     """For each parsed column of a few values that are not spelt as Python would: the spellings."""

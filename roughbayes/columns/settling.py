@@ -84,10 +84,10 @@ def follow(
     alike = defaultdict(list)
     for name, own in trained.items():
         if name in tallies:
-            alike[own.kind, own.decimal == ",", own.day_first].append(tallies[name])
+            alike[spelling_of(own)].append(tallies[name])
     formats = {}
     for name, own in trained.items():
-        evidence = alike[own.kind, own.decimal == ",", own.day_first]
+        evidence = alike[spelling_of(own)]
         own = replace(own, blanks=tuple(sorted({*own.blanks, *given.blanks})))
         if own.kind == "date":
             shown = _shown(evidence, "date", 1 if own.day_first is None else _SEVERAL)
@@ -99,6 +99,20 @@ def follow(
             own = replace(own, decimal=given.decimal or _later_mark(own.decimal, evidence, hints))
         formats[name] = own
     return formats
+
+
+def spelling_of(own: Format) -> tuple[str, bool | None]:
+    """Its kind, and whether it has the other spelling: a decimal comma, or the day first."""
+    is_comma = None if own.decimal == "unknown" else own.decimal == ","
+    return own.kind, own.day_first if own.kind == "date" else is_comma
+
+
+def fits_alone(own: Format, tally: Tally) -> bool:
+    """Whether a cell has this format's spelling and no other."""
+    is_other = spelling_of(own)[1]
+    if own.kind == "levels" or is_other is None:
+        return False
+    return tally.fitting(own.kind, "other" if is_other else "usual") > 0
 
 
 def _later_mark(

@@ -33,6 +33,7 @@ class Survey:
     """The other columns' kinds."""
     filled: frozenset[str]
     """Of a model's columns, those that are not wholly blank."""
+    has_rows: bool
     origin: Origin
     notices: tuple[str, ...]
 
@@ -43,13 +44,14 @@ class Survey:
             tallies=self.tallies | tallies,
             typed=later.typed | self.typed,
             filled=self.filled | later.filled,
+            has_rows=self.has_rows or later.has_rows,
         )
 
 
 def survey_rows(
     given: Given, like: Mapping[str, Column] | None, is_copy: bool, rows: pd.DataFrame
 ) -> tuple[Survey, dict[str, Cells]]:
-    """The survey of some rows, and the cells that it has read. With `like`, of its columns alone."""
+    """The survey of some rows, and the cells that it has read. `like` limits it to its own."""
     dtypes = dict(zip(rows.columns.tolist(), rows.dtypes.tolist(), strict=True))
     origin = Origin.of(rows)
     before, wishes = origin.formats, given.wishes
@@ -77,7 +79,9 @@ def survey_rows(
         if own.filled or (wishes.get(name) == "text" and own.markers - {*EMPTY}):  # NA is a level
             filled.add(name)
     notices = tuple(rows.attrs.get("notices", ()))
-    survey = Survey(tuple(dtypes), tallies, typed, frozenset(filled), origin, notices)
+    survey = Survey(
+        tuple(dtypes), tallies, typed, frozenset(filled), len(rows) > 0, origin, notices
+    )
     return survey, {name: cells for name, (cells, _) in pairs.items()}
 
 

@@ -1,31 +1,39 @@
 """A table of values: its cells are tallied, their formats settled, and then parsed."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property, partial
 from operator import itemgetter
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import pandas as pd
 
 from roughbayes.columns import origin, remarks
+from roughbayes.columns.cells import Cells
 from roughbayes.columns.column import Column
 from roughbayes.columns.format import CellError, Format
 from roughbayes.columns.origin import FrameWithOrigin, Origin, range_of
-from roughbayes.columns.parser import Parser, Plan
-from roughbayes.columns.planning import Use, own_spellings, plan_column
-from roughbayes.columns.settling import Given, follow, settle
+from roughbayes.columns.parser import Parser
+from roughbayes.columns.planning import Use, plan_table, still_open
+from roughbayes.columns.settling import Given
 from roughbayes.columns.survey import Survey, each_column, survey_rows
 from roughbayes.notices import Notice
 from roughbayes.reading.names import respelt_names
-from roughbayes.reading.pieces import Trained
 from roughbayes.reading.raw import RawTable
 from roughbayes.reading.source import WEIGHT, FrameSource, Source, ahead, split_rows
 
 T = TypeVar("T")
 
 _MOST_NOTICES = 20  # pandas copies them with each column that is taken
+
+
+class _Settled(NamedTuple):
+    survey: Survey
+    parser: Parser
+    origin: Origin
+    frame: pd.DataFrame | None
+    """All the values, if the table is in memory."""
 
 
 class Table:
@@ -41,6 +49,7 @@ class Table:
         self.like = None if like is None else {own.source: own for own in _wholes_last(like)}
         self._file = raw if isinstance(raw, RawTable) else None
         self._hints = self._file.hints if self._file else None
+        self._found: _Settled | None = None
 
     @property
     def n_rows(self) -> int:
@@ -53,28 +62,28 @@ class Table:
 
     @property
     def survey(self) -> Survey:
-        return self._settled[0]
+        return self._settled.survey
 
     @cached_property
     def formats(self) -> dict[str, Format]:
         """By the table's own names."""
-        return {name: plan.format for name, plan in self._settled[1].plans.items()}
+        return {name: plan.format for name, plan in self._settled.parser.plans.items()}
 
     @property
     def origin(self) -> Origin:
-        return self._settled[2]
+        return self._settled.origin
 
     @cached_property
     def absent(self) -> list[str]:
         """The model's columns that the table lacks, or has with every cell blank."""
+        given = self.survey.filled if self.survey.has_rows else self.survey.names
         renamed = self._renamed(self.survey.names)
-        filled = {renamed.get(name, name) for name in self.survey.filled}
-        given = filled if filled else set(self.columns)  # with no rows, no column is blank
-        return [name for name in self.like or () if name not in given]
+        filled = {renamed.get(name, name) for name in given}
+        return [name for name in self.like or () if name not in filled]
 
     @cached_property
     def notices(self) -> tuple[str, ...]:
-        survey, parser = self._settled[:2]
+        survey, parser = self.survey, self._settled.parser
         found: Iterable[Notice]
         if self.like is None:
             found = remarks.on_reading(parser.plans, survey.tallies, self.given, self._hints)
@@ -88,36 +97,35 @@ class Table:
     def values(self) -> Callable[[pd.DataFrame], pd.DataFrame]:
         """From a chunk of `raw` to its values. For a table on a cluster, it can be pickled."""
         is_local = self._file is not None and not self._file.on_cluster
-        return self._parse if is_local else self._settled[1]
+        return self._parse if is_local else self._settled.parser
 
     def fold(self, summarize: Callable[[pd.DataFrame], T], merge: Callable[[T, T], T]) -> T:
-        if (frame := self._settled[3]) is not None:
+        if (frame := self._settled.frame) is not None:
             return FrameSource(frame).fold(summarize, merge)
         with self._placing_errors():
-            return self.raw.fold(partial(_composed, summarize, self._settled[1]), merge)
+            return self.raw.fold(partial(_composed, summarize, self._settled.parser), merge)
 
     def pairs(self) -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:
         """Each chunk twice: as it is written, to pass on; and as values, to predict from."""
-        return ahead(
-            lambda chunk: (_as_written(chunk), self._noted(self.values(chunk))), self._raw()
-        )
+        self._found = self._settled  # before the threads start
+        return ahead(lambda own: (_as_written(own), self._noted(self.values(own))), self._raw())
 
     def chunks(self) -> Iterator[pd.DataFrame]:
         """The rows in order, indexed by their running number. There is always one chunk."""
         if self.use == "copy":
             return (self._noted(_as_written(chunk)) for chunk in self._raw())
-        if (frame := self._settled[3]) is not None:
+        if (frame := self._settled.frame) is not None:
             return map(self._noted, split_rows(frame))
         return ahead(lambda chunk: self._noted(self.values(chunk)), self._raw())
 
     def load(self) -> pd.DataFrame:
         """The whole table as one frame."""
-        frame = self._settled[3] if self.use != "copy" else None
+        frame = self._settled.frame if self.use != "copy" else None
         if frame is None:
             frame = pd.concat(list(self.chunks()))
         units = (name for name, own in self.origin.formats.items() if own.unit and name in frame)
         ranges = {name: ends for name in units if (ends := range_of(frame[name]))}
-        frame = self._noted(FrameWithOrigin(frame) if self.origin.formats else frame)
+        frame = self._noted(frame)
         frame.attrs[origin.KEY] = replace(self.origin, ranges=ranges).to_text()
         return frame
 
@@ -125,15 +133,16 @@ class Table:
         return self._file.chunks() if self._file else self.raw.fold(lambda c: [c], list.__add__)
 
     def _noted(self, frame: pd.DataFrame) -> pd.DataFrame:
-        frame = frame.copy(deep=False)
-        frame.attrs["notices"] = self.notices
+        attrs = frame.attrs
+        frame = FrameWithOrigin(frame) if self.origin.formats else frame.copy(deep=False)
+        frame.attrs = attrs | {"notices": self.notices}
         return frame
 
     def _parse(self, chunk: pd.DataFrame) -> pd.DataFrame:
-        if (frame := self._settled[3]) is not None and len(chunk):
+        if (frame := self._settled.frame) is not None and len(chunk):
             return frame.iloc[chunk.index[0] : chunk.index[-1] + 1]
         with self._placing_errors():
-            return self._settled[1](chunk)
+            return self._settled.parser(chunk)
 
     @contextmanager
     def _placing_errors(self) -> Iterator[None]:
@@ -147,67 +156,53 @@ class Table:
     def _renamed(self, names: Iterable[str]) -> dict[str, str]:
         return respelt_names(list(names), self.like) if self.like else {}
 
-    @cached_property
-    def _settled(self) -> tuple[Survey, Parser, Origin, pd.DataFrame | None]:
+    @property
+    def _settled(self) -> _Settled:
+        if self._found is None:  # cached_property would make all tables share one lock
+            self._found = self._settle()
+        return self._found
+
+    def _settle(self) -> _Settled:
         """A table in memory is parsed at once, from the cells that the first pass has read."""
-        look = partial(survey_rows, self.given, self.like, self.use == "copy")
+        totals = tuple(self._file.total_rows) if self._file else ()
+        plan = partial(plan_table, self.given, self.like, self._hints, self.use, totals)
         if self._file is not None and self._file.is_held:
             rows = self._file.load()
         elif isinstance(self.raw, FrameSource):
             rows = self.raw.frame
         else:
-            survey = self.raw.fold(partial(_composed, itemgetter(0), look), Survey.__add__)
-            return survey, *self._plan(survey), None
-        survey, read = look(rows)
-        parser, found = self._plan(survey)
+            survey = self._survey_in_chunks()
+            return _Settled(survey, *plan(survey), None)
+        survey, read = self._look(self.like)(rows)
+        parser, found = plan(survey)
         with self._placing_errors():
             names = list(parser.plans)
-            parsed = each_column(
-                lambda name: parser.column(rows[name], read.pop(name, None)), names, rows
-            )
+            parsed = each_column(lambda n: parser.column(rows[n], read.pop(n, None)), names, rows)
         if self._file is not None and self.use == "learn" and self.like is None:
             self._file.release()
-        return survey, parser, found, parser.joined(rows, dict(zip(names, parsed, strict=True)))
-
-    @property
-    def _declared(self) -> frozenset[str]:
-        return self._hints.nominal if self._hints else frozenset()
-
-    def _plan(self, survey: Survey) -> tuple[Parser, Origin]:
-        given, hints, tallies, earlier = self.given, self._hints, survey.tallies, survey.origin
-        renamed = self._renamed(survey.names)
-        if self.like is None:
-            as_text = dict.fromkeys(self._declared, "text")
-            given = replace(given, wishes=as_text | dict(given.wishes))  # type: ignore[arg-type]
-            formats, like = settle(tallies, given, hints, earlier.formats), {}
-        else:
-            like = {n: self.like[m] for n in survey.names if (m := renamed.get(n, n)) in self.like}
-            formats = follow(
-                {name: own.format for name, own in like.items()}, tallies, given, hints
-            )
-        plans: dict[str, Plan] = {}
-        for name in survey.names:
-            found = plan_column(name, survey, formats, like.get(name), given, hints, self.use)
-            plans |= {name: found} if found else {}
-        measured = {name: own for name, own in tallies.items() if formats[name].kind != "levels"}
-        known = Origin(
-            {name: own.format for name, own in plans.items() if _tells_more(own.format)},
-            earlier.spellings | own_spellings(plans, measured, hints),
-            markers=tuple(
-                sorted({*earlier.markers}.union(*(t.markers for t in measured.values())))
-            ),
-            headings=dict(hints.headings) if hints else earlier.headings,
-            trained=Trained(
-                tuple(name for name in survey.names if name != WEIGHT),
-                hints.encoding if hints else earlier.trained.encoding,
-            ),
+        return _Settled(
+            survey, parser, found, parser.joined(rows, dict(zip(names, parsed, strict=True)))
         )
-        attrs = {origin.KEY: known.to_text()} if self.like is None else {}
-        declared = frozenset(
-            name for name in self._declared if self.given.wishes.get(name) != "text"
+
+    def _look(
+        self, like: Mapping[str, Column] | None
+    ) -> Callable[[pd.DataFrame], tuple[Survey, dict[str, Cells]]]:
+        return partial(survey_rows, self.given, like, self.use == "copy")
+
+    def _survey_in_chunks(self) -> Survey:
+        """For a model, the first chunk usually shows that no later one can change a format."""
+        like, first = self.like, None
+        if like is not None and self._file is not None and not self._file.on_cluster:
+            first = self._look(like)(next(self._file.chunks()))[0]
+            like = still_open(first, like)
+            if not like:
+                return first
+        whole = self.raw.fold(partial(_composed, itemgetter(0), self._look(like)), Survey.__add__)
+        if first is None:
+            return whole
+        return replace(
+            first, tallies=first.tallies | whole.tallies, filled=first.filled | whole.filled
         )
-        totals = tuple(self._file.total_rows) if self._file else ()
-        return Parser(plans, hints is not None, declared, totals, renamed, attrs), known
 
 
 def _composed(outer: Callable[..., T], inner: Callable[..., object], chunk: pd.DataFrame) -> T:
@@ -216,10 +211,6 @@ def _composed(outer: Callable[..., T], inner: Callable[..., object], chunk: pd.D
 
 def _wholes_last(columns: Iterable[Column]) -> list[Column]:
     return sorted(columns, key=lambda own: own.part is None)
-
-
-def _tells_more(own: Format) -> bool:
-    return own != Format(own.kind) or own.is_styled
 
 
 def _as_written(chunk: pd.DataFrame) -> pd.DataFrame:

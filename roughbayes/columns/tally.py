@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from roughbayes.spelling import Measure, Reading
@@ -23,22 +24,29 @@ class Trait(NamedTuple):
     """Its two readings are the same, or differ; or it has only the usual or the other one."""
     unit: str = ""
     signs: frozenset[str] = frozenset()
-    """A reading's signs. A number may also be a `fraction`, and if it is bare, `large` (over 1)
-    or a `serial`."""
+    """A reading's signs. A number with no mark may also be a `fraction`, and one with no unit
+    `large` (over 1) or a `serial`."""
     year: int | None = None
 
-    @classmethod
-    def of(cls, reading: Reading, is_text: bool = True) -> "Trait":
+    @staticmethod
+    def of(reading: Reading, is_text: bool = True) -> "Trait":
         kind, usual, other, unit, signs, year = reading
         fits: Fit = "same" if usual == other else "either"
         if usual is None or other is None:
             fits = "usual" if other is None else "other"
         if kind == "numeric":
             value = usual if usual is not None else other or 0.0
-            signs += ("fraction",) * (not (value.is_integer() and abs(value) < 2**53))
-            signs += ("large",) * (is_text and not unit and abs(value) > 1)
-            signs += ("serial",) * (not unit and SERIALS[0] <= value < SERIALS[1])
-        return cls(kind, fits, unit, frozenset(signs), year)
+            if "marked" not in signs and not (value.is_integer() and abs(value) < 2**53):
+                signs += ("fraction",)
+            if not unit:
+                signs += ("large",) * (is_text and abs(value) > 1)
+                signs += ("serial",) * (SERIALS[0] <= value < SERIALS[1])
+        return _trait(kind, fits, unit, signs, year)
+
+
+@lru_cache(2**12)
+def _trait(kind: Sort, fits: Fit, unit: str, signs: tuple[str, ...], year: int | None) -> Trait:
+    return Trait(kind, fits, unit, frozenset(signs), year)
 
 
 BLANK_CELL, WORD = Trait("blank"), Trait("word")

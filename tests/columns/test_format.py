@@ -125,7 +125,8 @@ SHAPES = {
 
 
 @pytest.mark.parametrize("shapes", SHAPES.values(), ids=SHAPES)
-def test_arrow_reads_what_python_reads(shapes):
+def test_arrow_reads_what_python_reads(shapes, monkeypatch):
+    monkeypatch.setattr(cell_reading, "_FEW_WORDS", 0)
     chance = random.Random(0)
     for _ in range(60):
         texts = [scrambled(chance, shapes) for _ in range(12)] + [None]

@@ -75,8 +75,14 @@ def test_the_model_forgets_rare_levels_and_stray_text(tmp_path):
     towns = (
         [f"town {i}" for i in range(10)] * 30 + [f"Secret {i}" for i in range(60)] + ["SECRET 1"]
     )
-    frame = table("town", towns).astype({"z": str}).assign(kg=[*map(str, range(360)), "secret"])
-    rb.fit(frame, "y").save(tmp_path / "model.json")
+    frame = (
+        table("town", towns)
+        .astype({"z": str})
+        .assign(kg=[*(str(n / 2) for n in range(360)), "secret"])
+    )
+    rb.fit(frame, "y", group=False, columns={"town": {"kind": "nominal"}}).save(
+        tmp_path / "model.json"
+    )
     model = rb.load(tmp_path / "model.json")
     assert "secret" not in ((tmp_path / "model.json").read_text() + model.to_sql()).lower()
     assert "'town' (17% of the rows)" in " ".join(model.notices)
