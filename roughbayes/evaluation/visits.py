@@ -15,6 +15,7 @@ from roughbayes.errors import TableError
 from roughbayes.evaluation.outcomes import Outcomes, Truth
 from roughbayes.evaluation.results import Evaluation
 from roughbayes.model import Model
+from roughbayes.reading.source import FrameSource, Source
 from roughbayes.system.attribute import Attribute
 from roughbayes.system.giveaways import is_settled_by
 from roughbayes.system.rows import as_rows, open_rows, read_frame
@@ -120,13 +121,19 @@ class Visit:
 
 def visit(model: Model, table: Any, *, with_rules: bool = False) -> Visit:
     """It streams, and runs wherever the table's chunks are."""
-    rows = open_rows(model.scheme, table, decided=True)
+    rows: Source
+    notices: tuple[str, ...]
+    if isinstance(table, pd.DataFrame):  # as `predict` reads it, with no pass to survey its cells
+        rows, notices = FrameSource(as_rows(model.scheme, table)), ()
+    else:
+        rows = open_rows(model.scheme, table, decided=True)
+        notices = rows.notices
     found = rows.fold(partial(_visit_chunk, model, with_rules), add)
     if not found.totals.any():
         raise TableError(
             "Every row has a weight of 0." if found.n_rows else "The table has no rows."
         )
-    return replace(found, notices=rows.notices)
+    return replace(found, notices=notices)
 
 
 def _visit_chunk(model: Model, with_rules: bool, chunk: pd.DataFrame) -> Visit:
