@@ -64,13 +64,10 @@ class Axes:
     def __init__(self, lesson: Lesson) -> None:
         self.lesson = lesson
         self._made: dict[tuple[int, int], Axis] = {}
-        self._filled = [
-            int(np.count_nonzero(own.rows[: own.n_ranked])) for own in lesson.attributes
-        ]
         self._more = [1 if a.attribute.is_ordered else _MORE_FOR_LEVELS for a in lesson.attributes]
 
     def __len__(self) -> int:
-        return len(self._filled)
+        return len(self._more)
 
     def get(self, at: int, fineness: int) -> Axis:
         key = at, self._n_groups(at, fineness)
@@ -85,14 +82,14 @@ class Axes:
         return None
 
     def _n_groups(self, at: int, fineness: int) -> int:
-        return min(fineness * self._more[at], self._filled[at])
+        return min(fineness * self._more[at], self.lesson.resolutions[at])
 
     def _axis(self, at: int, n_groups: int) -> Axis:
         own = self.lesson.attributes[at]
         groups, rows = np.empty(len(own.rows), np.intp), None
         if own.attribute.is_ordered:
             ranked = _even_groups(own.rows[: own.n_ranked], n_groups)
-        elif n_groups == self._filled[at]:
+        elif n_groups == self.lesson.resolutions[at]:
             ranked = np.arange(own.n_ranked)
         else:
             ranked, rows = self._like_levels(own, n_groups)

@@ -29,13 +29,15 @@ class Basis:
     kinds: Ints
 
 
-def make_bases(attributes: Sequence[Ruled], n_rows: int) -> list[Basis]:
+def make_bases(attributes: Sequence[Ruled], resolutions: Sequence[int], n_rows: int) -> list[Basis]:
     share = _MOST_SHAPES // max(len(attributes), 1)
     n_bends = int(np.clip(min(1.2 * n_rows ** (1 / 3), share - 2), 1, _MOST_BENDS))
     n_levels = _levels_each([len(own.rows) - 1 for own in attributes if not own.n_steps])
     return [
-        _measured_basis(own, n_bends) if own.n_steps else _level_basis(own, n_levels)
-        for own in attributes
+        _measured_basis(own, min(n_bends, most - 1) * (most > 2))
+        if own.n_steps
+        else _level_basis(own, n_levels)
+        for own, most in zip(attributes, resolutions, strict=True)
     ]
 
 
@@ -61,7 +63,7 @@ def _measured_basis(own: Ruled, n_bends: int) -> Basis:
     shares = (rows[1:] + 1e-9) / (rows[1:] + 1e-9).sum()
     lines = {LINE: (knots - knots[0]) / np.ptp(knots)} if knots[-1] > knots[0] else {}
     bends = np.empty((0, len(knots)))
-    if np.count_nonzero(rows) > 2:
+    if n_bends:
         bends = _bends(len(knots), n_bends)
         if knots[0] >= 0:
             logs = np.log(knots + (knots[0] == 0) * knots[max(len(knots) // 4, 1)])

@@ -17,7 +17,7 @@ _FEWEST_ROWS = 10_000
 
 
 @dataclass(frozen=True, eq=False)
-class Curve:
+class FittedCurve:
     """Scores at each of an attribute's places, as (scores, places), in the units of the loss."""
 
     heights: Floats
@@ -30,7 +30,7 @@ class Curve:
 class Curves:
     """The scores are the loss's start + `bias` + Σ curve."""
 
-    each: list[Curve]
+    each: list[FittedCurve]
     bias: Floats
     left_out: Floats
     """Each row's bias + Σ curve, as if it had not been among the training rows."""
@@ -52,7 +52,7 @@ def fit_curves(lesson: Lesson) -> Curves:
 
 def _fit_freely(lesson: Lesson, positions: Sequence[int], offset: Floats) -> Curves:
     attributes = [lesson.attributes[at] for at in positions]
-    bases = make_bases(attributes, lesson.n_rows)
+    bases = make_bases(attributes, [lesson.resolutions[at] for at in positions], lesson.n_rows)
     ends = np.cumsum([1, *(len(basis.kinds) for basis in bases)])
     spans = [slice(*pair) for pair in pairwise(ends)]
     kinds = np.concatenate([[BIAS], *(basis.kinds for basis in bases)]).astype(int)
@@ -69,7 +69,7 @@ def _fit_freely(lesson: Lesson, positions: Sequence[int], offset: Floats) -> Cur
     lesson.loss.noise = loss.noise
 
     each = [
-        Curve(
+        FittedCurve(
             fit.weights[:, span] @ basis.heights,
             None if basis.rises is None else fit.weights[:, span] @ basis.rises,
             _errors(fit.root[:, span], basis.heights),
@@ -92,11 +92,11 @@ def _errors(root: Floats, heights: Floats) -> Floats:
     return np.sqrt((root.T @ root @ heights * heights).sum(axis=0).clip(0))
 
 
-def _monotone(lesson: Lesson, at: int, curve: Curve) -> Curve:
+def _monotone(lesson: Lesson, at: int, curve: FittedCurve) -> FittedCurve:
     own = lesson.attributes[at]
     heights = lesson.monotone(curve.heights, [(at, own.n_ranked)])
     if curve.rises is None:
-        return Curve(heights, None, curve.errors)
+        return FittedCurve(heights, None, curve.errors)
     ranked, rises = from_knots(own, heights[:, 1 : own.n_steps])
     heights[:, : own.names.stop] = ranked[:, : own.names.stop]
-    return Curve(heights, rises, curve.errors)
+    return FittedCurve(heights, rises, curve.errors)

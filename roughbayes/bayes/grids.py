@@ -16,7 +16,7 @@ _SCORES_FOR_CHOICE = 10_000
 
 
 @dataclass(frozen=True, eq=False)
-class Tally:
+class Summands:
     """What each row adds to the sums of its cell, and how such sums become scores."""
 
     lesson: Lesson
@@ -39,7 +39,7 @@ class Tally:
         return sums
 
 
-def newton_tally(lesson: Lesson, scores: Floats) -> Tally:
+def newton_summands(lesson: Lesson, scores: Floats) -> Summands:
     """Σ residual / (Σ curvature + λ): one Newton step in each cell, from the scores so far."""
     loss, n = lesson.loss, len(scores)
     residual, expected = loss.slope(scores)
@@ -50,10 +50,10 @@ def newton_tally(lesson: Lesson, scores: Floats) -> Tally:
         curvature += REAL(shrink * usual)
         return sums[:n] / curvature
 
-    return Tally(lesson, np.vstack([residual, loss.curvature(expected)]), step)
+    return Summands(lesson, np.vstack([residual, loss.curvature(expected)]), step)
 
 
-def evidence_tally(lesson: Lesson) -> Tally:
+def evidence_summands(lesson: Lesson) -> Summands:
     """What the rows of each cell say on their own, whatever any other term has said."""
     loss = lesson.loss
     strength = lesson.m or max(len(loss.truth), 2) ** 0.5
@@ -61,27 +61,27 @@ def evidence_tally(lesson: Lesson) -> Tally:
     def evidence(sums: Floats, shrink: float) -> Floats:
         return loss.mean_scores(sums[:-1], sums[-1], strength * shrink)
 
-    return Tally(lesson, np.vstack([loss.truth * loss.weights, loss.weights]), evidence)
+    return Summands(lesson, np.vstack([loss.truth * loss.weights, loss.weights]), evidence)
 
 
 class Grid:
     """The sums in the cells of some attributes.
 
     Each of `ways` is a width to smooth by and a factor to shrink by. Of several, it keeps the one
-    whose left-out scores best match the residual of a Newton tally.
+    whose left-out scores best match the residual of Newton summands.
     """
 
     def __init__(
         self,
         positions: tuple[int, ...],
         axes: Sequence[Axis],
-        tally: Tally,
+        summands: Summands,
         ways: Sequence[tuple[float, float]],
     ) -> None:
-        self.positions, self.axes, self._tally = positions, axes, tally
+        self.positions, self.axes, self._summands = positions, axes, summands
         self._n_cells = math.prod(axis.size for axis in axes)
         cells = self._own_cells()
-        raw = tally.sums(cells, self._n_cells)
+        raw = summands.sums(cells, self._n_cells)
         smoothed = {width: self._smoothed(raw, width) for width in dict(ways)}
         some = cells[: max(2 * _SCORES_FOR_CHOICE // len(raw), 2000)]
         width, self._shrink = ways[0]
@@ -94,13 +94,13 @@ class Grid:
         """Shape (scores, cells)."""
         along = [(at, axis.n_ranked) for at, axis in zip(self.positions, self.axes, strict=True)]
         free = self._free_scores().reshape(-1, *(axis.size for axis in self.axes))
-        return self._tally.lesson.monotone(free, along).reshape(-1, self._n_cells)
+        return self._summands.lesson.monotone(free, along).reshape(-1, self._n_cells)
 
     def left_out(self, cells: Ints | None = None, rows: Ints | slice = slice(None)) -> Floats:
         """Some rows' scores without their own share, in their own cells or in the given ones."""
         cells = self._own_cells() if cells is None else cells
-        found = self._tally.scores(self._others(self._sums, cells, rows), self._shrink)
-        if any(at in self._tally.lesson.signs for at in self.positions):
+        found = self._summands.scores(self._others(self._sums, cells, rows), self._shrink)
+        if any(at in self._summands.lesson.signs for at in self.positions):
             found += (self.scores - self._free_scores()).take(cells, axis=1)
         return found
 
@@ -108,19 +108,19 @@ class Grid:
         return cells_of(self.axes, [axis.rows for axis in self.axes])
 
     def _free_scores(self) -> Floats:
-        return self._tally.scores(self._sums[:, -self._n_cells :].copy(), self._shrink)
+        return self._summands.scores(self._sums[:, -self._n_cells :].copy(), self._shrink)
 
     def _others(self, sums: Floats, cells: Ints, rows: Ints | slice) -> Floats:
         """For each of some rows, the sums of its cell without that row, or without its fold."""
-        if (folds := self._tally.lesson.folds) is not None:
+        if (folds := self._summands.lesson.folds) is not None:
             return sums.take(folds[rows] * self._n_cells + cells, axis=1, mode="wrap")
         others = sums.take(cells, axis=1, mode="wrap")
-        others -= self._tally.addends[:, rows]
+        others -= self._summands.addends[:, rows]
         return others
 
     def _gain(self, sums: Floats, shrink: float, cells: Ints) -> float:
-        found = self._tally.scores(self._others(sums, cells, slice(len(cells))), shrink)
-        addends = self._tally.addends[:, : len(cells)]
+        found = self._summands.scores(self._others(sums, cells, slice(len(cells))), shrink)
+        addends = self._summands.addends[:, : len(cells)]
         match = np.einsum("kn,kn", found, addends[: len(found)])
         return float(match / np.sqrt(np.vdot(found * addends[len(found) :], found) + 1e-9))
 

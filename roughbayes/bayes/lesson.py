@@ -11,6 +11,7 @@ from roughbayes.bayes.knots import Ruled
 from roughbayes.bayes.losses import Loss
 
 N_FOLDS = 5
+_YEAR = 365 * 86_400
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +34,22 @@ class Lesson:
     @cached_property
     def folds(self) -> Ints | None:
         return None if self.subjects is None else self.subjects.astype(np.intp) % N_FOLDS
+
+    @cached_property
+    def resolutions(self) -> list[int]:
+        """For each attribute, into how many runs of values the fit may tell it apart.
+
+        A date whose month is an attribute gives only a trend over the years. It would otherwise
+        take the season for itself, and later dates would all get its last height.
+        """
+        columns = [own.attribute.column for own in self.attributes]
+        seasonal = {column.source for column in columns if column.part == "month"}
+        return [
+            max(int(np.ptp(own.ruler.span) / _YEAR), 1)
+            if own.n_steps and column.name in seasonal
+            else int(np.count_nonzero(own.rows[: own.n_ranked]))
+            for own, column in zip(self.attributes, columns, strict=True)
+        ]
 
     def of(self, positions: Sequence[int]) -> "Lesson":
         """The same rows, with only some attributes."""

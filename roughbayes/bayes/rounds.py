@@ -10,7 +10,7 @@ import numpy as np
 from roughbayes.arrays import Floats
 from roughbayes.bayes.axes import Axes
 from roughbayes.bayes.curves import Curves, fit_curves
-from roughbayes.bayes.grids import Grid, evidence_tally, newton_tally
+from roughbayes.bayes.grids import Grid, evidence_summands, newton_summands
 from roughbayes.bayes.lesson import Lesson
 from roughbayes.bayes.screening import Screen
 from roughbayes.bayes.stacking import Stack
@@ -79,20 +79,20 @@ class _Rounds:
 
     def add_evidence(self) -> list[Grid]:
         """Naive Bayes' terms, which are steadier than the curves where classes have few rows."""
-        tally, grids = evidence_tally(self._lesson), []
+        summands, grids = evidence_summands(self._lesson), []
         for at, own in enumerate(self._lesson.attributes):
             axis = self._axes.get(at, 12 if own.attribute.is_ordered else own.n_ranked)
-            grids.append(Grid((at,), [axis], tally, [(self._width, 1)]))
+            grids.append(Grid((at,), [axis], summands, [(self._width, 1)]))
         self._add(grids, len(grids), _EVIDENCE_RIDGE, 0)
         return grids
 
     def add_details(self) -> None:
         """What the smooth curves leave: sharp steps, and the levels that were too rare for them."""
         long = {at: own.n_ranked for at, own in enumerate(self._lesson.attributes)}
-        tally = newton_tally(self._lesson, self.stack.scores)
+        summands = newton_summands(self._lesson, self.stack.scores)
         ways = [(0, shrink) for shrink in (0.3, 1, 4, 16)]
         grids = [
-            Grid((at,), [self._axes.get(at, n)], tally, ways) for at, n in long.items() if n > 10
+            Grid((at,), [self._axes.get(at, n)], summands, ways) for at, n in long.items() if n > 10
         ]
         self._add(grids, len(grids), _DETAIL_RIDGE, _TOLL)
 
@@ -112,9 +112,9 @@ class _Rounds:
 
     def _add_grids(self, parents: Sequence[Positions]) -> tuple[list[Positions], float]:
         """Grids of one more attribute than the parents. Gives the strongest, and the gain."""
-        tally = newton_tally(self._lesson, self.stack.scores)
+        summands = newton_summands(self._lesson, self.stack.scores)
         n_scores, n_rows = self.stack.scores.shape
-        screen = Screen(self._axes, tally.addends[:n_scores], self._random)
+        screen = Screen(self._axes, summands.addends[:n_scores], self._random)
         # Finer grids than this only make a larger model.
         most_cells = int(max(min(3 * n_rows, 40 * n_rows**0.5, 8000, 30_000 / n_scores), 100))
         grids: dict[Positions, Grid] = {}
@@ -123,7 +123,7 @@ class _Rounds:
                 is_smooth = any(axis.n_ranked > 2 for axis in axes)
                 widths, shrinks = (_WIDTHS, (1,)) if is_smooth else ((0,), _SHRINKS)
                 ways = [(self._width * width, shrink) for width in widths for shrink in shrinks]
-                grids[positions] = Grid(positions, axes, tally, ways)
+                grids[positions] = Grid(positions, axes, summands, ways)
                 if len(grids) == self._n_candidates:
                     break
         n_tried = len(parents) * len(self._axes)

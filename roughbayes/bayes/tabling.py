@@ -6,14 +6,14 @@ import numpy as np
 
 from roughbayes.arrays import Floats, Ints
 from roughbayes.bayes.bands import Weighing
-from roughbayes.bayes.curves import Curve
+from roughbayes.bayes.curves import FittedCurve
 from roughbayes.bayes.grids import Grid
 from roughbayes.bayes.intervals import interval_of
 from roughbayes.bayes.knots import Ruled
 from roughbayes.bayes.rounds import Learned
 from roughbayes.scoring.tables import Band, Fitted, Table
 
-_CURVE_STEPS, _GRID_STEPS = 2**16, 2**7  # to a standard error of one row; few steps pack well
+_CURVE_STEPS, _GRID_STEPS = 2**16, 2**6  # to a standard error of one row; few steps pack well
 
 
 def make_fitted(
@@ -52,13 +52,13 @@ def _band(learned: Learned, weighing: Weighing, grids: Sequence[Grid]) -> Band:
     return Band(weighing.floor, start, np.round(weights, 4), interval)
 
 
-def _curve_errors(learned: Learned, own: Ruled, curve: Curve) -> Floats:
+def _curve_errors(learned: Learned, own: Ruled, curve: FittedCurve) -> Floats:
     """Shape (places, classes)."""
     errors = np.broadcast_to(curve.errors * learned.curves_weight, curve.heights.shape)
     return _rounded(learned, learned.lesson.loss.by_class(errors), _CURVE_STEPS).T[_index(own)]
 
 
-def _curve_table(learned: Learned, at: int, own: Ruled, curve: Curve) -> Table:
+def _curve_table(learned: Learned, at: int, own: Ruled, curve: FittedCurve) -> Table:
     heights = _scores(learned, curve.heights, _CURVE_STEPS)[_index(own)]
     slopes = None
     if curve.rises is not None:  # from the rounded heights, so that the line has no breaks

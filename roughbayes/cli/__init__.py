@@ -31,6 +31,18 @@ from roughbayes.cli.terminal import prepare_streams, printable
 from roughbayes.errors import RoughBayesError
 
 _INTERRUPTED = 130
+_TASKS = {
+    "Learn from a table": [mine.mine, evaluate.evaluate, subgroups.subgroups, scorecard.scorecard],
+    "Use a model": [predict.predict, check.check, export.export],
+    "Find what is missing": [fill.fill, fill.ask, gaps.gaps, unseen.unseen],
+    "Study classes and rough sets": [
+        classes.classes,
+        rough.approximate,
+        rough.reducts,
+        rough.rank,
+        rough.neighbours,
+    ],
+}
 
 
 @contextmanager
@@ -57,8 +69,13 @@ class _Commands(click.Group):
         # The reader expands patterns itself, and in --blank "*" the star is no pattern.
         return super().main(*args, **{**keywords, "windows_expand_args": False})
 
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self.commands)
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, self.commands))
+        for task, commands in _TASKS.items():
+            with formatter.section(task):
+                formatter.write_dl(
+                    [(f"{own.name:{width}}", own.get_short_help_str(100)) for own in commands]
+                )
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         prepare_streams()
@@ -76,24 +93,7 @@ class _Commands(click.Group):
 @click.group(
     "roughbayes",
     cls=_Commands,
-    commands=[
-        mine.mine,
-        predict.predict,
-        subgroups.subgroups,
-        scorecard.scorecard,
-        fill.fill,
-        fill.ask,
-        gaps.gaps,
-        unseen.unseen,
-        classes.classes,
-        rough.approximate,
-        rough.reducts,
-        rough.rank,
-        rough.neighbours,
-        evaluate.evaluate,
-        check.check,
-        export.export,
-    ],
+    commands=[command for commands in _TASKS.values() for command in commands],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="roughbayes", message="%(package)s %(version)s")

@@ -8,7 +8,7 @@ from scipy.optimize import minimize
 
 from roughbayes.bayes.axes import Axis
 from roughbayes.bayes.bases import BIAS, LINE
-from roughbayes.bayes.grids import Grid, newton_tally
+from roughbayes.bayes.grids import Grid, newton_summands
 from roughbayes.bayes.lesson import Lesson
 from roughbayes.bayes.losses import Squared, class_loss
 from roughbayes.bayes.ridge import fit_ridged
@@ -47,8 +47,8 @@ def test_a_grid_is_a_smoothed_newton_step_without_the_row(n_classes, has_subject
         Axis(np.arange(size), random.integers(0, size, N_ROWS, np.uint16), n_ranked, size)
         for size, n_ranked in [(5, 4), (4, 0)]
     ]
-    tally = newton_tally(lesson, random.normal(size=loss.truth.shape).astype(np.float32))
-    found = Grid((0, 1), axes, tally, [(width, 2)]).left_out()
+    summands = newton_summands(lesson, random.normal(size=loss.truth.shape).astype(np.float32))
+    found = Grid((0, 1), axes, summands, [(width, 2)]).left_out()
 
     def nearness(axis, own):
         if own == axis.size - 1:
@@ -58,7 +58,7 @@ def test_a_grid_is_a_smoothed_newton_step_without_the_row(n_classes, has_subject
         distance = (axis.rows - float(own)) / axis.n_ranked / width
         return np.exp(-0.5 * distance**2) * (axis.rows < axis.n_ranked)
 
-    residual, curvature = np.split(tally.addends, 2)
+    residual, curvature = np.split(summands.addends, 2)
     for row in range(N_ROWS):
         others = lesson.folds != lesson.folds[row] if has_subjects else np.arange(N_ROWS) != row
         near = others * np.prod([nearness(axis, axis.rows[row]) for axis in axes], axis=0)
