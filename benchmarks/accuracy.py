@@ -27,8 +27,8 @@ from roughbayes.choices import BayesMethod, Grouping, RuleMethod
 from roughbayes.columns.column import BLANK
 from roughbayes.evaluation.cases import Cases, survey
 from roughbayes.evaluation.comparison import try_predictor, try_rules
+from roughbayes.evaluation.holdouts import Plan
 from roughbayes.evaluation.peers import PEERS, Peer, try_peer
-from roughbayes.evaluation.splits import Plan
 from roughbayes.evaluation.trials import Fold, try_ours
 from roughbayes.measures.forecast import Forecast
 from roughbayes.measures.judging import score

@@ -1,7 +1,7 @@
 """Watching a model in use: drift in its columns, and its true score beside the promised one."""
 
-from roughbayes.checking.results import Checked, Comparison
-from roughbayes.checking.running import check
+from roughbayes.checking.checked import Checked, Comparison
+from roughbayes.checking.monitoring import check
 from roughbayes.checking.shifts import Shift
 
 __all__ = ["Checked", "Comparison", "Shift", "check"]

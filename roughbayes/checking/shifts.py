@@ -7,8 +7,8 @@ from typing import Literal
 import numpy as np
 
 from roughbayes.arrays import Floats
-from roughbayes.checking.chance import chance_of_as_many, difference
-from roughbayes.evaluation.visits import Census, Visit
+from roughbayes.checking.stability import chance_of_as_many, difference
+from roughbayes.evaluation.visits import ColumnCounts, Visit
 from roughbayes.model import Model
 from roughbayes.system.attribute import BLANK_LABEL, Attribute
 from roughbayes.system.moments import tells_time
@@ -72,31 +72,31 @@ def find_shifts(
         n_old = min(n_old, model.promise.n_cases)
     sizes = _Sizes(n_old, seen.totals.sum() / unit, _FALSE_ALARMS / (len(scheme.attributes) + 1))
     shifts = []
-    for at, (attribute, census) in enumerate(zip(scheme.attributes, seen.attributes, strict=True)):
+    for at, (attribute, counts) in enumerate(zip(scheme.attributes, seen.attributes, strict=True)):
         shift = Shift(attribute.name, "absent", True, change="the table lacks it")
-        if census is not None:
+        if counts is not None:
             known = scorer.counts[at].sum(axis=1)
             old = np.append(known, max(scorer.totals.sum() - known.sum(), 0))
-            shift = _shift(attribute, old, census, sizes)
-            if shift.status != "steady" and _has_moved_on(attribute, census, model.settings.time):
+            shift = _shift(attribute, old, counts, sizes)
+            if shift.status != "steady" and _has_moved_on(attribute, counts, model.settings.time):
                 shift = replace(shift, status="later", is_alarm=False, psi=None)
         is_alarm = shift.is_alarm and not {attribute.name, attribute.column.source} & {*ignore}
         shifts.append(replace(shift, is_alarm=is_alarm, importance=float(scorer.influence[at])))
     shifts.sort(key=lambda s: (not s.is_alarm, s.psi is None, -(s.psi or 0), s.name))
     if not (decided := seen.totals[:-1]).any():
         return shifts, None
-    census = Census(decided[:, None], np.array([0, 0, decided[-1]]))
+    counts = ColumnCounts(decided[:, None], np.array([0, 0, decided[-1]]))
     sizes = replace(sizes, new=decided.sum() / unit)
-    outcome = _shift(scheme.decision, np.append(scorer.totals, 0), census, sizes)
+    outcome = _shift(scheme.decision, np.append(scorer.totals, 0), counts, sizes)
     return shifts, replace(outcome, is_alarm=outcome.is_alarm and outcome.name not in ignore)
 
 
-def _shift(attribute: Attribute, old: Floats, census: Census, sizes: _Sizes) -> Shift:
+def _shift(attribute: Attribute, old: Floats, counts: ColumnCounts, sizes: _Sizes) -> Shift:
     """`old` are the training rows by code."""
-    new, n_classes = census.counts.sum(axis=1), attribute.n_classes
-    below, above, new_share = (census.strays / new.sum()).tolist()
+    new, n_classes = counts.counts.sum(axis=1), attribute.n_classes
+    below, above, new_share = (counts.strays / new.sum()).tolist()
     # A level that the model lacks is in the pool, if there is one, and otherwise unknown.
-    n_new = 0 if attribute.is_pooled else census.strays[2]
+    n_new = 0 if attribute.is_pooled else counts.strays[2]
     labels = (*attribute.labels, BLANK_LABEL, NEW_LABEL)
     before = np.r_[old[:n_classes], old[n_classes:].sum(), 0] / old.sum()
     after = np.r_[new[:n_classes], max(new[n_classes:].sum() - n_new, 0), n_new] / new.sum()
@@ -119,7 +119,7 @@ def _shift(attribute: Attribute, old: Floats, census: Census, sizes: _Sizes) -> 
             side = "below" if below > above else "above"
             status, change = "out of range", f"{rate(max(below, above))} {side} the training range"
     is_shown = (np.arange(len(labels)) < n_classes) | (before + after > 1e-12)
-    names = sorted(census.new_levels, key=lambda name: (-census.new_levels[name], name))
+    names = sorted(counts.new_levels, key=lambda name: (-counts.new_levels[name], name))
     return Shift(
         attribute.name,
         status,
@@ -159,9 +159,9 @@ def _named(attribute: Attribute, labels: tuple[str, ...], cell: int) -> str:
     return attribute.bounds(cell, cell) if is_range else labels[cell]
 
 
-def _has_moved_on(attribute: Attribute, census: Census, time: str | bool | None) -> bool:
+def _has_moved_on(attribute: Attribute, counts: ColumnCounts, time: str | bool | None) -> bool:
     """New rows are bound to have later dates, and so other months."""
     column = attribute.column
     if not (tells_time(column) or column.name == time):
         return column.part in ("month", "weekday")
-    return census.highest >= column.high if column.is_measured else True
+    return counts.highest >= column.high if column.is_measured else True

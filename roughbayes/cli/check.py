@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 import click
 
 from roughbayes.cli.data import Data
+from roughbayes.cli.held_out import print_sentences
 from roughbayes.cli.options import format_option, reads_data
 from roughbayes.cli.printing import print_heading, print_table
-from roughbayes.cli.scores import print_sentences
 from roughbayes.cli.terminal import notify, say
 
 if TYPE_CHECKING:

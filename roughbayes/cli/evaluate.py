@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from roughbayes.cli.data import Data
+from roughbayes.cli.held_out import print_evaluation
 from roughbayes.cli.options import format_option, learns_from_data, writes_report
 from roughbayes.cli.progress import bar
-from roughbayes.cli.scores import print_evaluation
 from roughbayes.cli.terminal import notify
 
 if TYPE_CHECKING:

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from roughbayes.cli.data import Data
+from roughbayes.cli.held_out import print_sentences
 from roughbayes.cli.layout import Spill
 from roughbayes.cli.options import latex_format_option, learns_from_data, writes_report
 from roughbayes.cli.printing import print_pieces, print_table
 from roughbayes.cli.progress import bar
-from roughbayes.cli.scores import print_sentences
 from roughbayes.cli.terminal import notify, say
 from roughbayes.errors import RoughBayesError
 

@@ -3,8 +3,8 @@
 from roughbayes.evaluation.assessing import assess, is_training_table, score_model
 from roughbayes.evaluation.results import Evaluation
 from roughbayes.evaluation.running import evaluate
-from roughbayes.measures.ranking import Cutoff, Ranking, Tenth
-from roughbayes.measures.scores import CalibrationBin, ClassScores, NumberScores, Scores
+from roughbayes.measures.method_scores import CalibrationBin, ClassScores, NumberScores, Scores
+from roughbayes.measures.tenths import Cutoff, Ranking, Tenth
 
 __all__ = [
     "CalibrationBin",

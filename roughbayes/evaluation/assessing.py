@@ -3,9 +3,9 @@
 from typing import Any
 
 from roughbayes.errors import TableError
+from roughbayes.evaluation.holdouts import Method
 from roughbayes.evaluation.results import Evaluation
 from roughbayes.evaluation.running import evaluate
-from roughbayes.evaluation.splits import Method
 from roughbayes.evaluation.visits import Visit, visit
 from roughbayes.measures.estimating import ROWS_TO_TRUST
 from roughbayes.measures.promise import FEWEST_ROWS_TO_JUDGE

@@ -94,7 +94,7 @@ class Cases:
 
 
 @dataclass(frozen=True, eq=False)
-class Survey:
+class Groundwork:
     """The cases, and what was found about them on the whole table."""
 
     cases: Cases
@@ -107,7 +107,7 @@ class Survey:
 
 def survey(
     table: Any, settings: Settings, max_rows: int | Callable[[int], int] | None = None
-) -> Survey:
+) -> Groundwork:
     """The rows in the table's order or, past `max_rows`, a sample that does not depend on it.
 
     `max_rows` may be a function of the number of attributes.
@@ -150,7 +150,7 @@ def survey(
         policy,
         _settings_for_folds(settings, columns, scheme, subjects is not None),
     )
-    return Survey(cases, repetition, timeline, worth, tuple(notices))
+    return Groundwork(cases, repetition, timeline, worth, tuple(notices))
 
 
 def _read_chunk(schema: Schema, keyed: list[str], chunk: pd.DataFrame) -> list[Values]:
@@ -207,10 +207,20 @@ def _settings_for_folds(
         "time": False,
         "ignore": tuple(name for name in settings.ignore if is_part_of(name, columns)),
         "columns": columns,
+        "pinned": tuple(_without_range(rule, scheme) for rule in settings.pinned),
     }
     # The cut-off is applied afterwards, alike for every method.
     unset = dict.fromkeys(["id", "weights", "threshold", "miss_cost"])
     return settings.model_copy(update=settled | unset)
+
+
+def _without_range(rule: str, scheme: Scheme) -> str:
+    """A fold's decision comes as classes, so a pinned rule must name its class without a range."""
+    decision = scheme.decision
+    for code, label in enumerate(() if scheme.is_number else decision.labels):
+        if rule.endswith(described := decision.describe([code])):
+            return f"{rule.removesuffix(described)}{decision.name} is {label}"
+    return rule
 
 
 def _cells(column: Column, values: Array) -> Any:

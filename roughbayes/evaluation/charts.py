@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from roughbayes.arrays import Floats
-from roughbayes.measures.scores import NumberScores, Points, Scores
+from roughbayes.measures.method_scores import NumberScores, Points, Scores
 from roughbayes.views.figures import coordinate, steady
 
 MOST_CHARTED_CLASSES = 30

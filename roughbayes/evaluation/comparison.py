@@ -9,7 +9,7 @@ import numpy as np
 from roughbayes.choices import BayesMethod, RuleMethod
 from roughbayes.errors import RoughBayesError
 from roughbayes.evaluation.cases import Cases
-from roughbayes.evaluation.splits import Split
+from roughbayes.evaluation.holdouts import Split
 from roughbayes.evaluation.trials import Fold, try_ours
 from roughbayes.measures.forecast import Forecast
 from roughbayes.rules.mining import default_rules

@@ -7,9 +7,9 @@ from typing import Any
 import pandas as pd
 
 from roughbayes.evaluation.view import evaluation_html
+from roughbayes.measures.method_scores import Scores
 from roughbayes.measures.promise import Promise, describe
-from roughbayes.measures.ranking import Ranking
-from roughbayes.measures.scores import Scores
+from roughbayes.measures.tenths import Ranking
 from roughbayes.system.giveaways import giveaways_in
 from roughbayes.views.figures import percent, rate
 

@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 
 from roughbayes.arrays import Ints
-from roughbayes.evaluation.cases import Cases, Survey, survey
+from roughbayes.evaluation.cases import Cases, Groundwork, survey
 from roughbayes.evaluation.comparison import compare_methods, rows_to_compare
+from roughbayes.evaluation.holdouts import Method, Plan, Split, check_count, later_splits
 from roughbayes.evaluation.results import PREDICTOR, RULES, Evaluation
-from roughbayes.evaluation.splits import Method, Plan, Split, check_count, later_splits
 from roughbayes.evaluation.timing import Timeline
 from roughbayes.evaluation.trials import Fold, try_ours
+from roughbayes.measures.baselines import guess_name
 from roughbayes.measures.forecast import Forecast
-from roughbayes.measures.guessing import guess_name
 from roughbayes.measures.judging import AnyScores, score
 from roughbayes.measures.promise import fall, named
 from roughbayes.spec import Spec, load_settings
@@ -107,7 +107,7 @@ class _Test:
     held_out: str
 
     @classmethod
-    def run(cls, found: Survey, splits: list[Split], protocol: str, held_out: str) -> "_Test":
+    def run(cls, found: Groundwork, splits: list[Split], protocol: str, held_out: str) -> "_Test":
         cases, forecasts = found.cases, defaultdict(list)
         names = (PREDICTOR, RULES, guess_name(cases.scheme.is_number, cases.policy))
         for split in splits:
@@ -120,7 +120,7 @@ class _Test:
         return cls(splits, forecasts, scores, protocol, held_out)
 
 
-def _test_later(found: Survey, timeline: Timeline, shuffled: _Test) -> _Test | None:
+def _test_later(found: Groundwork, timeline: Timeline, shuffled: _Test) -> _Test | None:
     if not (splits := later_splits(timeline.moments, found.cases.subjects, shuffled.splits)):
         return None
     tested = _tested(splits)
@@ -134,13 +134,14 @@ def _test_later(found: Survey, timeline: Timeline, shuffled: _Test) -> _Test | N
 
 
 def _leading(shuffled: _Test, later: _Test, time: str) -> _Test:
-    """The later rows lead if a figure is worse there by more than its standard error.
+    """The later rows lead if they are worse by over a standard error; by two for AUC and MAE.
 
     To take the worse of two figures that differ only by chance would understate the model.
     """
     before, after = shuffled.scores.figures, later.scores.figures
     for name, value in after.items():
-        if fall(name, before.get(name, value), value) > later.scores.errors.get(name, np.inf):
+        margin = later.scores.errors.get(name, np.inf) * (2 if name in ("auc", "mae") else 1)
+        if fall(name, before.get(name, value), value) > margin:
             why = f"rows drawn at random would flatter the model, with {named(name, before[name])}"
             return replace(later, held_out=f"{later.held_out[:-1]}; {why}.")
     why = (
@@ -149,7 +150,7 @@ def _leading(shuffled: _Test, later: _Test, time: str) -> _Test:
     return replace(shuffled, held_out=f"{shuffled.held_out[:-1]}; {why}.")
 
 
-def _score(name: str, own: list[Forecast], found: Survey, splits: Sequence[Split]) -> AnyScores:
+def _score(name: str, own: list[Forecast], found: Groundwork, splits: Sequence[Split]) -> AnyScores:
     return score(name, own, found.cases.judge, found.worth * len(_tested(splits)))
 
 
@@ -157,7 +158,7 @@ def _tested(splits: Sequence[Split]) -> Ints:
     return np.flatnonzero(np.bincount(np.concatenate([test for _, test in splits])))
 
 
-def _apart(found: Survey) -> str:
+def _apart(found: Groundwork) -> str:
     kept = [f"the rows of each {name!r}" for name in found.repetition.columns[:1]]
     kept += ["the copies of each row"] * found.repetition.has_copies
     return f", with {' and '.join(kept)} kept together" if kept else ""

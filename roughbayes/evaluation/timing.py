@@ -66,7 +66,7 @@ def find_timeline(
     elif stated not in names or moments_of(columns[at := names.index(stated)], values[at]) is None:
         raise SpecError(
             f"Column {stated!r} cannot be the time, since its values are not dates, numbers or "
-            "levels in an order."
+            "ordered levels that vary."
         )
     if at is None:
         return None

@@ -10,10 +10,10 @@ import pandas as pd
 
 from roughbayes.arrays import Array, Floats, Ints
 from roughbayes.evaluation.cases import Cases
-from roughbayes.evaluation.splits import Split
+from roughbayes.evaluation.holdouts import Split
 from roughbayes.fitting import fit
+from roughbayes.measures.baselines import guess_class, guess_number
 from roughbayes.measures.forecast import Forecast
-from roughbayes.measures.guessing import guess_class, guess_number
 from roughbayes.model import Model
 from roughbayes.rules.pinned import AbsentLevelError
 from roughbayes.rules.ruleset import RuleSet

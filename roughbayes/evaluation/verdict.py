@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
+from roughbayes.measures.method_scores import ClassScores, NumberScores, Scores
 from roughbayes.measures.promise import FEWEST_ROWS_TO_JUDGE
-from roughbayes.measures.scores import ClassScores, NumberScores, Scores
 from roughbayes.views.figures import steady
 
 if TYPE_CHECKING:

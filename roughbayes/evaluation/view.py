@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from roughbayes.evaluation.charts import quality, reach_of
 from roughbayes.evaluation.verdict import findings
-from roughbayes.measures.scores import NumberScores
+from roughbayes.measures.method_scores import NumberScores
 from roughbayes.views.colours import palette
 from roughbayes.views.figures import Units
 from roughbayes.views.rendering import notebook_html

@@ -12,7 +12,7 @@ import pandas as pd
 from roughbayes.arrays import Array, Floats
 from roughbayes.columns.column import NEW_LEVEL
 from roughbayes.errors import TableError
-from roughbayes.evaluation.outcomes import Outcomes, Truth
+from roughbayes.evaluation.own_score import Outcomes, Truth
 from roughbayes.evaluation.results import Evaluation
 from roughbayes.model import Model
 from roughbayes.reading.source import FrameSource, Source
@@ -27,7 +27,7 @@ _FEWEST_CELLS = 20
 
 
 @dataclass(frozen=True, eq=False)
-class Census:
+class ColumnCounts:
     """One attribute in the table. Every count of rows is a sum of their weights."""
 
     counts: Floats
@@ -41,7 +41,7 @@ class Census:
     @classmethod
     def of(
         cls, attribute: Attribute, values: Array, codes: Array, truth: Truth, n: int
-    ) -> "Census":
+    ) -> "ColumnCounts":
         keys = codes * np.intp(n) + truth.codes
         counts = np.bincount(keys, truth.weights, (attribute.unknown + 1) * n).reshape(-1, n)
         column, strays, highest = attribute.column, np.zeros(3), -np.inf
@@ -53,10 +53,10 @@ class Census:
             strays[at] = np.count_nonzero(mask) if truth.weights is None else truth.weights @ mask
         return cls(counts, strays, highest)
 
-    def __add__(self, other: "Census") -> "Census":
+    def __add__(self, other: "ColumnCounts") -> "ColumnCounts":
         names = _first(self.new_levels + other.new_levels)
         highest = max(self.highest, other.highest)
-        return Census(self.counts + other.counts, self.strays + other.strays, highest, names)
+        return ColumnCounts(self.counts + other.counts, self.strays + other.strays, highest, names)
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +66,7 @@ class Visit:
     totals: Floats
     """The rows by `Truth.codes`."""
     is_weighted: bool
-    attributes: list[Census | None]
+    attributes: list[ColumnCounts | None]
     """None for one that the table lacks."""
     outcomes: Outcomes
     notices: tuple[str, ...] = ()
@@ -146,9 +146,9 @@ def _visit_rows(model: Model, with_rules: bool, frame: pd.DataFrame) -> Visit:
     scheme = model.scheme
     read, truth = read_frame(scheme, frame), Truth.read(scheme, frame)
     weights, n_codes = truth.weights, scheme.decision.n_classes + 2
-    attributes: list[Census | None] = []
+    attributes: list[ColumnCounts | None] = []
     for attribute, values, codes in zip(scheme.attributes, read.values, read.codes(), strict=True):
-        own = None if values is None else Census.of(attribute, values, codes, truth, n_codes)
+        own = None if values is None else ColumnCounts.of(attribute, values, codes, truth, n_codes)
         if own is not None and own.strays[2]:
             names = frame[attribute.column.source][values == NEW_LEVEL].astype(str).value_counts()
             own.new_levels.update(names.sort_index()[:_MOST_NEW_LEVELS].to_dict())

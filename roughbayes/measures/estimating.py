@@ -3,8 +3,8 @@
 import numpy as np
 
 from roughbayes.arrays import Floats, Ints
+from roughbayes.measures.baselines import guess_class, guess_number
 from roughbayes.measures.forecast import Forecast
-from roughbayes.measures.guessing import guess_class, guess_number
 from roughbayes.measures.judging import judge_of, score
 from roughbayes.measures.promise import FEWEST_ROWS_TO_JUDGE, Promise
 from roughbayes.scoring.decisions import Policy, softmax

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import TypeAlias
 
 from roughbayes.errors import TableError
-from roughbayes.measures.classes import ClassJudge
+from roughbayes.measures.class_judge import ClassJudge
 from roughbayes.measures.forecast import Forecast
-from roughbayes.measures.numbers import NumberJudge
-from roughbayes.measures.scores import NumberScores, Scores
+from roughbayes.measures.method_scores import NumberScores, Scores
+from roughbayes.measures.number_judge import NumberJudge
 from roughbayes.scoring.decisions import Policy
 from roughbayes.system.system import Scheme
 

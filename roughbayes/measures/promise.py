@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from roughbayes.measures.scores import MethodScores
+from roughbayes.measures.method_scores import MethodScores
 from roughbayes.views.figures import amount, fixed, percent
 
 FEWEST_ROWS_TO_JUDGE = 30

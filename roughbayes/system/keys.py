@@ -1,4 +1,4 @@
-"""Cells as 64-bit keys, which tell equal cells from unequal ones and keep none of their text."""
+"""Cells as 64-bit keys, which tell equal cells from unequal ones. No model holds them."""
 
 import numpy as np
 import pandas as pd
@@ -9,23 +9,30 @@ from roughbayes.columns.levels import factorize
 
 NO_KEY = 0
 """The key of a blank."""
+FIRST_NUMBER_KEY = np.uint64(2**63)
 
+_NUMBER = r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?"
+_LONGEST_NUMBER = 1e15
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def keys_of_cells(cells: pd.Series) -> Ints:
-    """For a column that is set aside, and so has no `Column` to read it."""
+    """For a column that is set aside, and so has no `Column` to read it.
+
+    The keys of numbers are in their order, so that a measure can be told from a code.
+    """
     codes, distinct = factorize(cells)
     if distinct.dtype.kind in "iuf":
         # One chunk may hold as floats what another holds as integers.
-        numbers = distinct.to_numpy()
-        is_whole = (numbers == np.floor(numbers)) & (np.abs(numbers.astype(float)) < 2**63)
-        whole = np.where(is_whole, numbers, 0).astype(np.int64)
-        keys = hash_rows([np.where(is_whole, whole, numbers.astype(float).view(np.int64))])
+        exact, numbers = distinct.to_numpy(), distinct.to_numpy(float)
+        hashes = hash_rows([np.where(abs(numbers) < 2**63, exact, 0).astype(np.int64)])
     else:
         texts = distinct.astype(str).str.strip()
+        numbers = texts.where(texts.str.fullmatch(_NUMBER)).astype(float).to_numpy()
         hashes = pd.util.hash_array(texts.to_numpy(object), categorize=False)
-        keys = np.where(texts == "", NO_KEY, hashes)
+        hashes[texts == ""] = NO_KEY
+    ordered = (numbers + 0.0).view(np.uint64) >> 1 | FIRST_NUMBER_KEY
+    keys = np.where(abs(numbers) < _LONGEST_NUMBER, ordered, hashes >> 1)
     return np.append(keys, np.uint64(NO_KEY)).take(codes)
 
 

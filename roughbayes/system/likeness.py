@@ -31,7 +31,7 @@ class Likeness:
 
 
 @dataclass(frozen=True, eq=False)
-class Pairs:
+class Mates:
     """Some rows, each with a mate that has its key and with rows that do not."""
 
     rows: Ints
@@ -43,7 +43,7 @@ class Pairs:
     """How many rows each key has."""
 
     @classmethod
-    def of(cls, keys: Array, rows: Ints) -> "Pairs":
+    def of(cls, keys: Array, rows: Ints) -> "Mates":
         """Among `rows`, which come in an order that looks random."""
         ordered = rows[np.argsort(keys[rows], kind="stable")]
         is_new = np.r_[True, keys[ordered[1:]] != keys[ordered[:-1]]]

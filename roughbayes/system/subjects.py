@@ -13,12 +13,13 @@ import pandas as pd
 
 from roughbayes.arrays import Array, Ints
 from roughbayes.columns.column import Column, Schema
+from roughbayes.columns.kinds import HALF_MEASURED
 from roughbayes.errors import SpecError, TableError, suggest
 from roughbayes.notices import Notice
 from roughbayes.spec import Settings
 from roughbayes.system.copies import find_copies
-from roughbayes.system.keys import NO_KEY, keys_of_values
-from roughbayes.system.likeness import Pairs
+from roughbayes.system.keys import FIRST_NUMBER_KEY, NO_KEY, keys_of_values
+from roughbayes.system.likeness import Mates
 from roughbayes.system.relevance import Relevance, in_cells
 from roughbayes.system.sample import Values
 
@@ -130,16 +131,13 @@ class _Candidate:
     name: str
     column: Column | None
     """None if it is set aside already."""
-    pairs: Pairs
+    pairs: Mates
+    is_number: bool
     is_identifier: bool = False
 
     @property
     def n_levels(self) -> int:
         return len(self.pairs.sizes)
-
-    @property
-    def is_number(self) -> bool:
-        return self.column is not None and self.column.is_measured
 
     @property
     def is_label(self) -> bool:
@@ -158,9 +156,13 @@ def _candidates(
     schema: Schema, sample: Values, rows: Ints, settings: Settings
 ) -> Iterator[_Candidate]:
     for name, keys in sample.keys.items():
-        is_identifier = name not in settings.ignore and name not in settings.columns
-        if name != settings.time and (pairs := _pairs(keys, rows[keys[rows] != NO_KEY])):
-            yield _Candidate(name, None, pairs, is_identifier)
+        if name in (settings.time, settings.weights) or schema.set_aside[name] == HALF_MEASURED:
+            continue
+        known = rows[keys[rows] != NO_KEY]
+        if pairs := _pairs(keys, known):
+            is_identifier = name not in settings.ignore and name not in settings.columns
+            is_number = bool(keys[known].min() >= FIRST_NUMBER_KEY)
+            yield _Candidate(name, None, pairs, is_number, is_identifier)
     if len(schema.columns) < 2:
         return
     for column, values in zip(schema.columns, sample.columns, strict=True):
@@ -175,7 +177,7 @@ def _candidates(
             continue
         narrow = values.astype(np.min_scalar_type(int(values.max())))  # these sort much faster
         if pairs := _pairs(narrow, known):
-            yield _Candidate(column.name, column, pairs)
+            yield _Candidate(column.name, column, pairs, column.is_measured)
 
 
 def _may_be_codes(column: Column, values: Array) -> bool:
@@ -193,16 +195,16 @@ def _may_be_codes(column: Column, values: Array) -> bool:
     return bool(quarters.min() >= len(some) / 10) or column.low >= 10_000
 
 
-def _pairs(keys: Array, rows: Ints) -> Pairs | None:
+def _pairs(keys: Array, rows: Ints) -> Mates | None:
     if len(rows) < max(len(keys) / 100, _FEWEST_NAMED):
         return None
-    pairs = Pairs.of(keys, rows)
+    pairs = Mates.of(keys, rows)
     if pairs.sizes.max() > _LARGEST_SHARE * len(rows):
         levels, sizes = np.unique(keys[rows], return_counts=True)
         rows = rows[keys[rows] != levels[sizes.argmax()]]
         if len(levels) <= _FEWEST_CODED or 2 * len(rows) < sizes.sum():
             return None
-        pairs = Pairs.of(keys, rows)
+        pairs = Mates.of(keys, rows)
     return pairs if len(pairs.sizes) >= _FEWEST_NAMED else None
 
 

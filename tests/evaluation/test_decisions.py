@@ -7,7 +7,7 @@ from sklearn import metrics
 
 import roughbayes as rb
 from roughbayes.evaluation.cases import survey
-from roughbayes.evaluation.splits import Plan
+from roughbayes.evaluation.holdouts import Plan
 from roughbayes.evaluation.verdict import findings
 from roughbayes.spec import load_settings
 
@@ -67,6 +67,12 @@ def test_a_weighted_number_equals_a_plain_loop(penguins):
 def test_a_number_is_compared_with_regressors(penguins):
     found = rb.evaluate(penguins[::2], "body_mass_g", method="holdout", compare=True, time=False)
     assert [one.r2 > 0.6 for one in found.compared] == [True] * 4
+
+
+def test_a_pinned_rule_for_a_grouped_number_reaches_the_folds(penguins):
+    keys = {"decision": "body_mass_g", "task": "classify", "bayes": "naive"}
+    printed = str(rb.fit(penguins, **keys).rules[0])
+    assert rb.evaluate(penguins, pinned=[printed], folds=2, **keys).rules.accuracy > 0.4
 
 
 def test_special_numbers_reach_the_folds():

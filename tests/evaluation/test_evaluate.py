@@ -10,7 +10,7 @@ from sklearn.model_selection import StratifiedKFold
 import roughbayes as rb
 from roughbayes.errors import LimitError, SpecError, TableError
 from roughbayes.evaluation.cases import survey
-from roughbayes.measures.classes import MOST_POINTS, ClassJudge
+from roughbayes.measures.class_judge import MOST_POINTS, ClassJudge
 from roughbayes.measures.forecast import Forecast
 from roughbayes.measures.judging import score
 from roughbayes.scoring.decisions import Policy

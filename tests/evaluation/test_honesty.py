@@ -11,7 +11,7 @@ import roughbayes as rb
 from roughbayes.errors import SpecError
 from roughbayes.evaluation import assess, is_training_table
 from roughbayes.evaluation.cases import survey
-from roughbayes.evaluation.splits import Plan, later_splits
+from roughbayes.evaluation.holdouts import Plan, later_splits
 from roughbayes.spec import load_settings
 
 QUICK = {"rules": "none", "folds": 3}

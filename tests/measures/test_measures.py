@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
-from roughbayes.measures import classes
-from roughbayes.measures.classes import ClassJudge
+from roughbayes.measures import class_judge
+from roughbayes.measures.class_judge import ClassJudge
 from roughbayes.measures.forecast import Forecast
 from roughbayes.measures.judging import score
-from roughbayes.measures.numbers import NumberJudge
+from roughbayes.measures.number_judge import NumberJudge
 from roughbayes.scoring.decisions import Policy
 
 COSTS = Policy(1, 1 / 6, np.array([1.0, 5.0]))
@@ -79,7 +79,7 @@ def test_each_cutoff_is_what_applying_it_gives(n_rows):
 def test_a_long_table_has_a_bounded_tally_whatever_its_chunks(n_classes, monkeypatch):
     one, judge = forecast_of(30_000, n_classes, Policy()), ClassJudge("abc"[:n_classes], Policy())
     exact = score("", [one], judge)
-    monkeypatch.setattr(classes, "MOST_EXACT_CELLS", 10_000)
+    monkeypatch.setattr(class_judge, "MOST_EXACT_CELLS", 10_000)
     chunks = [judge.tally(part_of(one, slice(at, at + 2000))) for at in range(0, 30_000, 2000)]
     streamed = sum(chunks[1:], chunks[0])
     assert len(streamed.ledgers[0].values) < 3000

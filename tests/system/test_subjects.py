@@ -129,6 +129,19 @@ def test_the_settings_overrule_what_is_found():
         learn(table, time="y")
 
 
+@pytest.mark.parametrize("keys", [{"ignore": ["bill_depth_mm"]}, {"weights": "flipper_length_mm"}])
+@pytest.mark.parametrize("as_text", [False, True])
+def test_a_measure_that_is_left_out_is_no_subject(penguins, keys, as_text):
+    table = penguins.dropna().rename(columns={"species": "y"})
+    assert learn(table.astype(str) if as_text else table, **keys).subjects is None
+
+
+@pytest.mark.parametrize("naming", NAMINGS)
+def test_a_subject_column_that_is_left_out_still_groups(naming):
+    table = visits(np.random.default_rng(0), naming, has_traits=True)
+    assert n_subjects(learn(table, ignore=["kto"])) == 100
+
+
 def test_a_row_with_a_blank_subject_stands_alone():
     table = visits(np.random.default_rng(0))
     table.loc[:29, "kto"] = None

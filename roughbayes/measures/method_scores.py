@@ -6,7 +6,7 @@ from statistics import fmean, stdev
 
 import pandas as pd
 
-from roughbayes.measures.ranking import Ranking
+from roughbayes.measures.tenths import Ranking
 
 Points = tuple[tuple[float, float], ...]
 

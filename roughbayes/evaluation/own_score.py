@@ -9,10 +9,10 @@ from roughbayes.arrays import Array, Floats, Mask
 from roughbayes.columns.column import BLANK
 from roughbayes.evaluation.results import PREDICTOR, RULES, Evaluation
 from roughbayes.evaluation.trials import size_of
+from roughbayes.measures.baselines import guess_class, guess_name, guess_number
 from roughbayes.measures.forecast import Forecast
-from roughbayes.measures.guessing import guess_class, guess_name, guess_number
 from roughbayes.measures.judging import judge_of
-from roughbayes.measures.tally import Tally
+from roughbayes.measures.score_sums import ScoreSums
 from roughbayes.model import Model
 from roughbayes.notices import Notice
 from roughbayes.system.giveaways import giveaway_notices, giveaways_in
@@ -61,7 +61,7 @@ class Truth:
 class Outcomes:
     """A tally for each method. There is none if no row has a decision."""
 
-    tallies: dict[str, Tally]
+    tallies: dict[str, ScoreSums]
 
     @classmethod
     def of(

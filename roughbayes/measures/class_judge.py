@@ -12,9 +12,9 @@ import numpy as np
 from roughbayes.arrays import Floats, Ints
 from roughbayes.measures.forecast import Forecast
 from roughbayes.measures.ledger import Ledger
-from roughbayes.measures.ranking import rank
-from roughbayes.measures.scores import CalibrationBin, ClassScores, Points, Scores
-from roughbayes.measures.tally import Tally
+from roughbayes.measures.method_scores import CalibrationBin, ClassScores, Points, Scores
+from roughbayes.measures.score_sums import ScoreSums
+from roughbayes.measures.tenths import rank
 from roughbayes.scoring.decisions import TIE, Policy
 
 MOST_POINTS = 100
@@ -33,7 +33,7 @@ class ClassJudge:
     labels: tuple[str, ...]
     policy: Policy
 
-    def tally(self, forecast: Forecast) -> Tally:
+    def tally(self, forecast: Forecast) -> ScoreSums:
         """Its sums are the confusion matrix, the calibration's bins, and the log-loss."""
         assert forecast.probabilities is not None
         truth, chosen, weights = forecast.truth, forecast.chosen, forecast.row_weights
@@ -52,12 +52,12 @@ class ClassJudge:
             Ledger(shares[at], np.array([known, known * (truth == at)]), len(rows), most_rows, grid)
             for at in self._ranked
         ]
-        return Tally.of(weights, (confusion.reshape(-1, n_classes), calibration, loss), ledgers)
+        return ScoreSums.of(weights, (confusion.reshape(-1, n_classes), calibration, loss), ledgers)
 
     def scores(
         self,
         name: str,
-        tallies: Sequence[Tally],
+        tallies: Sequence[ScoreSums],
         sizes: Sequence[Mapping[str, int]] = (),
         n_cases: float | None = None,
     ) -> Scores:
@@ -112,7 +112,7 @@ class ClassJudge:
         return [self.policy.target or 0] if len(self.labels) == 2 else range(len(self.labels))
 
     def _falling(
-        self, whole: Tally, folds: Sequence[Tally]
+        self, whole: ScoreSums, folds: Sequence[ScoreSums]
     ) -> Iterator[tuple[int, tuple[Floats, Floats]]]:
         """For each class, its distinct probabilities, falling, and the rows and hits at each."""
         for place, at in enumerate(self._ranked):

@@ -18,7 +18,7 @@ Split = tuple[Ints, Ints]
 
 MOST_SPLITS = 1000
 _USUAL_REPEATS = 10
-_LATER_SHARE = 0.2
+_LATER_SHARE, _MOST_LATER = 0.2, 0.6
 _FEWEST_LATER_ROWS = 10
 _LEAST_KEPT = 0.8  # of the earlier rows, once those of the tested subjects are taken out
 
@@ -119,14 +119,14 @@ def _stratified(decisions: Ints, n_folds: int, random: np.random.RandomState) ->
 
 
 def later_splits(moments: Floats, subjects: Ints | None, shuffled: list[Split]) -> list[Split]:
-    """Train on the earlier rows and test on the latest fifth. Empty if there are too few of either.
+    """Train on the earlier rows and test on the latest fifth. Empty if they cannot be parted.
 
     No subject is on both sides. Where most go on through time, each of the `shuffled` splits
     trains on its earlier rows and tests on its later ones.
     """
     distinct, counts = np.unique(moments[~np.isnan(moments)], return_counts=True)
     from_here = counts[::-1].cumsum()[::-1]
-    can_start = (from_here >= _FEWEST_LATER_ROWS) & (from_here <= counts.sum() - _FEWEST_LATER_ROWS)
+    can_start = (from_here >= _FEWEST_LATER_ROWS) & (from_here <= _MOST_LATER * counts.sum())
     if not can_start.any():
         return []
     distance = abs(np.log(from_here[can_start] / (_LATER_SHARE * counts.sum())))

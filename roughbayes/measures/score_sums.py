@@ -8,7 +8,7 @@ from roughbayes.measures.ledger import Ledger
 
 
 @dataclass(frozen=True, eq=False)
-class Tally:
+class ScoreSums:
     n_rows: int
     weight: float
     squared_weight: float
@@ -17,12 +17,12 @@ class Tally:
     """What these two hold is up to the judge that made them."""
 
     @classmethod
-    def of(cls, weights: Floats, sums: tuple[Floats, ...], ledgers: list[Ledger]) -> "Tally":
+    def of(cls, weights: Floats, sums: tuple[Floats, ...], ledgers: list[Ledger]) -> "ScoreSums":
         kept = tuple(ledger.bounded() for ledger in ledgers)
         return cls(len(weights), float(weights.sum()), float(weights @ weights), sums, kept)
 
-    def __add__(self, other: "Tally") -> "Tally":
-        return Tally(
+    def __add__(self, other: "ScoreSums") -> "ScoreSums":
+        return ScoreSums(
             self.n_rows + other.n_rows,
             self.weight + other.weight,
             self.squared_weight + other.squared_weight,

@@ -11,8 +11,8 @@ import numpy as np
 from roughbayes.arrays import Floats, Ints
 from roughbayes.measures.forecast import Forecast
 from roughbayes.measures.ledger import Ledger, by_tenths
-from roughbayes.measures.scores import NumberScores, NumberTenth
-from roughbayes.measures.tally import Tally
+from roughbayes.measures.method_scores import NumberScores, NumberTenth
+from roughbayes.measures.score_sums import ScoreSums
 
 _MOST_EXACT_ROWS = 50_000
 _NO_VARIANCE = 1e-12  # of the mean square, which is what rounding leaves
@@ -25,7 +25,7 @@ class NumberJudge:
     low: float
     span: float
 
-    def tally(self, forecast: Forecast) -> Tally:
+    def tally(self, forecast: Forecast) -> ScoreSums:
         weights = forecast.row_weights
         truth = (forecast.truth - self.low) / self.span
         chosen = (forecast.chosen - self.low) / self.span
@@ -38,12 +38,12 @@ class NumberJudge:
         sums = [weights @ own for own in (truth, truth**2, abs(errors), errors**4, widths)]
         n_intervals = len(truth) * (forecast.interval is not None)
         ledger = Ledger(chosen, by_row, len(truth), _MOST_EXACT_ROWS, _grid)
-        return Tally.of(weights, (np.r_[sums, n_intervals], by_row.sum(axis=1)), [ledger])
+        return ScoreSums.of(weights, (np.r_[sums, n_intervals], by_row.sum(axis=1)), [ledger])
 
     def scores(
         self,
         name: str,
-        tallies: Sequence[Tally],
+        tallies: Sequence[ScoreSums],
         sizes: Sequence[Mapping[str, int]] = (),
         n_cases: float | None = None,
     ) -> NumberScores:
@@ -77,7 +77,7 @@ class NumberJudge:
         return NumberScores(*common, folds, bias * span, width if has_interval else None, tenths)
 
 
-def _r2(tally: Tally) -> float | None:
+def _r2(tally: ScoreSums) -> float | None:
     """None if the rows all have one number."""
     mean, mean_square = tally.sums[0][:2] / tally.weight
     if (variance := mean_square - mean**2) <= _NO_VARIANCE * mean_square:

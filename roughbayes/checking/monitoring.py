@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from roughbayes.checking.results import Checked, Comparison
+from roughbayes.checking.checked import Checked, Comparison
 from roughbayes.checking.shifts import find_shifts
 from roughbayes.errors import SpecError, suggest
 from roughbayes.evaluation import Evaluation
