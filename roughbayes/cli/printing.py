@@ -159,7 +159,7 @@ def _markdown(frames: Iterable["pd.DataFrame"], formats: Formats) -> Iterator[li
 def _latex(frames: Iterable["pd.DataFrame"], formats: Formats) -> str:
     import pandas as pd
 
-    from roughbayes.views.latex import check_cells, latex_table
+    from roughbayes.views.tabular import check_cells, latex_table
 
     parts = []
     for frame in frames:

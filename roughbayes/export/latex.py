@@ -9,7 +9,7 @@ from roughbayes.errors import TableError
 from roughbayes.rough.discernibility import DiscernibilityFunction
 from roughbayes.rules.ruleset import RuleSet
 from roughbayes.system.system import OrderedSystem
-from roughbayes.views.latex import check_cells, latex_table, latex_text
+from roughbayes.views.tabular import check_cells, latex_table, latex_text
 
 
 def to_latex(result: Any) -> str:

@@ -9,9 +9,9 @@ import pandas as pd
 from roughbayes.arrays import Floats
 from roughbayes.choices import Combination
 from roughbayes.errors import SpecError
-from roughbayes.rough.chance import FEWEST_ROWS_TO_TEST
 from roughbayes.rough.characteristic import counted, likeness
 from roughbayes.rough.gauges import Cloud, Gauge, relevance
+from roughbayes.rough.mixed_blocks import FEWEST_ROWS_TO_TEST
 from roughbayes.rough.neighbours import Neighbours, as_neighbours, check_nearness
 from roughbayes.rough.partition import Names
 from roughbayes.rough.quickreduct import QuickReduct
@@ -24,7 +24,7 @@ from roughbayes.system.system import OrderedSystem
 MOST_COMPARISONS = 100_000**2 * 20
 """Rows² × attributes; for an exact reduct, rows² × attributes² / 2."""
 _ROWS_TO_SCORE = 2000
-_CELLS_TO_COMPARE_WITH = 1_000_000
+_CELLS_TO_COMPARE_WITH = 400_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -119,8 +119,9 @@ def fuzzy_reduct(
     """Attributes in the order in which QuickReduct adds them (Jensen and Shen, 2009).
 
     Each is the one that raises the fuzzy-rough dependency most. Since noise raises it too, the
-    list ends where more attributes no longer bring a row's nearest row into its class more often.
-    A long table is scored on a sample that depends on the rows' content alone.
+    list ends where more attributes no longer bring a row's nearest row into its class more often,
+    and an earlier one that does not help with that is dropped. A long table is scored on a sample
+    that depends on the rows' content alone.
 
     With `exact`, and under 30 rows, every row is scored, and the list goes on until it has the
     dependency of all attributes. The other parameters are those of `fuzzy_approximate`.

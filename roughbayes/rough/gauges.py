@@ -31,6 +31,11 @@ class Points(NamedTuple):
         has_blanks = states is not None and states.min(initial=KNOWN) < KNOWN
         return Points(self.places[rows], states if has_blanks else None)
 
+    def with_blanks_lost(self) -> "Points":
+        if self.states is None:
+            return self
+        return Points(self.places, np.where(self.states == ANY, LOST, self.states))
+
 
 @dataclass(frozen=True, eq=False)
 class Gauge:

@@ -6,9 +6,9 @@ from itertools import combinations
 import numpy as np
 
 from roughbayes.arrays import Floats, Ints
-from roughbayes.rough.chance import MixedBlocks
 from roughbayes.rough.characteristic import counted, likeness
 from roughbayes.rough.incomplete import Incomplete
+from roughbayes.rough.mixed_blocks import MixedBlocks
 from roughbayes.rough.partition import Partition
 from roughbayes.rough.reducts import names_at
 from roughbayes.rough.relation import FIRST

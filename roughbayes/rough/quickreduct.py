@@ -1,7 +1,7 @@
 """QuickReduct (Jensen and Shen, 2009): add the attribute that raises the dependency most."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -35,24 +35,31 @@ class QuickReduct:
                 return
 
     def most_telling(self, preferred: list[int]) -> list[int]:
-        """The step after which a row's nearest other row is no more often of its class.
+        """The attributes that bring a row's nearest other row into its class more often.
 
         Noise moves rows apart too, so the dependency itself rises until no attribute is left.
         """
-        weights = self.weights[: self.n_scored] / self.weights[: self.n_scored].sum()
         best: list[int] = []
         agreed, with_all = np.zeros(self.n_scored), self._agreement(preferred)
-
-        def beats_best(agreement: Floats) -> bool:
-            gains = agreement - agreed
-            return bool(weights @ gains > np.linalg.norm(weights * (gains - weights @ gains)))
-
         for chosen in self.steps(preferred):
-            if beats_best(agreement := self._agreement(chosen)) or not best:
+            agreement = self._agreement(chosen)
+            if self._beats(agreement, agreed) or not best:
                 best, agreed = chosen, agreement
-            if len(chosen) - len(best) >= _PATIENCE and not beats_best(with_all):
+            if len(chosen) - len(best) >= _PATIENCE and not self._beats(with_all, agreed):
                 break
-        return chosen if beats_best(with_all) else best
+        if self._beats(with_all, agreed):
+            best, agreed = chosen, agreement
+        for at in (at for at in reversed(preferred) if at in best[:-1]):
+            others = [other for other in best if other != at]
+            if not self._beats(agreed, self._agreement(others)):
+                best = others
+        return best
+
+    def _beats(self, agreement: Floats, other: Floats) -> bool:
+        """By more than one standard error."""
+        weights = self.weights[: self.n_scored] / self.weights[: self.n_scored].sum()
+        gains = agreement - other
+        return bool(weights @ gains > np.linalg.norm(weights * (gains - weights @ gains)))
 
     def _dependencies(self, chosen: list[int], candidates: list[int]) -> Floats:
         """Of `chosen` with each candidate; rounded, so that machines agree on ties."""
@@ -72,8 +79,12 @@ class QuickReduct:
         return (sums / total / (len(chosen) + 1 if self.combine == "mean" else 1)).round(7)
 
     def _agreement(self, chosen: list[int]) -> Floats:
-        """For each scored row, the share of its nearest other rows that have its class."""
+        """For each scored row, the share of its nearest other rows that have its class.
+
+        Blanks count as lost here, or a row that is all blank would be every row's nearest.
+        """
         pool, shares = self.pool.on(chosen), np.empty(self.n_scored)
+        pool = replace(pool, points=[own.with_blanks_lost() for own in pool.points])
         for some, distances, _ in pool.take(np.arange(self.n_scored)).blocks(pool, "mean"):
             np.fill_diagonal(distances[:, some], np.inf)
             is_nearest = distances <= distances.min(axis=1, keepdims=True) + 1e-6

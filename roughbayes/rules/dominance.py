@@ -72,7 +72,7 @@ class _Miner:
         ]
         findings = []
         for kind, sides, narrowest_first in chains:
-            search = _Search(self.sides, np.array(sides), epsilon).premises
+            search = _GainSearch(self.sides, np.array(sides), epsilon).premises
             is_left = np.ones(len(unions.index), bool)
             for outcome, union in narrowest_first:
                 goal = union.in_set & ~union.in_lower if possible else union.in_lower
@@ -86,7 +86,7 @@ class _Miner:
         """Approximate rules: for the rows that are surely from class s to class t, and no more."""
         lowest = np.sum([one.in_lower for one in unions.at_least.values()], axis=0)
         highest = np.sum([~one.in_lower for one in unions.at_most.values()], axis=0)
-        search = _Search(self.sides, np.arange(len(self.sides.ways)), 0).premises
+        search = _GainSearch(self.sides, np.arange(len(self.sides.ways)), 0).premises
         findings = []
         for low, high in np.unique([lowest, highest], axis=1).T:
             if low < high:
@@ -97,7 +97,7 @@ class _Miner:
 
 
 @dataclass(frozen=True, eq=False)
-class _Tally:
+class _Demands:
     """Some rows' demands by number, in rising order, with the rows' weight before each."""
 
     rows: Ints
@@ -111,7 +111,7 @@ class _Tally:
         return stop - start if self.before is None else self.before[stop] - self.before[start]
 
 
-class _Search:
+class _GainSearch:
     """Adds the demand of greatest information gain until few enough outsiders pass.
 
     Demands are values of the rows still covered, so at worst this ends at one row's cone. A side's
@@ -130,15 +130,15 @@ class _Search:
         while demands := self._grown(np.flatnonzero(is_open), outside):
             yield demands
 
-    def _tally(self, rows: Ints) -> _Tally:
+    def _tally(self, rows: Ints) -> _Demands:
         numbers = self.numbers.take(rows, axis=1)
         if self.sides.weights is None:
-            return _Tally(rows, np.sort(numbers).ravel(), None, len(rows))
+            return _Demands(rows, np.sort(numbers).ravel(), None, len(rows))
         weights, order = self.sides.weights[rows], numbers.argsort()
         before = np.append(0, weights[order].cumsum())
-        return _Tally(rows, np.take_along_axis(numbers, order, 1).ravel(), before, weights.sum())
+        return _Demands(rows, np.take_along_axis(numbers, order, 1).ravel(), before, weights.sum())
 
-    def _grown(self, rows: Ints, outside: _Tally) -> list[Demand]:
+    def _grown(self, rows: Ints, outside: _Demands) -> list[Demand]:
         chosen: dict[int, int] = {}
         strangers = outside
         while len(rows) and not (
@@ -153,7 +153,7 @@ class _Search:
             strangers = self._tally(strangers.rows.compress(stays))
         return [Demand(*pair) for pair in chosen.items()]
 
-    def _best(self, wanted: _Tally, strangers: _Tally, *, is_first: bool) -> Demand | None:
+    def _best(self, wanted: _Demands, strangers: _Demands, *, is_first: bool) -> Demand | None:
         numbers, at = self._candidates(wanted)
         last = np.where(self.is_ordered[at], self.ends[at], numbers)
         good, bad = wanted.between(numbers, last), strangers.between(numbers, last)
@@ -166,7 +166,7 @@ class _Search:
             return None
         return Demand(int(self.used[at[best]]), int(numbers[best] - self.starts[at[best]]))
 
-    def _candidates(self, wanted: _Tally) -> tuple[Ints, Ints]:
+    def _candidates(self, wanted: _Demands) -> tuple[Ints, Ints]:
         """The known values of these rows, and their sides. Of many, some and each side's last."""
         is_last = np.append(wanted.numbers[:-1] != wanted.numbers[1:], True)
         places = np.flatnonzero(is_last)

@@ -31,7 +31,7 @@ def mine(system: OrderedSystem, settings: Settings) -> list[Rule]:
     scales = Scales(counted(replace(system, settings=settings)), raw=False)
     sides = Sides(scales, ways_of(scales, with_cuts=False))
     cover = Cover(sides)
-    rules = _merged(certain_and_possible(sides, cover, Pairs(sides, cover).premises))
+    rules = _merged(certain_and_possible(sides, cover, ValuePairs(sides, cover).premises))
     return in_order([_without_idle_conditions(rule, scales.system) for rule in rules], settings)
 
 
@@ -78,7 +78,7 @@ def whole_weights(sides: Sides) -> Array | None:
     return np.ceil(weights / weights.max() * _LARGEST_WEIGHT)
 
 
-class Pairs:
+class ValuePairs:
     """The attribute-value pairs, numbered rarest first, so that `argmax` breaks ties as LEM2 does.
 
     All blanks share one number past the others.

@@ -7,7 +7,7 @@ from importlib import import_module
 from roughbayes.choices import ROUGH_RULES, RuleMethod
 from roughbayes.notices import Notice
 from roughbayes.reading.source import Source
-from roughbayes.rough.chance import FEWEST_ROWS_TO_TEST
+from roughbayes.rough.mixed_blocks import FEWEST_ROWS_TO_TEST
 from roughbayes.rules.pinned import pinned_notices, pinned_rules, with_pinned
 from roughbayes.rules.precedence import by_content, put_back
 from roughbayes.rules.rule import Rule

@@ -9,7 +9,7 @@ import numpy as np
 from roughbayes.arrays import Ints, Mask
 from roughbayes.rough.characteristic import counted
 from roughbayes.rough.relation import ANY, FIRST, LOST, check_size
-from roughbayes.rules.lem2 import Pairs, certain_and_possible, in_order, ways_of, whole_weights
+from roughbayes.rules.lem2 import ValuePairs, certain_and_possible, in_order, ways_of, whole_weights
 from roughbayes.rules.minimal import Cover
 from roughbayes.rules.rule import Rule
 from roughbayes.rules.sides import Demand, Scales, Sides
@@ -29,7 +29,7 @@ def mine(system: OrderedSystem, settings: Settings) -> list[Rule]:
     scales = Scales(counted(replace(system, settings=settings)), raw=True)
     sides = Sides(scales, ways_of(scales, with_cuts=True))
     cover = Cover(sides)
-    return in_order(certain_and_possible(sides, cover, _Search(sides, cover).premises), settings)
+    return in_order(certain_and_possible(sides, cover, _BoxSearch(sides, cover).premises), settings)
 
 
 class _Box(NamedTuple):
@@ -48,7 +48,7 @@ class _Box(NamedTuple):
         return bool(self.demands) and not self.strangers.shape[1]
 
 
-class _Search:
+class _BoxSearch:
     """LEM2 takes the demand that the most open rows meet, and of those the one with fewest rows.
 
     With cuts, that is first each demand that loses no open row, which closes the box round them,
@@ -58,7 +58,7 @@ class _Search:
     """
 
     def __init__(self, sides: Sides, cover: Cover) -> None:
-        self.sides, self.pairs, self.sizes = sides, Pairs(sides, cover), sides.block_sizes()
+        self.sides, self.pairs, self.sizes = sides, ValuePairs(sides, cover), sides.block_sizes()
         self.levels, self.is_ordered = sides.relation.levels, sides.relation.is_ordered
         self.cut_sides = np.flatnonzero(self.is_ordered)
         self.has_plain, self.has_any = not self.is_ordered.all(), (self.levels == ANY).any()

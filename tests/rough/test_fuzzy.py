@@ -117,6 +117,11 @@ def test_the_reduct_leaves_noise_out_in_any_order_of_rows_and_columns():
     assert len(rough.fuzzy_reduct(table, "y", exact=True)) == 8
 
 
+def test_the_reduct_drops_what_only_moved_rows_apart(penguins):
+    assert "year" in rough.fuzzy_reduct(penguins, "species", exact=True)[:4]
+    assert "year" not in rough.fuzzy_reduct(penguins, "species")
+
+
 def test_the_classifier_on_numbers_text_and_blanks(penguins):
     assert cross_val_score(FuzzyRoughClassifier(), *load_wine(return_X_y=True)).mean() > 0.95
     X, y = penguins.drop(columns="species"), penguins["species"]

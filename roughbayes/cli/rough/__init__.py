@@ -1,8 +1,8 @@
 """The rough-set toolkit: `approximate`, `reducts`, `rank` and `neighbours`."""
 
-from roughbayes.cli.rough import approximations, attributes, nearest, ranking
+from roughbayes.cli.rough import approximations, attributes, layers, nearest
 
 approximate = approximations.approximate
 reducts = attributes.reducts
-rank = ranking.rank
+rank = layers.rank
 neighbours = nearest.neighbours
