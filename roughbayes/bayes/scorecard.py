@@ -12,8 +12,6 @@ from roughbayes.scoring.tables import Band, Fitted, Table
 from roughbayes.spec import ColumnSpec, Settings
 from roughbayes.system.system import OrderedSystem, Scheme
 
-ERRORS_TO_KEEP = 1.0
-
 
 def scale_of(scheme: Scheme, settings: Settings) -> Scale | None:
     """The scale of the scorecard that the settings ask for, if they do."""
@@ -45,29 +43,25 @@ def fit_scorecard(
 
 
 def _in_points(fitted: Fitted, sample: OrderedSystem, scale: Scale) -> Fitted:
-    band, errors = fitted.bands[0], fitted.errors or ()
+    band = fitted.bands[0]
     effects = [np.zeros(ruler.unknown + 1) for ruler in fitted.rulers]
     for table, weight in zip(fitted.tables, band.weights, strict=True):
         effects[table.positions[0]] += weight * scale.points(table.scores.T)[table.axes[0]]
     tables, base = [], scale.offset + scale.points(band.start)
-    for at, (effect, error) in enumerate(zip(effects, errors, strict=True)):
+    for at, (ruler, effect) in enumerate(zip(fitted.rulers, effects, strict=True)):
         # The base takes each attribute's usual points, so that an unknown value's 0 is neutral.
-        ruler = fitted.rulers[at]
         counts = sample.count(sample.codes[at], ruler.attribute.unknown + 1)[:-1]
         rows = counts.sum(axis=1) if sample.class_scale is None else counts @ sample.class_scale
         usual = effect[ruler.n_steps : -1] @ rows / (rows.sum() or 1)
         effect[:-1] -= usual
         base += usual
-        # An attribute that moves no class by more than its own doubt is not worth a line.
-        points = effect.round()
-        if (abs(points) > ERRORS_TO_KEEP * abs(scale.points(error.T))).any():
+        if (points := effect.round()).any():
             tables.append(Table((at,), (np.arange(len(points)),), _scores(points, scale)))
     start = _scores(np.round([base]) - scale.offset, scale)[0]
     used = {table.positions[0] for table in tables}
     stakes = tuple(int(at in used) for at in range(len(effects)))
-    kept = tuple(error * (at in used) for at, error in enumerate(errors))
     only_band = Band(0, start, np.ones(len(tables)))
-    return Fitted(fitted.rulers, tuple(tables), stakes, (only_band,), errors=kept)
+    return Fitted(fitted.rulers, tuple(tables), stakes, (only_band,), errors=fitted.errors)
 
 
 def _scores(points: Floats, scale: Scale) -> Floats:

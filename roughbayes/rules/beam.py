@@ -6,17 +6,16 @@ import numpy as np
 
 from roughbayes.arrays import Floats
 from roughbayes.rules.bittable import BitTable, Premise, narrowed
-from roughbayes.rules.chance import BITS_PER_SQUARED_ERROR
+from roughbayes.rules.chance import BITS_PER_SQUARED_ERROR, MARGIN_BITS, contrast
 from roughbayes.rules.splits import Splits, can_split
 from roughbayes.system.bitset import Bits
 
-MOST_CONDITIONS = 3
-MOST_OVERLAP = 0.5
-WIDTH = 6
-STEPS = 4
-_WEIGHT_IF_COVERED = (1.0, 0.35, 0.1)  # by no earlier group, by one, and by more
-SHARE_OF_COST = 0.25
-KEPT_PER_CONDITION = 0.985  # a condition must improve a group visibly, however long the table
+_MOST_CONDITIONS = 3
+_MOST_OVERLAP = 0.55
+_WIDTH = 4
+_WEIGHT_IF_COVERED = (1.0, 0.65, 0.45)  # by no earlier group, by one, and by more
+_SHARE_OF_COST = 0.25
+_KEPT_PER_CONDITION = 0.985  # a condition must improve a group visibly, however long the table
 _FEWEST_ROWS = 5
 
 
@@ -36,10 +35,22 @@ def different_groups(table: BitTable, values: Floats, n_searches: int) -> Iterat
             search.is_open &= search.splits.positions != found[0][0].position
 
 
+def one_condition_beats_chance(table: BitTable, values: Floats) -> bool:
+    """Whether the figure is higher under some one condition than the best of so many would be."""
+    if not can_split(table):
+        return False
+    splits, by_word = Splits(table), table.powers(values)
+    histograms = splits.sums(table.everything, by_word)
+    order = splits.order_by(histograms[1] / (histograms[0] + 1))
+    inside, outside = splits.inside(histograms, order), splits.outside(histograms, order)
+    bits = BITS_PER_SQUARED_ERROR * contrast(inside, outside) ** 2 - splits.full_prices
+    return bool((bits > MARGIN_BITS)[np.minimum(inside[0], outside[0]) >= _FEWEST_ROWS].any())
+
+
 class _Search:
     def __init__(self, table: BitTable, values: Floats) -> None:
         self.table, self.splits = table, Splits(table)
-        by_word = table.word_weight * table.standardised(values) ** np.arange(2)[:, None]
+        by_word = table.powers(values)[:2]
         self.by_word = [(weight * by_word).astype(np.float32) for weight in _WEIGHT_IF_COVERED]
         self.layers = [table.everything, table.everything * 0, table.everything * 0]
         self.chosen: list[Bits] = []
@@ -55,14 +66,14 @@ class _Search:
         if not self.chosen:
             return True
         rows, chosen, weight = self.table.cover(premise), np.array(self.chosen), self.table.weight
-        return bool((weight(chosen & rows) < MOST_OVERLAP * weight(chosen | rows)).all())
+        return bool((weight(chosen & rows) < _MOST_OVERLAP * weight(chosen | rows)).all())
 
     def ranked(self) -> list[Premise]:
         """Every group that one search meets, the best first."""
         merits: dict[Premise, float] = {}
         met: set[frozenset[object]] = set()
         beam: list[Premise] = [()]
-        for _ in range(STEPS):
+        for _ in range(_MOST_CONDITIONS):
             found = [child for parent in beam for child in self._children(parent, merits)]
             beam = []
             for merit, premise in sorted(found, key=lambda child: -child[0]):
@@ -70,8 +81,8 @@ class _Search:
                     met.add(frozenset(premise))
                     merits[premise] = merit
                     beam.append(premise)
-            del beam[WIDTH:]
-        return sorted((own for own in merits if merits[own] > 0), key=lambda own: -merits[own])
+            del beam[_WIDTH:]
+        return sorted(merits, key=lambda own: -merits[own])
 
     def _children(
         self, parent: Premise, merits: dict[Premise, float]
@@ -84,10 +95,10 @@ class _Search:
         sizes, totals = splits.inside(histograms.astype(float), order)
         bits = BITS_PER_SQUARED_ERROR * totals * abs(totals) / np.maximum(sizes, _FEWEST_ROWS)
         costs = self.table.cost(parent) + splits.full_prices
-        found = bits * KEPT_PER_CONDITION ** len(parent) - SHARE_OF_COST * costs
-        is_better = (found > merits.get(parent, -np.inf)) & (sizes > 0) & self.is_open
-        options = np.flatnonzero(is_better & splits.leaves_at_most(parent, MOST_CONDITIONS))
+        found = bits * _KEPT_PER_CONDITION ** len(parent) - _SHARE_OF_COST * costs
+        is_better = (found > merits.get(parent, -np.inf)) & (totals > 0) & self.is_open
+        options = np.flatnonzero(is_better)
         options = options[np.argsort(-found[options], kind="stable")]
         _, firsts = np.unique(splits.positions[options], return_index=True)
-        for split in options[np.sort(firsts)[:WIDTH]].tolist():
+        for split in options[np.sort(firsts)[:_WIDTH]].tolist():
             yield float(found[split]), narrowed(parent, splits.clause(split, order))

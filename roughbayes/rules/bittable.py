@@ -143,12 +143,13 @@ class BitTable:
         counts = np.add.reduceat(np.bitwise_count(rows), self.first_words, -1, np.intp)
         return counts * self.class_weight
 
-    def standardised(self, values: Floats) -> Floats:
-        """A figure of each stratum as one of each word, with a mean of 0 and a variance of 1."""
+    def powers(self, values: Floats) -> Floats:
+        """For a row of each word: its weight times 1, z and z², with z its stratum's z-score."""
         values = values - np.average(values, weights=self.totals)
         values = values / (abs(values).max() or 1)  # so that no square overflows
         deviation = np.sqrt(np.average(values**2, weights=self.totals))
-        return values[self.word_class] / (deviation or 1)
+        scores = values[self.word_class] / (deviation or 1)
+        return self.word_weight * scores ** np.arange(3)[:, None]
 
     def looser(self, premise: Premise) -> Looser:
         if premise not in self._looser:

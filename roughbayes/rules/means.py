@@ -60,7 +60,7 @@ def mine(system: OrderedSystem, settings: Settings) -> list[Rule]:
 class _Tree:
     def __init__(self, table: BitTable, numbers: Floats) -> None:
         self.table, self.splits = table, Splits(table)
-        self.by_word = table.word_weight * table.standardised(numbers) ** np.arange(3)[:, None]
+        self.by_word = table.powers(numbers)
 
     def segment(self, premise: Premise) -> _Segment:
         """The rows of a premise, with their best split."""

@@ -13,7 +13,7 @@ from roughbayes.arrays import Floats, Ints, Mask
 from roughbayes.columns.opening import as_source
 from roughbayes.errors import SpecError
 from roughbayes.notices import Notice
-from roughbayes.rules.beam import different_groups
+from roughbayes.rules.beam import different_groups, one_condition_beats_chance
 from roughbayes.rules.bittable import BitTable
 from roughbayes.rules.chance import contrast
 from roughbayes.rules.precedence import by_content, put_back
@@ -28,7 +28,8 @@ from roughbayes.system.worth import effective_rows, is_tally
 MOST_GROUPS = 100
 _SAMPLE_ROWS = 30_000
 _FIRST_CHANCE = 0.005  # halved for each next group, so that noise passes once in a hundred
-_EACH_CHANCE = 0.05
+_EACH_CHANCE = 0.15
+_FEWEST_TRIED = 2
 _FEWEST_TESTED_ROWS = 5
 _ERRORS_IN_95 = 1.96
 
@@ -165,6 +166,12 @@ class _Aim:
             outcome = int((sample.count()[0] * sample.class_scale).argmin())
         return cls(decision.describe([outcome]), outcome)
 
+    def values(self, table: BitTable) -> Floats:
+        """For each stratum, the figure that should be high."""
+        if table.numbers is not None:
+            return self.sign * table.numbers
+        return (np.arange(len(table.totals)) == self.outcome).astype(float)
+
 
 def _is_held_back(subjects: Ints) -> Mask:
     return subjects % 5 >= 3
@@ -188,15 +195,16 @@ def _confirmed(sample: OrderedSystem, aim: _Aim, top: int) -> tuple[list[Subgrou
         return [], _HeldBack(sample, aim).overall
     judge, (reordered, order) = _HeldBack(held, aim), by_content(choosing)
     table = BitTable(reordered)
-    is_sought = np.arange(len(table.totals)) == aim.outcome
-    values = is_sought.astype(float) if table.numbers is None else aim.sign * table.numbers
     groups, is_real = [], False
-    for number, premise in enumerate(different_groups(table, values, 2 * top + 2)):
+    for number, premise in enumerate(different_groups(table, aim.values(table), 3 * top)):
         group, chance = judge.judged(put_back(table.conditions(premise), order))
         is_real |= chance < _FIRST_CHANCE / 2**number
         groups += [group] * (chance < _EACH_CHANCE)
-        if len(groups) >= top and is_real:
+        if len(groups) >= top and number >= _FEWEST_TRIED:
             break
+    if groups and not is_real:  # the held-back rows alone may be too few to be sure
+        whole = BitTable(sample)
+        is_real = one_condition_beats_chance(whole, aim.values(whole))
     return groups[:top] * is_real, judge.overall
 
 
