@@ -14,6 +14,7 @@ _MOST_CONDITIONS = 3
 _MOST_OVERLAP = 0.55
 _WIDTH = 4
 _WEIGHT_IF_COVERED = (1.0, 0.65, 0.45)  # by no earlier group, by one, and by more
+_LEAST_WEIGHT = 0.2
 _SHARE_OF_COST = 0.25
 _KEPT_PER_CONDITION = 0.985  # a condition must improve a group visibly, however long the table
 _FEWEST_ROWS = 5
@@ -31,8 +32,8 @@ def different_groups(table: BitTable, values: Floats, n_searches: int) -> Iterat
         if fresh := next(filter(search.is_new, found), None):
             search.choose(fresh)
             yield fresh
-        else:  # one attribute keeps leading back to the same rows
-            search.is_open &= search.splits.positions != found[0][0].position
+        else:
+            search.turn_away(found[0])
 
 
 def one_condition_beats_chance(table: BitTable, values: Floats) -> bool:
@@ -50,8 +51,8 @@ def one_condition_beats_chance(table: BitTable, values: Floats) -> bool:
 class _Search:
     def __init__(self, table: BitTable, values: Floats) -> None:
         self.table, self.splits = table, Splits(table)
-        by_word = table.powers(values)[:2]
-        self.by_word = [(weight * by_word).astype(np.float32) for weight in _WEIGHT_IF_COVERED]
+        self.by_word = table.powers(values)[:2].astype(np.float32)
+        self.weights = np.array(_WEIGHT_IF_COVERED, np.float32)
         self.layers = [table.everything, table.everything * 0, table.everything * 0]
         self.chosen: list[Bits] = []
         self.is_open = np.ones(len(self.splits.positions), bool)
@@ -60,6 +61,14 @@ class _Search:
         rows, (never, once, more) = self.table.cover(premise), self.layers
         self.chosen.append(rows)
         self.layers = [never & ~rows, once & ~rows | never & rows, more | once & rows]
+
+    def turn_away(self, premise: Premise) -> None:
+        """When a search meets only old rows, those count for less; at last, its lead is barred."""
+        if self.weights[1] > _LEAST_WEIGHT:
+            self.weights = self.weights**2
+        else:
+            self.weights = np.array(_WEIGHT_IF_COVERED, np.float32)
+            self.is_open &= self.splits.positions != premise[0].position
 
     def is_new(self, premise: Premise) -> bool:
         """Whether its Jaccard overlap with each group before it is small."""
@@ -89,8 +98,8 @@ class _Search:
     ) -> Iterator[tuple[float, Premise]]:
         """The best narrower groups, one for each attribute, that improve on their parent."""
         splits, rows = self.splits, self.table.cover(parent)
-        layers = zip(self.layers, self.by_word, strict=True)
-        histograms = sum(splits.sums(rows & layer, by_word) for layer, by_word in layers)
+        layers = zip(self.layers, self.weights, strict=True)
+        histograms = sum(weight * splits.sums(rows & layer, self.by_word) for layer, weight in layers)
         order = splits.order_by(histograms[1] / (histograms[0] + 1))
         sizes, totals = splits.inside(histograms.astype(float), order)
         bits = BITS_PER_SQUARED_ERROR * totals * abs(totals) / np.maximum(sizes, _FEWEST_ROWS)
