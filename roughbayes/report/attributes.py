@@ -1,5 +1,6 @@
 """Each attribute: how much the model leans on it, what the table says of it, and its effect."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -32,7 +33,14 @@ class Profile:
     def solid(self, decision: int) -> list[Level]:
         """The classes in which a decision class, or the number, is surely high or low; rising."""
         found = (own for own in self.levels if own.code is not None and own.is_solid[decision])
-        return sorted(found, key=lambda level: steady(level.means[decision]))
+        middle = (self.attribute.n_classes - 1) / 2
+
+        def key(level: Level) -> tuple[float, float]:
+            """Of classes that tie, an outer one goes to the end: it reads better than a slice."""
+            outwards = math.copysign((level.code or 0) - middle, level.shifts[decision])
+            return steady(level.means[decision]), outwards
+
+        return sorted(found, key=key)
 
     def ends(self, decision: int) -> tuple[Level | None, Level | None]:
         """Of those, the one where it is lowest and the one where it is highest."""

@@ -4,8 +4,8 @@ import numpy as np
 
 from roughbayes.checking import Checked, Shift
 from roughbayes.evaluation.view import evaluation_data
-from roughbayes.files import FilePath
-from roughbayes.report.document import write_document
+from roughbayes.files import FilePath, write_text
+from roughbayes.report.document import document
 from roughbayes.report.levels import MOST_LEVELS
 from roughbayes.report.notes import without_rows
 from roughbayes.views.colours import palette
@@ -33,8 +33,7 @@ def write_check_page(checked: Checked, path: FilePath, title: str | None = None)
     shifts = [*checked.columns, *filter(None, [checked.outcome])]
     shifts.sort(key=lambda shift: not shift.is_alarm)
     moved = [shift for shift in shifts if shift.status != "steady" and shift.psi is not None]
-    write_document(
-        path,
+    page = document(
         "check.html",
         ["sections.css"],
         [],
@@ -48,6 +47,7 @@ def write_check_page(checked: Checked, path: FilePath, title: str | None = None)
         is_number=False,
         **(evaluation_data(evaluation) if evaluation else {}),
     )
+    write_text(path, page)
 
 
 def _most_moved(shift: Shift) -> list[int]:

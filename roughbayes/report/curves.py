@@ -14,7 +14,7 @@ _FEWEST_BINS = 6  # with fewer, the table of classes says as much
 _MOST_BINS = 48
 _TAIL = 0.005
 _CHARACTER_WIDTH = 0.022  # of the chart's, at its narrowest
-_CURVE_POINTS = 41
+_CURVE_POINTS = 33
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,8 @@ class Scale:
     @property
     def steps(self) -> Floats:
         """Values that lie evenly along it."""
-        bent = np.linspace(*self.bend(np.array([self.low, self.high])), _CURVE_POINTS)
+        first, last = self.bend(np.array([self.low, self.high])).tolist()
+        bent = np.linspace(first, last, _CURVE_POINTS)
         return bent if self.unit is None else np.sinh(bent) * self.unit
 
 
@@ -102,7 +103,7 @@ def _scale(values: Floats, cuts: Floats) -> Scale | None:
     are_cuts_crowded = len(cuts) > 2 and np.median(cuts) - low < (high - low) / 10
     is_skewed = upper - lower < (high - low) / 4 or are_cuts_crowded
     is_logarithmic = is_skewed and 1e-200 * high < unit < high / 50
-    bare = Scale(low, high, unit if is_logarithmic else None)
+    bare = Scale(low, high, float(unit) if is_logarithmic else None)
     first, last = bare.bend(np.array([low, high]))
     start, width, n_bins = _bins(bare.bend(values) - first, last - first)
     return Scale(low, high, bare.unit, first + start, width, n_bins)

@@ -5,13 +5,10 @@ import hashlib
 from collections.abc import Sequence
 from typing import Any
 
-from roughbayes.files import FilePath, write_text
 from roughbayes.views.rendering import asset, render, shared_style
 
 
-def write_document(
-    path: FilePath, template: str, styles: Sequence[str], scripts: Sequence[str], /, **data: Any
-) -> None:
+def document(template: str, styles: Sequence[str], scripts: Sequence[str], /, **data: Any) -> str:
     """`template` extends `document.html`. `styles` and `scripts` name files in `static/`."""
     script = asset(__package__, *scripts)
     frame = {
@@ -19,4 +16,4 @@ def write_document(
         "script": script,
         "script_hash": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     }
-    write_text(path, render(__package__, template, **frame, **data))
+    return render(__package__, template, **frame, **data)

@@ -28,7 +28,9 @@ def groups(model: Model, source: Source, totals: Floats) -> Groups | None:
     scheme, present = model.scheme, totals.nonzero()[0]
     if len(present) < 2:
         return None
-    code = scheme.target if scheme.target in present else int(present[totals[present].argmin()])
+    code = int(present[totals[present].argmin()])
+    if scheme.target is not None and totals[scheme.target]:
+        code = scheme.target
     target = None if scheme.is_number else scheme.decision.labels[code]
     found = subgroups(source, spec=model.settings, target=target, top=MOST_GROUPS)
     lines = [

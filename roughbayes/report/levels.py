@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import rel_entr
 
-from roughbayes.arrays import Floats
+from roughbayes.arrays import Floats, Mask
 from roughbayes.system.attribute import Attribute
 from roughbayes.system.system import Scheme
 from roughbayes.views.figures import steady
@@ -31,7 +31,7 @@ class Level:
     """The log of each class's odds here over those in the table; or the mean less the table's."""
     deviances: Floats
     """The likelihood-ratio statistic of each shift."""
-    is_solid: Floats
+    is_solid: Mask
     """Whether each shift is more than chance would give some class of this attribute."""
 
     @property

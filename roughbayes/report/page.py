@@ -1,15 +1,16 @@
 """The report: one page that words and draws one summary."""
 
 import os
+from dataclasses import replace
 from typing import Any
 
 from roughbayes.errors import SpecError
 from roughbayes.evaluation import Evaluation
 from roughbayes.evaluation.view import evaluation_data
-from roughbayes.files import FilePath
+from roughbayes.files import FilePath, write_text
 from roughbayes.model import Model
 from roughbayes.reading.folders import check_outputs_beside
-from roughbayes.report.document import write_document
+from roughbayes.report.document import document
 from roughbayes.report.levels import level_range
 from roughbayes.report.notes import notes
 from roughbayes.report.panel import panel_data
@@ -18,6 +19,8 @@ from roughbayes.report.summary import Summary, summarize
 from roughbayes.system.rows import open_rows
 from roughbayes.system.view import decision_colours, units_of
 
+MOST_PAGE_BYTES = 1_000_000
+_FEWEST_CARDS = 6
 _STYLES = ("sections.css", "panel.css")
 _SCRIPTS = ("page.js", "rules.js", "scorer.js", "entries.js", "panel.js")
 
@@ -60,17 +63,20 @@ def write_report(
     if evaluation is not None and evaluation.is_number != model.scheme.is_number:
         raise SpecError(f"Of the evaluation and the model, only one takes {name!r} as a number.")
     summary = summarize(model, source, evaluation)
-    write_document(
-        path,
-        "page.html",
-        _STYLES + ("rows.css",) * show_rows,
-        _SCRIPTS,
-        **evaluation_data(summary.evaluation) | vars(summary) | _words(model, summary),
-        title=title,
-        panel=_panel(model, summary),
-        rows=first_rows(model, source) if show_rows else None,
-        notes=notes(model, summary.evaluation, show_rows),
-    )
+    data = evaluation_data(summary.evaluation) | vars(summary) | _words(model, summary)
+    data |= {
+        "title": title,
+        "rows": first_rows(model, source) if show_rows else None,
+        "notes": notes(model, summary.evaluation, show_rows),
+    }
+    # A page that is too large gives up the minor attributes' cards first, and else the panel.
+    panel, cards = _panel(model, summary), summary.profiles
+    fewer = [*cards[:_FEWEST_CARDS], *(replace(own, levels=[]) for own in cards[_FEWEST_CARDS:])]
+    for choice in ({"panel": panel}, {"panel": panel, "profiles": fewer}, {"panel": None}):
+        page = document("page.html", _STYLES + ("rows.css",) * show_rows, _SCRIPTS, **data | choice)
+        if len(page.encode()) < MOST_PAGE_BYTES:
+            break
+    write_text(path, page)
 
 
 def _words(model: Model, summary: Summary) -> dict[str, Any]:

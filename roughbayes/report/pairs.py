@@ -1,6 +1,5 @@
 """The strongest grids of two attributes, as what they add to the rows of each two classes."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
@@ -35,15 +34,14 @@ class Pair:
 def strongest_pairs(scorer: Scorer, sample: OrderedSystem) -> list[Pair]:
     sample = sample.take(slice(_MOST_ROWS))
     fitted, places = scorer.fitted, scorer.place_system(sample).places
-    grids = defaultdict(list)
+    added: dict[tuple[int, ...], Floats] = {}
     for weight, table in zip(fitted.bands[0].weights, fitted.tables, strict=True):
         if weight and len(table.positions) == 2:
-            grids[tuple(sorted(table.positions))].append((weight, table))
-    pairs = [
-        _pair(sample, positions, sum(w * own.scores[own.cells(places)] for w, own in tables))
-        for positions, tables in grids.items()
-    ]
-    unit = np.std(sample.numbers) if scorer.scheme.is_number else 1
+            positions = tuple(sorted(table.positions))
+            added[positions] = added.get(positions, 0) + weight * table.scores[table.cells(places)]
+    pairs = [_pair(sample, positions, scores) for positions, scores in added.items()]
+    numbers = sample.numbers if scorer.scheme.is_number else None
+    unit = 1.0 if numbers is None else float(numbers.std())
     strong = [pair for pair in pairs if pair.strength > _FAINTEST * unit and pair.reach]
     return sorted(strong, key=lambda pair: -steady(pair.strength / unit))[:MOST_PAIRS]
 

@@ -28,15 +28,14 @@ from roughbayes.system.system import Scheme
 from roughbayes.system.view import units_of
 from roughbayes.views.rendering import printable
 
-MOST_PANEL_BYTES = 650_000
-_MOST_NUMBERS = 4_000_000  # more could not pack that small, so it is not tried
+_MOST_NUMBERS = 4_000_000  # more could not pack into a page, so it is not tried
 _EXAMPLE_ATTRIBUTES = 3
 
 
 def panel_data(
     model: Model, order: Sequence[int], n_rules: int, example: Rule | None
 ) -> dict[str, str] | None:
-    """What `static/scorer.js` unpacks; None past the limit. The grids' counts give way first.
+    """What `static/scorer.js` unpacks; None if it could not fit a page.
 
     `order` is that of the form's attributes, which opens with a case of the `example` rule.
     """
@@ -58,9 +57,7 @@ def panel_data(
         ],
         "gaps": list(map(_gap, model.gaps)),
     }
-    uncounted = [{**table, "counts": None} for table in data["tables"]]
-    attempts = map(pack, (data, {**data, "tables": uncounted}))
-    return next((own for own in attempts if len("".join(own.values())) <= MOST_PANEL_BYTES), None)
+    return pack(data)
 
 
 def _scoring(scorer: Scorer) -> dict[str, Any]:
@@ -170,7 +167,7 @@ def _field(position: int, attribute: Attribute) -> dict[str, Any]:
     }
     if column.part:
         places = map(column.by_itself.read_one, part_levels(column.part, column.format))
-        codes = attribute.code_of_level[list(places)].tolist() if not column.is_measured else None
+        codes = [int(attribute.code_of_level[int(place)]) for place in places]
         field["part"] = {"kind": column.part, "of": printable(column.source), "codes": codes}
     return field
 

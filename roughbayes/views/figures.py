@@ -34,6 +34,11 @@ def rate(share: float) -> str:
     return percent(share, int(0 < share < 0.0995 or 0.99 < share < 1))
 
 
+def auc(area: float) -> str:
+    """Never 1.00 unless that is exact."""
+    return ">0.99" if 0.995 <= steady(area) < 1 else fixed(area, 2)
+
+
 def amount(value: float, scale: float = math.inf) -> str:
     """To three figures of itself, or of `scale` if that is smaller. Whole digits are all kept."""
     if value and not 1e-5 <= abs(value) < 1e15:
@@ -107,4 +112,4 @@ def css_share(share: float) -> str:
     return f"{coordinate(100 * share)}%"
 
 
-FILTERS = (fixed, percent, rate, amount, signed, count, factor, coordinate, css_share)
+FILTERS = (fixed, percent, rate, auc, amount, signed, count, factor, coordinate, css_share)

@@ -31,8 +31,8 @@ def jobs(report):
     table["rounds"], table["load"] = random.integers(0, 300, (2, n))
     size = table.rounds + table.load / 2 + random.normal(0, 30, n)
     table["class"] = np.select([size > 300, size > 170], ["L", "M"], "VF")
-    table = pd.concat([table, table.head(9).assign(**{"class": "M"})])  # left to "otherwise"
-    model = rb.fit(table, rules="lem2", group=False, columns={"rounds": {"cuts": [60, 120, 180]}})
+    table.loc[n, "class"] = "M"  # nothing is known of it, so it is left to "otherwise"
+    model = rb.fit(table, rules="lem2", columns={"rounds": {"cuts": [60, 120, 180]}})
     assert 30 < len(model.rules) <= 150
     return model, report(model, table)
 

@@ -119,7 +119,7 @@ def test_later_rows_lead_where_they_score_worse(report, text_of):
     table = pd.DataFrame({"day": days, "x": random.normal(size=600)})
     table["y"] = np.where((table.x > 0) ^ (np.arange(600) > 480), "up", "down")
     text = text_of(report(rb.fit(table, time="day", **QUICK), table, quick=False), "findings")
-    assert re.search("of later rows.*on the latest rows by day, and .* drawn at random", text)
+    assert re.search("of later rows.*latest by 'day'.*drawn at random would flatter", text)
 
 
 def test_pinned_rules_say_when_the_table_contradicts_them(penguins, report, text_of):

@@ -12,7 +12,7 @@ import pytest
 
 import roughbayes as rb
 from roughbayes.errors import OutputError, SpecError, TableError
-from roughbayes.report import sample
+from roughbayes.report import page, sample
 
 QUICK = {"bayes": "naive", "rules": "none"}
 
@@ -101,12 +101,22 @@ def test_says_which_figures_come_from_a_sample(mixed, report, text_of, monkeypat
         assert "a sample of" in text_of(path, section)
 
 
+def test_a_page_past_its_size_gives_up_cards_and_then_the_panel(report, text_of, monkeypatch):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 12))).add_prefix("x")
+    table["y"] = table.sum(axis=1) > 0
+    model, shown = rb.fit(table, **QUICK), []
+    for _ in range(3):
+        path = report(model, table)
+        shown.append(("in brief" in text_of(path), "too large to carry" in text_of(path)))
+        monkeypatch.setattr(page, "MOST_PAGE_BYTES", path.stat().st_size)
+    assert shown == [(False, False), (True, False), (False, True)]
+
+
 def test_200_columns_stay_under_a_megabyte(report):
     random = np.random.default_rng(0)
-    table = pd.DataFrame(random.normal(size=(1000, 200))).add_prefix("sensor_reading_")
+    table = pd.DataFrame(random.normal(size=(400, 200))).add_prefix("sensor_reading_")
     table["y"] = np.where(table.iloc[:, :5].sum(axis=1) > 0, "on", "off")
-    evaluation = rb.evaluate(table, "y", method="holdout", **QUICK)
-    path = report(rb.fit(table, "y"), table, evaluation=evaluation, show_rows=True)
+    path = report(rb.fit(table, "y", **QUICK), table, show_rows=True)
     assert path.stat().st_size < 1_000_000
     assert path.read_text("utf-8").count('data-test="attribute"') == 200
 

@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 import roughbayes as rb
-from roughbayes.report import panel
 
 # Fills in the form a row at a time, and reads what the panel then shows.
 ANSWER_EACH = """(rows) => rows.map((row) => {
@@ -119,9 +118,3 @@ def test_gives_the_reasons_counts_and_rules_of_explain(mixed, report, visit):
         assert term.rows is pd.NA or f"{term.agree} of {term.rows} rows" in shown
     assert explanation.rules
     assert all(f"rule {number}" in answer["remarks"] for number in explanation.rules)
-
-
-def test_a_model_past_the_limit_gets_a_page_without_it(penguins, report, text_of, monkeypatch):
-    monkeypatch.setattr(panel, "MOST_PANEL_BYTES", 10)
-    path = report(rb.fit(penguins, "species", bayes="naive"), penguins)
-    assert "too large to carry" in text_of(path, "panel")
