@@ -57,7 +57,7 @@ def trials(path):
         ):
             continue  # one of its classes went with it, so no model can name it
         model = rb.fit(rest, decision)
-        top = model.unseen(rest, LOOKED_AT, attributes=attributes)
+        top = next(Unseen(model.scorer, rest, attributes).chunks())[:LOOKED_AT]
         places = np.flatnonzero(
             (top.iloc[:, : len(attributes)].astype(str) == list(target)).all(axis=1)
         )

@@ -1,5 +1,6 @@
 """A predictor for each column that has blanks, and the first guesses that they share."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,7 +10,13 @@ import numpy as np
 from roughbayes.arrays import Array, Floats, Ints, Mask
 from roughbayes.columns.column import BLANK
 from roughbayes.filling.coordinates import scale_of
-from roughbayes.filling.guessing import Circle, assign_folds, column_ties, related_groups
+from roughbayes.filling.guessing import (
+    ROWS_FOR_TIES,
+    Circle,
+    assign_folds,
+    column_ties,
+    related_groups,
+)
 from roughbayes.filling.predictors import Answers, Predictor, fit_predictor
 from roughbayes.filling.sampling import ColumnSample
 from roughbayes.fitting import one_thread
@@ -65,13 +72,17 @@ class _Training:
         self._sample, columns = sample, sample.columns
         scales = list(map(scale_of, sample.scheme.columns, columns))
         self._ties: Floats = column_ties(scales, columns)
+        self._overall = (self._ties**2).sum(axis=1)
         subjects = np.arange(len(sample.weights)) if sample.subjects is None else sample.subjects
         self._folds = assign_folds(subjects)
         groups = related_groups(scales, self._ties)
         self.circles = tuple(Circle.fit(group, columns, self._folds) for group in groups)
 
     def closest(self, at: int) -> list[int]:
-        order = np.argsort(-self._ties[at], kind="stable").tolist()
+        """Choosing among ties that chance explains would flatter the left-out errors."""
+        ties, n_rows = self._ties[at], min(len(self._folds), ROWS_FOR_TIES)
+        is_clear = ties > (math.sqrt(2 * math.log(len(ties))) + 1) / math.sqrt(n_rows)
+        order = np.lexsort((ties**2 - self._overall, -ties * is_clear)).tolist()
         return [other for other in order if other != at][:_MOST_READ]
 
     def fit(self, at: int, read: Sequence[int]) -> Predictor:

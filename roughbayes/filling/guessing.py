@@ -15,7 +15,7 @@ from roughbayes.filling.gaussians import MOST_AXES, Gaussians
 
 _N_FOLDS = 4
 _ROWS_FOR_GAUSSIANS = 4000
-_ROWS_FOR_TIES = 3000
+ROWS_FOR_TIES = 3000
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +59,7 @@ def assign_folds(subjects: Ints) -> Ints:
 
 def column_ties(scales: Sequence[Scale], columns: Sequence[Array]) -> Floats:
     """For each two columns, the greatest correlation between an axis of each."""
-    some = {at: values[:_ROWS_FOR_TIES] for at, values in enumerate(columns)}
+    some = {at: values[:ROWS_FOR_TIES] for at, values in enumerate(columns)}
     points = np.nan_to_num(_points(dict(enumerate(scales)), some)).astype(np.float32)
     points /= np.linalg.norm(points, axis=0) + 1e-9
     starts = np.cumsum([0, *(scale.n_axes for scale in scales[:-1])])

@@ -9,13 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from roughbayes.arrays import Ints
+from roughbayes.arrays import Array, Ints
 from roughbayes.columns.column import Column
 from roughbayes.columns.format import SECONDS_IN
 from roughbayes.columns.table import Table
 from roughbayes.filling.blanks import Census, blank_cells
+from roughbayes.filling.coordinates import is_blank
 from roughbayes.filling.filler import Filler
-from roughbayes.filling.predictors import Answers, NumberPredictor
+from roughbayes.filling.predictors import Answers, NumberPredictor, Quality
 from roughbayes.filling.putting import as_results, put
 from roughbayes.filling.sampling import ColumnSample
 from roughbayes.notices import Notice
@@ -23,7 +24,8 @@ from roughbayes.reading.names import listed
 from roughbayes.spec import Settings
 
 NO_BLANKS = "The table has no blank cells, so nothing was filled."
-_LEAST_GAIN = 0.05
+_TICK = "it has one value, so a blank may mean no"
+_BLANKS_OF_A_TICK = 0.3
 _QUALITY = {"filled": int, "measure": str, "error": float, "baseline_error": float}
 
 
@@ -65,15 +67,18 @@ class FillPlan:
         scheme, asked = sample.scheme, sample.scheme.positions(only)
         asked = [at for at in asked if not scheme.columns[at].part]
         census = table.raw.fold(partial(Census.of, scheme, table.values), add)
-        wanted = [at for at in asked if for_any_blank or census.blanks[scheme.names[at]]]
+        ticks = [at for at in asked if _is_tick(sample.columns[at])]
+        aside = dict(scheme.set_aside) | {scheme.names[at]: _TICK for at in ticks}
+        holed = (at for at in asked if for_any_blank or census.blanks[scheme.names[at]])
+        wanted = [at for at in holed if at not in ticks]
         filler = Filler.learn(sample, wanted)
         likes = {scheme.names[at]: census.cells_of(scheme.columns[at]) for at in filler.predictors}
-        quality = _quality(filler, census)
+        fitted = {scheme.names[at]: own.quality for at, own in filler.predictors.items()}
         names = [scheme.names[at] for at in asked]
         if only is None:
             names += dict(scheme.set_aside)
-        notices = _notices(names, dict(scheme.set_aside), census, quality, only is not None)
-        return cls(filler, likes, quality, (*sample.notices, *notices))
+        notices = _notices(names, aside, census, fitted, only is not None)
+        return cls(filler, likes, _quality(filler, census), (*sample.notices, *notices))
 
     def patches(self, written: pd.DataFrame, parsed: pd.DataFrame) -> list[Patch]:
         """What belongs in the blanks of some rows, which come as written and as they are read."""
@@ -123,6 +128,12 @@ class FillPlan:
         return pd.DataFrame(frame, copy=False)
 
 
+def _is_tick(values: Array) -> bool:
+    """Whether a column is a box that is ticked or not, such as `x` or nothing."""
+    known = values[~is_blank(values)]
+    return 0 < len(known) < (1 - _BLANKS_OF_A_TICK) * len(values) and (known == known[0]).all()
+
+
 def _quality(filler: Filler, census: Census) -> pd.DataFrame:
     records = {}
     for at, predictor in filler.predictors.items():
@@ -130,7 +141,7 @@ def _quality(filler: Filler, census: Census) -> pd.DataFrame:
         if isinstance(predictor, NumberPredictor):
             is_date = column.kind == "date"
             measure, unit = ("RMSE, days", SECONDS_IN["days"]) if is_date else ("RMSE", 1)
-        errors = (error / unit for error in predictor.quality)
+        errors = (error / unit for error in predictor.quality[:2])
         records[column.name] = (census.blanks[column.name], measure, *errors)
     names = pd.Index(list(records), dtype=str, name="column")
     quality = pd.DataFrame(list(records.values()), names, list(_QUALITY)).astype(_QUALITY)
@@ -141,21 +152,20 @@ def _notices(
     names: Sequence[str],
     aside: dict[str, str],
     census: Census,
-    quality: pd.DataFrame,
+    fitted: dict[str, Quality],
     is_some: bool,
 ) -> Iterator[Notice]:
     holed = [name for name in names if census.blanks[name]]
     if not holed:
         some = f"There are no blank cells in {listed(names)}, so nothing was filled."
         yield Notice(some if is_some else NO_BLANKS, "no blanks")
-    unfilled = (name for name in holed if name not in quality.index)
+    unfilled = (name for name in holed if name not in fitted)
     if left := {name: aside.get(name, "too few cells are known") for name in unfilled}:
         yield Notice(f"Left blank: {listed(left)}.", "left blank", left)
     if unread := {name: f"{n:,}" for name in names if (n := census.unread[name])}:
         text = f"Not blank, so left as written, though they give no value: {listed(unread)}."
         yield Notice(text, "unread", unread)
-    is_weak = (quality["ratio"] > 1 - _LEAST_GAIN) & (quality["filled"] > 0)
-    if weak := quality.index[is_weak].tolist():
+    if weak := [name for name in holed if name in fitted and fitted[name].is_weak]:
         text = (
             "The rest of the row says next to nothing about these, so they are filled no better "
             f"than by their mean or mode: {listed(weak)}."

@@ -30,6 +30,7 @@ _MOST_SCORES = 300_000  # rows × levels
 _ROWS_FOR_GRIDS, _ROWS_FOR_EACH_COLUMN = 2000, 60
 _FEWEST_FOR_INTERVAL = 19  # the range of so many values holds the next nine times in ten
 _EVEN_ROWS = 10  # how strongly the two predictions of a number are held to equal shares
+_LEAST_GAIN = 0.05
 _A_NUMBER = Attribute(Column("", "numeric"), ("",))
 
 
@@ -66,6 +67,12 @@ class Quality(NamedTuple):
     error: float
     baseline_error: float
     """That of the mode, or of the mean."""
+    n_rows: int
+
+    @property
+    def is_weak(self) -> bool:
+        """Whether it gains little on that, or no more than so few rows might by chance."""
+        return self.error > (1 - max(_LEAST_GAIN, self.n_rows**-0.5)) * self.baseline_error
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,11 +131,11 @@ class LevelPredictor:
         n_classes = max(classes.max() + 1, 2)
         some = replace(examples, truth=classes[which]).first(max(_MOST_SCORES // n_classes, 3000))
         tables, left_out = _Tables.fit(some, class_loss(some.truth, n_classes, some.weights), True)
-        errors = (
+        error, baseline = (
             float(np.average(some.truth != chosen, weights=some.weights))
             for chosen in (left_out[: len(common)].argmax(axis=0), 0)
         )
-        return cls(tables, values[common], Quality(*errors))
+        return cls(tables, values[common], Quality(error, baseline, len(some.truth)))
 
     def probabilities(self, columns: Sequence[Array], n_rows: int) -> Floats:
         """Shape (options, rows)."""
@@ -185,7 +192,7 @@ class NumberPredictor:
 
         errors = truth - rounder.relative(rounder.round(rounder.absolute(left_out)))
         error = float(np.sqrt(np.average(errors**2, weights=weights)))
-        quality = Quality(error * rounder.width, loss.unit * rounder.width)
+        quality = Quality(error * rounder.width, loss.unit * rounder.width, len(truth))
         return cls(tables, share, sizes, least, reach, rounder, quality)
 
     def answer(self, columns: Sequence[Array], n_rows: int, guess: Guess | None = None) -> Answers:

@@ -67,6 +67,18 @@ def test_noise_and_copies_of_it_are_not_said_to_be_fillable(hide):
         assert rb.fill(table).quality["ratio"].mean() > 0.95
 
 
+def test_nor_is_the_best_of_many_columns_of_noise(hide):
+    noise = hide(pd.DataFrame(np.random.default_rng(1).normal(size=(60, 150))))
+    assert rb.fill(noise, only=list(map(str, range(10)))).quality["ratio"].mean() > 0.92
+
+
+def test_a_box_that_is_ticked_or_not_is_left_but_a_constant_is_filled(people):
+    table = people(0, 60).assign(member=["x", None] * 30, country=[None] + ["UK"] * 59)
+    filled = rb.fill(table)
+    assert filled.cells[["column", "value"]].to_numpy().tolist() == [["country", "UK"]]
+    assert kinds_of(filled)["left blank"] == ("member",)
+
+
 def test_order_and_chunks_change_nothing(people, hide, monkeypatch):
     holed = hide(people(1, 150))
     expected = rb.fill(holed)

@@ -20,9 +20,9 @@ FALSE_ALARM = 0.05
 MOST_SEARCHED = 50
 FEWEST_LEVEL_ROWS = 10
 """A rarer level is in no gap: it is absent from most places, and may name someone."""
-_BEAMS = {2: 300, 3: 60, 4: 0}
+_BEAMS = {2: 600, 3: 60, 4: 0}
 """For each number of conditions, how many of the thinnest regions take one more."""
-_NEARLY_EMPTY = 3  # so many rows are expected for each one there is
+_NEARLY_EMPTY = 2  # so many rows are expected for each one there is
 _MOST_NEARLY_EMPTY = 50
 _BINS = 8
 _MOST_LEVELS = 30
