@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from roughbayes.bayes.unseen.empty_regions import MOST_SEARCHED
 from roughbayes.bayes.unseen.gap_search import USUAL_GAPS, GapSearch
 from roughbayes.bayes.unseen.probing import GapForecast, forecast_gap, gap_sentence
-from roughbayes.bayes.unseen.regions import MOST_SEARCHED
 from roughbayes.columns.opening import as_source
 from roughbayes.errors import SpecError
 from roughbayes.fitting import fit

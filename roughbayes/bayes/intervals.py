@@ -17,9 +17,16 @@ def interval_of(predictions: Floats, truth: Floats, weights: Floats) -> Floats:
     order = np.argsort(predictions, kind="stable")
     found = []
     for run in np.array_split(order, np.clip(len(order) // _ROWS_IN_A_RUN, 1, _MOST_RUNS)):
-        tail = max(_TAIL - 0.5 / len(run), 0)  # a new row may lie outside all of a short run
-        residuals, shares = truth[run] - predictions[run], weights[run] + 1e-12
-        low, high = np.quantile(residuals, [tail, 1 - tail], weights=shares, method="inverted_cdf")
+        low, high = error_ends(truth[run] - predictions[run], weights[run])
         found.append((predictions[run[len(run) // 2]], max(-low, 0), max(high, 0)))
     first = np.unique([middle for middle, _, _ in found], return_index=True)[1]
     return np.array(found)[first].T
+
+
+def error_ends(errors: Floats, weights: Floats) -> tuple[float, float]:
+    """The two values between which nine of ten new errors lie."""
+    tail = max(_TAIL - 0.5 / len(errors), 0)  # a new row may lie outside all of a short run
+    low, high = np.quantile(
+        errors, [tail, 1 - tail], weights=weights + 1e-12, method="inverted_cdf"
+    )
+    return float(low), float(high)

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 import click
 
 from roughbayes.cli.data import Data
+from roughbayes.cli.numbered import say_numbered
 from roughbayes.cli.options import format_option, studies_columns
 from roughbayes.cli.printing import print_table
-from roughbayes.cli.sentences import say_numbered
 from roughbayes.cli.terminal import notify, say
 
 if TYPE_CHECKING:

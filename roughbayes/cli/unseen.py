@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 import click
 
 from roughbayes.cli.data import Data
+from roughbayes.cli.numbered import say_numbered
 from roughbayes.cli.options import format_option, learns_from_data, parse_names, parse_pairs
 from roughbayes.cli.printing import csv_if_piped, print_chunks, print_table
-from roughbayes.cli.sentences import say_numbered
 from roughbayes.cli.terminal import notify, say
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ def unseen(
     Each is a sentence with its predicted decision, the rows that one would expect of it, and the
     rows that are nearest to it. --format gives the same as a table.
     """
-    from roughbayes.bayes.unseen.ranking import MOST_MERGED, Unseen
+    from roughbayes.bayes.unseen.unseen_list import MOST_MERGED, Unseen
     from roughbayes.fitting import fit
 
     if list_all and top is not None:

@@ -20,7 +20,7 @@ from roughbayes.filling.sampling import ColumnSample
 from roughbayes.fitting import one_thread
 from roughbayes.notices import Notice
 from roughbayes.reading.names import listed
-from roughbayes.scoring.gaps import Span
+from roughbayes.scoring.gaps import GapSpan
 from roughbayes.spec import Settings, Spec, load_settings
 from roughbayes.system.attribute import Attribute
 from roughbayes.system.pooling import FEWEST_ROWS
@@ -42,7 +42,7 @@ class _Given:
     value: float
     """As the column reads it; or the code of a class that was given by its name."""
     is_class: bool
-    span: Span
+    span: GapSpan
 
     @property
     def attribute(self) -> Attribute:
@@ -114,7 +114,7 @@ def answer_question(
 
 def _given(sample: ColumnSample, at: int, cell: Any) -> _Given:
     attribute = sample.scheme.attributes[at]
-    column, span = attribute.column, partial(Span, at, attribute)
+    column, span = attribute.column, partial(GapSpan, at, attribute)
     row = None
     if pd.api.types.is_scalar(cell):
         try:
@@ -138,7 +138,7 @@ def _given(sample: ColumnSample, at: int, cell: Any) -> _Given:
     return _Given(value, is_class, span(edges[code], edges[code + 1]))
 
 
-def _count_matching(scheme: Scheme, spans: Sequence[Span], chunk: pd.DataFrame) -> float:
+def _count_matching(scheme: Scheme, spans: Sequence[GapSpan], chunk: pd.DataFrame) -> float:
     columns = [span.attribute.column for span in spans]
     read, _ = read_values(columns, NO_DECISION, chunk, scheme.weights)
     counts = np.ones(len(chunk)) if read.weights is None else read.weights

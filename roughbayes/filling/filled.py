@@ -9,7 +9,7 @@ import pandas as pd
 
 from roughbayes.columns.frames import is_dask_frame
 from roughbayes.columns.opening import as_frame, to_learn_from
-from roughbayes.filling.blanks import Parse
+from roughbayes.filling.holes import ParseChunk
 from roughbayes.filling.plan import FillPlan, Patch
 from roughbayes.reading.source import in_threads, split_rows
 from roughbayes.spec import Spec, load_settings
@@ -74,7 +74,7 @@ def fill(
     return Filled(result, plan.quality, notices, partial(plan.cells, rows.index, patches))
 
 
-def find_patches(plan: FillPlan, parse: Parse, rows: pd.DataFrame) -> list[Patch]:
+def find_patches(plan: FillPlan, parse: ParseChunk, rows: pd.DataFrame) -> list[Patch]:
     """For a frame of any length, with one patch for each column."""
     chunks = split_rows(rows)
     by_column: dict[str, list[Patch]] = {name: [] for name in plan.likes}
@@ -87,11 +87,11 @@ def find_patches(plan: FillPlan, parse: Parse, rows: pd.DataFrame) -> list[Patch
     return [Patch.joined(own) for own in by_column.values() if own]
 
 
-def _filled(plan: FillPlan, parse: Parse, partition: pd.DataFrame) -> pd.DataFrame:
+def _filled(plan: FillPlan, parse: ParseChunk, partition: pd.DataFrame) -> pd.DataFrame:
     rows = as_frame(partition)
     return plan.patched(rows, find_patches(plan, parse, rows)).set_axis(partition.columns, axis=1)
 
 
-def _cells(plan: FillPlan, parse: Parse, partition: pd.DataFrame) -> pd.DataFrame:
+def _cells(plan: FillPlan, parse: ParseChunk, partition: pd.DataFrame) -> pd.DataFrame:
     patches = find_patches(plan, parse, as_frame(partition)) if len(partition) else []
     return plan.cells(partition.index, patches)

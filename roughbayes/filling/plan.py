@@ -13,10 +13,10 @@ from roughbayes.arrays import Array, Ints
 from roughbayes.columns.column import Column
 from roughbayes.columns.format import SECONDS_IN
 from roughbayes.columns.table import Table
-from roughbayes.filling.blanks import Census, blank_cells
 from roughbayes.filling.coordinates import is_blank
 from roughbayes.filling.filler import Filler
-from roughbayes.filling.predictors import Answers, NumberPredictor, Quality
+from roughbayes.filling.holes import Holes, blank_cells
+from roughbayes.filling.predictors import Answers, LeftOutError, NumberPredictor
 from roughbayes.filling.putting import as_results, put
 from roughbayes.filling.sampling import ColumnSample
 from roughbayes.notices import Notice
@@ -66,19 +66,19 @@ class FillPlan:
         sample = ColumnSample.of(table, settings)
         scheme, asked = sample.scheme, sample.scheme.positions(only)
         asked = [at for at in asked if not scheme.columns[at].part]
-        census = table.raw.fold(partial(Census.of, scheme, table.values), add)
+        holes = table.raw.fold(partial(Holes.of, scheme, table.values), add)
         ticks = [at for at in asked if _is_tick(sample.columns[at])]
         aside = dict(scheme.set_aside) | {scheme.names[at]: _TICK for at in ticks}
-        holed = (at for at in asked if for_any_blank or census.blanks[scheme.names[at]])
+        holed = (at for at in asked if for_any_blank or holes.blanks[scheme.names[at]])
         wanted = [at for at in holed if at not in ticks]
         filler = Filler.learn(sample, wanted)
-        likes = {scheme.names[at]: census.cells_of(scheme.columns[at]) for at in filler.predictors}
+        likes = {scheme.names[at]: holes.cells_of(scheme.columns[at]) for at in filler.predictors}
         fitted = {scheme.names[at]: own.quality for at, own in filler.predictors.items()}
         names = [scheme.names[at] for at in asked]
         if only is None:
             names += dict(scheme.set_aside)
-        notices = _notices(names, aside, census, fitted, only is not None)
-        return cls(filler, likes, _quality(filler, census), (*sample.notices, *notices))
+        notices = _notices(names, aside, holes, fitted, only is not None)
+        return cls(filler, likes, _quality(filler, holes), (*sample.notices, *notices))
 
     def patches(self, written: pd.DataFrame, parsed: pd.DataFrame) -> list[Patch]:
         """What belongs in the blanks of some rows, which come as written and as they are read."""
@@ -134,7 +134,7 @@ def _is_tick(values: Array) -> bool:
     return 0 < len(known) < (1 - _BLANKS_OF_A_TICK) * len(values) and (known == known[0]).all()
 
 
-def _quality(filler: Filler, census: Census) -> pd.DataFrame:
+def _quality(filler: Filler, holes: Holes) -> pd.DataFrame:
     records = {}
     for at, predictor in filler.predictors.items():
         column, measure, unit = filler.scheme.columns[at], "share wrong", 1
@@ -142,7 +142,7 @@ def _quality(filler: Filler, census: Census) -> pd.DataFrame:
             is_date = column.kind == "date"
             measure, unit = ("RMSE, days", SECONDS_IN["days"]) if is_date else ("RMSE", 1)
         errors = (error / unit for error in predictor.quality[:2])
-        records[column.name] = (census.blanks[column.name], measure, *errors)
+        records[column.name] = (holes.blanks[column.name], measure, *errors)
     names = pd.Index(list(records), dtype=str, name="column")
     quality = pd.DataFrame(list(records.values()), names, list(_QUALITY)).astype(_QUALITY)
     return quality.assign(ratio=(quality["error"] / quality["baseline_error"]).fillna(1.0))
@@ -151,18 +151,18 @@ def _quality(filler: Filler, census: Census) -> pd.DataFrame:
 def _notices(
     names: Sequence[str],
     aside: dict[str, str],
-    census: Census,
-    fitted: dict[str, Quality],
+    holes: Holes,
+    fitted: dict[str, LeftOutError],
     is_some: bool,
 ) -> Iterator[Notice]:
-    holed = [name for name in names if census.blanks[name]]
+    holed = [name for name in names if holes.blanks[name]]
     if not holed:
         some = f"There are no blank cells in {listed(names)}, so nothing was filled."
         yield Notice(some if is_some else NO_BLANKS, "no blanks")
     unfilled = (name for name in holed if name not in fitted)
     if left := {name: aside.get(name, "too few cells are known") for name in unfilled}:
         yield Notice(f"Left blank: {listed(left)}.", "left blank", left)
-    if unread := {name: f"{n:,}" for name in names if (n := census.unread[name])}:
+    if unread := {name: f"{n:,}" for name in names if (n := holes.unread[name])}:
         text = f"Not blank, so left as written, though they give no value: {listed(unread)}."
         yield Notice(text, "unread", unread)
     if weak := [name for name in holed if name in fitted and fitted[name].is_weak]:

@@ -8,14 +8,14 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from roughbayes.arrays import Array, Floats, Ints
-from roughbayes.bayes.intervals import COVERAGE
+from roughbayes.bayes.intervals import error_ends
 from roughbayes.bayes.knots import Ruled
 from roughbayes.bayes.lesson import Lesson
 from roughbayes.bayes.losses import Loss, Squared, class_loss
 from roughbayes.bayes.weighted import fit_lesson
 from roughbayes.columns.column import Column
 from roughbayes.filling.coordinates import Guess
-from roughbayes.filling.rounding import Rounder
+from roughbayes.filling.rounder import Rounder
 from roughbayes.scoring.adding import Adder
 from roughbayes.scoring.decisions import softmax
 from roughbayes.scoring.omissions import Omissions
@@ -61,7 +61,7 @@ class Answers(NamedTuple):
     high: Floats | None = None
 
 
-class Quality(NamedTuple):
+class LeftOutError(NamedTuple):
     """On rows that were left out: the share wrong, or a number's root mean square error."""
 
     error: float
@@ -117,7 +117,7 @@ class LevelPredictor:
     tables: _Tables
     options: Array
     """The values that it chooses from. One more class, if there is one, is for all others."""
-    quality: Quality
+    quality: LeftOutError
 
     @classmethod
     def fit(cls, examples: Examples) -> "LevelPredictor":
@@ -135,7 +135,7 @@ class LevelPredictor:
             float(np.average(some.truth != chosen, weights=some.weights))
             for chosen in (left_out[: len(common)].argmax(axis=0), 0)
         )
-        return cls(tables, values[common], Quality(error, baseline, len(some.truth)))
+        return cls(tables, values[common], LeftOutError(error, baseline, len(some.truth)))
 
     def probabilities(self, columns: Sequence[Array], n_rows: int) -> Floats:
         """Shape (options, rows)."""
@@ -166,7 +166,7 @@ class NumberPredictor:
     least_size: float
     reach: tuple[float, float]
     rounder: Rounder
-    quality: Quality
+    quality: LeftOutError
 
     @classmethod
     def fit(cls, column: Column, examples: Examples, guess: Guess | None) -> "NumberPredictor":
@@ -192,7 +192,7 @@ class NumberPredictor:
 
         errors = truth - rounder.relative(rounder.round(rounder.absolute(left_out)))
         error = float(np.sqrt(np.average(errors**2, weights=weights)))
-        quality = Quality(error * rounder.width, loss.unit * rounder.width, len(truth))
+        quality = LeftOutError(error * rounder.width, loss.unit * rounder.width, len(truth))
         return cls(tables, share, sizes, least, reach, rounder, quality)
 
     def answer(self, columns: Sequence[Array], n_rows: int, guess: Guess | None = None) -> Answers:
@@ -242,8 +242,4 @@ def _size_clues(numbers: Floats, columns: Sequence[Array], guess: Guess | None) 
 
 
 def _reach(errors: Floats, weights: Floats) -> tuple[float, float]:
-    if len(errors) < _FEWEST_FOR_INTERVAL:
-        return -np.inf, np.inf
-    tail = max((1 - COVERAGE) / 2 - 0.5 / len(errors), 0)
-    ends = np.quantile(errors, [tail, 1 - tail], weights=weights, method="inverted_cdf")
-    return float(ends[0]), float(ends[1])
+    return error_ends(errors, weights) if len(errors) >= _FEWEST_FOR_INTERVAL else (-np.inf, np.inf)

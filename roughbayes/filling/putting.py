@@ -31,7 +31,7 @@ def as_results(column: Column, values: Array) -> pd.Index:
 
 
 def put(cells: pd.Series, rows: Ints, column: Column, values: Array, like: Sequence[Any]) -> Any:
-    """The cells' array with values in some rows. `like` is what `Census.cells_of` gives."""
+    """The cells' array with values in some rows. `like` is what `Holes.cells_of` gives."""
     distinct, which = np.unique(values, return_inverse=True)
     new = _like(column, distinct, like) if column.is_measured else [like[at] for at in distinct]
     array = cells.array

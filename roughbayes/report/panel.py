@@ -17,7 +17,7 @@ from roughbayes.report.packing import pack
 from roughbayes.rules.rule import Condition, Rule
 from roughbayes.scoring.adding import relative
 from roughbayes.scoring.decisions import TIE
-from roughbayes.scoring.gaps import Gap, Span
+from roughbayes.scoring.gaps import Gap, GapSpan
 from roughbayes.scoring.scorer import Scorer
 from roughbayes.scoring.summing import Network
 from roughbayes.scoring.tables import Ruler
@@ -184,7 +184,7 @@ def _condition(scheme: Scheme, condition: Condition) -> dict[str, Any]:
 
 
 def _gap(gap: Gap) -> dict[str, Any]:
-    def condition(span: Span) -> dict[str, Any]:
+    def condition(span: GapSpan) -> dict[str, Any]:
         low, high = _exact(span.bounds)
         return {"position": span.position, "levels": span.classes or None, "low": low, "high": high}
 

@@ -18,7 +18,7 @@ Columns: TypeAlias = Sequence[Array | None] | Mapping[int, Array]
 
 
 @dataclass(frozen=True)
-class Span:
+class GapSpan:
     """A condition on values. A blank never meets it.
 
     A gap seldom ends where a class does, so a measured attribute has bounds of its own here.
@@ -47,12 +47,12 @@ class Span:
         reaches = values >= self.bounds[0]
         return reaches if self.high is None else reaches & (values < self.high)
 
-    def between(self, low: float, high: float) -> "Span":
+    def between(self, low: float, high: float) -> "GapSpan":
         return replace(
             self, low=None if low == -math.inf else low, high=None if high == math.inf else high
         )
 
-    def meets(self, other: "Span") -> bool:
+    def meets(self, other: "GapSpan") -> bool:
         """Whether some value of their one attribute could be in both."""
         if self.classes:
             return not set(self.classes).isdisjoint(other.classes)
@@ -79,7 +79,7 @@ class Span:
 class Gap:
     """Conditions joined by AND that no row meets, and of which none can be dropped."""
 
-    spans: tuple[Span, ...]
+    spans: tuple[GapSpan, ...]
     expected_rows: float
     """The rows that it would hold if two parts of it were independent: the least of all ways."""
 

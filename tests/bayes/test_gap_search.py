@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import roughbayes as rb
-from roughbayes.bayes.unseen.regions import least_product
+from roughbayes.bayes.unseen.empty_regions import least_product
 from roughbayes.errors import SpecError, TableError
 from roughbayes.reading import source
 from roughbayes.system import sample

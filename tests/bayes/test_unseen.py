@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import roughbayes as rb
-from roughbayes.bayes.unseen import RESULTS, Unseen, choosing, combinations, ranking, search
+from roughbayes.bayes.unseen import RESULTS, Unseen, choosing, combinations, search, unseen_list
 from roughbayes.errors import LimitError, SpecError, TableError
 from roughbayes.reading import source
 from roughbayes.system.ordering import code_table
@@ -36,7 +36,7 @@ def everything(listing):
 @pytest.fixture
 def unmerged(monkeypatch):
     """So that `top` lists single combinations."""
-    monkeypatch.setattr(ranking, "MOST_MERGED", 0)
+    monkeypatch.setattr(unseen_list, "MOST_MERGED", 0)
 
 
 def members(entry):
@@ -298,7 +298,7 @@ def test_bad_tables_and_limits_get_a_clear_error(study, study_spec, monkeypatch)
         model.unseen(study[:0])
     with pytest.raises(TableError, match="other classes"):
         model.unseen(rb.ordered_system(study, "Sales", alpha=0.99))
-    monkeypatch.setattr(ranking, "MOST_TOP", 10)
+    monkeypatch.setattr(unseen_list, "MOST_TOP", 10)
     with pytest.raises(LimitError, match="limit is 10"):
         model.unseen(study, 11)
     monkeypatch.setattr(choosing, "MOST_ATTRIBUTES", 4)

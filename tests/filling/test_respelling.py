@@ -5,7 +5,7 @@ import pytest
 from roughbayes.columns.column import Column
 from roughbayes.columns.format import Format
 from roughbayes.filling.respelling import spell_like
-from roughbayes.filling.rounding import Rounder
+from roughbayes.filling.rounder import Rounder
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from roughbayes.arrays import Ints
-from roughbayes.bayes.unseen.combinations import Tally, tally_table
+from roughbayes.bayes.unseen.combinations import Combinations, tally_table
 from roughbayes.bayes.unseen.search import count_unseen
 from roughbayes.errors import LimitError, TableError, suggest
 from roughbayes.scoring.scorer import Scorer
@@ -46,7 +46,7 @@ def level_choices(scheme: Scheme, positions: Sequence[int], fixed: dict[int, int
 
 def choose_attributes(
     scorer: Scorer, table: Any, named: Sequence[str] | None, fixed: dict[int, int]
-) -> tuple[list[int], Tally]:
+) -> tuple[list[int], Combinations]:
     """Their positions, and the table's combinations of them and the decision.
 
     If none are named, they are the five that matter most; more if those leave little unseen.

@@ -35,7 +35,7 @@ def keys_of(codes: Ints | Mask, sizes: Sequence[int]) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class Tally:
+class Combinations:
     """Distinct combinations in sorted order, and how many rows have each."""
 
     codes: Ints
@@ -45,7 +45,7 @@ class Tally:
     """How many codes each attribute has. The last one means unknown."""
 
     @classmethod
-    def of(cls, codes: Ints, rows: Floats | None, sizes: Sequence[int]) -> "Tally":
+    def of(cls, codes: Ints, rows: Floats | None, sizes: Sequence[int]) -> "Combinations":
         keys = keys_of(codes, sizes)
         order = keys.argsort()
         keys = keys[order]
@@ -56,8 +56,10 @@ class Tally:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def over(self, axes: Sequence[int]) -> "Tally":
-        return Tally.of(self.codes[list(axes)], self.rows, [self.sizes[axis] for axis in axes])
+    def over(self, axes: Sequence[int]) -> "Combinations":
+        return Combinations.of(
+            self.codes[list(axes)], self.rows, [self.sizes[axis] for axis in axes]
+        )
 
     @cached_property
     def _keys(self) -> Array:
@@ -69,7 +71,7 @@ class Tally:
         return np.where(self._keys[places] == keys, self.rows[places], 0)
 
 
-def tally_table(scheme: Scheme, table: Any, positions: Sequence[int]) -> Tally:
+def tally_table(scheme: Scheme, table: Any, positions: Sequence[int]) -> Combinations:
     """Over some attributes and, last, the decision, which may be unknown."""
     columns = [*(scheme.attributes[at] for at in positions), scheme.decision]
     if isinstance(table, OrderedSystem):
@@ -89,7 +91,7 @@ def tally_table(scheme: Scheme, table: Any, positions: Sequence[int]) -> Tally:
 
 def _tally_chunk(
     columns: list[Attribute], weights: Column | None, chunk: pd.DataFrame
-) -> list[Tally]:
+) -> list[Combinations]:
     sizes = [column.unknown + 1 for column in columns]
     codes = np.full((len(columns), len(chunk)), sizes[-1] - 1, np.min_scalar_type(max(sizes)))
     for column, own in zip(columns, codes, strict=True):
@@ -100,24 +102,24 @@ def _tally_chunk(
     return [_counted(codes, read_values([], NO_DECISION, chunk, weights)[0].weights, sizes)]
 
 
-def _counted(codes: Ints, weights: Floats | None, sizes: Sequence[int]) -> Tally:
+def _counted(codes: Ints, weights: Floats | None, sizes: Sequence[int]) -> Combinations:
     """A row that counts for nothing is not seen."""
     if weights is None:
-        return Tally.of(codes, None, sizes)
-    return Tally.of(codes[:, weights > 0], weights[weights > 0], sizes)
+        return Combinations.of(codes, None, sizes)
+    return Combinations.of(codes[:, weights > 0], weights[weights > 0], sizes)
 
 
-def _merge(a: list[Tally], b: list[Tally]) -> list[Tally]:
+def _merge(a: list[Combinations], b: list[Combinations]) -> list[Combinations]:
     """Parts are joined only once they have doubled, which keeps the whole fold n log n."""
     parts = a + b
     return [_joined(parts)] if sum(map(len, parts)) > 2 * len(parts[0]) else parts
 
 
-def _joined(parts: list[Tally]) -> Tally:
+def _joined(parts: list[Combinations]) -> Combinations:
     if len(parts) == 1:
         return parts[0]
     codes = np.concatenate([part.codes for part in parts], axis=1)
-    return Tally.of(codes, np.concatenate([part.rows for part in parts]), parts[0].sizes)
+    return Combinations.of(codes, np.concatenate([part.rows for part in parts]), parts[0].sizes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,7 +132,7 @@ class Support:
     """Shape (attributes, combinations): whether any of those rows differs there."""
 
 
-def nearest_rows(seen: Tally, codes: Ints) -> Support:
+def nearest_rows(seen: Combinations, codes: Ints) -> Support:
     """`codes` holds unseen combinations. An unknown value differs from every class."""
     n_attributes, size = codes.shape
     support = Support(np.zeros(size), np.zeros(size, int), np.zeros(codes.shape, bool))
@@ -147,7 +149,7 @@ def nearest_rows(seen: Tally, codes: Ints) -> Support:
     return support
 
 
-def nearest_to_box(seen: Tally, box: Sequence[Sequence[int]]) -> tuple[int, int, Mask]:
+def nearest_to_box(seen: Combinations, box: Sequence[Sequence[int]]) -> tuple[int, int, Mask]:
     """The rows nearest to any combination of some levels: how many, how far, and where apart."""
     outside = np.array(
         [
@@ -160,7 +162,7 @@ def nearest_to_box(seen: Tally, box: Sequence[Sequence[int]]) -> tuple[int, int,
     return round(seen.rows[nearest].sum()), int(distances.min()), outside[:, nearest].any(axis=1)
 
 
-def _look_up(seen: Tally, codes: Ints, which: Ints, distance: int, support: Support) -> None:
+def _look_up(seen: Combinations, codes: Ints, which: Ints, distance: int, support: Support) -> None:
     """With no row nearer, those that agree in all but some attributes differ in each of them."""
     axes, codes = range(len(codes)), codes[:, which]
     support.distance[which] = distance
@@ -171,7 +173,7 @@ def _look_up(seen: Tally, codes: Ints, which: Ints, distance: int, support: Supp
         support.differs[np.ix_(np.array(apart), which[rows > 0])] = True
 
 
-def _compare(seen: Tally, codes: Ints, which: Ints, support: Support) -> None:
+def _compare(seen: Combinations, codes: Ints, which: Ints, support: Support) -> None:
     codes = codes[:, which].astype(seen.codes.dtype)
     distances = np.zeros((len(which), len(seen)), np.uint8)
     for own, theirs in zip(codes, seen.codes, strict=True):

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from roughbayes.arrays import Array, Floats, Ints, Mask
-from roughbayes.bayes.unseen.regions import find_regions, least_product
+from roughbayes.bayes.unseen.empty_regions import find_regions, least_product
 from roughbayes.bayes.unseen.widening import trimmed, widened
 from roughbayes.columns.column import NO_DECISION
-from roughbayes.scoring.gaps import Gap, Span
+from roughbayes.scoring.gaps import Gap, GapSpan
 from roughbayes.system.bitset import pack
 from roughbayes.system.sample import read_values
 from roughbayes.system.system import OrderedSystem, Scheme
@@ -88,7 +88,7 @@ class GapSearch:
                 gaps.append(self._gap(spans) if len(inside[0]) else gap)
         return tuple(sorted(gaps, key=lambda gap: -gap.expected_rows))
 
-    def _add(self, region: Sequence[Span], least_share: float) -> None:
+    def _add(self, region: Sequence[GapSpan], least_share: float) -> None:
         inside = np.logical_and.reduce([span.holds(self._values(span)) for span in region])
         spans = self._cleared(region, [self._values(span)[inside] for span in region], least_share)
         if spans is None:
@@ -100,15 +100,15 @@ class GapSearch:
             covers[at] = spans[at].holds(self._values(span))
         self._found.append(self._gap(spans, covers))
 
-    def _repeats(self, spans: Sequence[Span], gap: Gap) -> bool:
+    def _repeats(self, spans: Sequence[GapSpan], gap: Gap) -> bool:
         """Whether a region is a variant of a gap, or is empty only because that gap is."""
         return _is_variant(spans, gap) or all(
             any(self._lies_within(span, other) for span in spans) for other in gap.spans
         )
 
     def _cleared(
-        self, region: Sequence[Span], inside: Sequence[Array], least_share: float
-    ) -> list[Span] | None:
+        self, region: Sequence[GapSpan], inside: Sequence[Array], least_share: float
+    ) -> list[GapSpan] | None:
         """The region trimmed until none of some rows is in it, if enough of it is then left."""
         spans = list(region)
         if not len(inside[0]):
@@ -126,14 +126,14 @@ class GapSearch:
         is_enough = self._gap(spans).expected_rows >= least_share * self._gap(region).expected_rows
         return spans if is_enough else None
 
-    def _gap(self, spans: Sequence[Span], covers: list[Mask] | None = None) -> Gap:
+    def _gap(self, spans: Sequence[GapSpan], covers: list[Mask] | None = None) -> Gap:
         covers = covers or [span.holds(self._values(span)) for span in spans]
         known = [_is_known(span, self._values(span)) for span in spans]
         rows, weight = self._even_rows
         expected = least_product(*pack(np.array([covers, known])[..., rows]))
         return Gap(tuple(sorted(spans, key=lambda span: span.position)), float(expected * weight))
 
-    def _values(self, span: Span) -> Array:
+    def _values(self, span: GapSpan) -> Array:
         assert self._sample.values is not None
         return self._sample.values[span.position]
 
@@ -165,11 +165,11 @@ def _even_steps(weights: Floats, step: float) -> Ints:
     return ends.searchsorted(np.arange(step / 2, ends[-1], step))
 
 
-def _is_known(span: Span, values: Array) -> Mask:
+def _is_known(span: GapSpan, values: Array) -> Mask:
     return values >= 0 if span.classes else ~np.isnan(values)
 
 
-def _is_variant(spans: Sequence[Span], gap: Gap) -> bool:
+def _is_variant(spans: Sequence[GapSpan], gap: Gap) -> bool:
     """Whether a region overlaps a gap, and has all of its attributes or only some of them."""
     own = {span.position: span for span in spans}
     shared = [span for span in gap.spans if span.position in own]

@@ -7,7 +7,7 @@ import pandas as pd
 
 from roughbayes.arrays import Floats, Ints
 from roughbayes.bayes.network import choose_arcs
-from roughbayes.bayes.unseen.combinations import Tally
+from roughbayes.bayes.unseen.combinations import Combinations
 from roughbayes.system.system import OrderedSystem, Scheme
 
 _ROWS_FOR_ARCS = 50_000
@@ -43,7 +43,7 @@ class Mixture:
         return peak + np.log(np.exp(joint - peak[:, None]).sum(axis=1))
 
 
-def fit_mixture(scheme: Scheme, tally: Tally) -> Mixture:
+def fit_mixture(scheme: Scheme, tally: Combinations) -> Mixture:
     """`tally` is over the scheme's attributes and then its decision, which is always known."""
     system = OrderedSystem(
         scheme, tally.codes[:-1], tally.codes[-1], pd.RangeIndex(len(tally)), tally.rows

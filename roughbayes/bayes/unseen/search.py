@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from roughbayes.arrays import Floats, Ints
-from roughbayes.bayes.unseen.combinations import Tally, keys_of
+from roughbayes.bayes.unseen.combinations import Combinations, keys_of
 from roughbayes.bayes.unseen.plausibility import Mixture
 
 MOST_TO_TRY_ALL = 1_200_000
@@ -26,7 +26,7 @@ class Search:
     mixture: Mixture
     choices: Sequence[Ints]
     """For each attribute, the levels that it may take."""
-    seen: Tally
+    seen: Combinations
     shortfall: Callable[[Ints], Floats] | None
     """How far each combination is from having the wanted decision: 0 if it has it."""
 
@@ -78,7 +78,7 @@ class Search:
         return codes[:, self.seen.rows_with(codes) == 0]
 
     def _ranked(self, codes: Ints) -> Ints:
-        codes = Tally.of(codes, None, self.seen.sizes).codes
+        codes = Combinations.of(codes, None, self.seen.sizes).codes
         return codes[:, np.argsort(-self._value(codes), kind="stable")]
 
     def _wanted(self, codes: Ints) -> Iterator[Ints]:
@@ -142,7 +142,7 @@ class Search:
         more and more. This reaches decisions that no likely combination has."""
         n_neighbours = sum(map(len, self.choices))
         n_climbers = max(min(_NEIGHBOURS_PER_STEP // n_neighbours, _CLIMBERS), 1)
-        codes = Tally.of(start, None, self.seen.sizes).codes
+        codes = Combinations.of(start, None, self.seen.sizes).codes
         values, lacks = self._value(codes), self._lacks(codes)
         is_spent = np.zeros(len(values), bool)
         known = set(keys_of(codes, self.seen.sizes).tolist())
@@ -170,10 +170,10 @@ class Search:
         for axis, levels in enumerate(self.choices):
             parts.append(codes.repeat(len(levels), axis=1))
             parts[-1][axis] = np.tile(levels, codes.shape[1])
-        return Tally.of(np.hstack(parts), None, self.seen.sizes).codes
+        return Combinations.of(np.hstack(parts), None, self.seen.sizes).codes
 
 
-def count_unseen(seen: Tally, choices: Sequence[Ints]) -> int:
+def count_unseen(seen: Combinations, choices: Sequence[Ints]) -> int:
     inside = np.ones(len(seen), bool)
     for own, levels, size in zip(seen.codes, choices, seen.sizes, strict=True):
         inside &= np.isin(np.arange(size), levels)[own]

@@ -7,15 +7,15 @@ from typing import Literal
 import numpy as np
 
 from roughbayes.arrays import Array, Floats, Mask
-from roughbayes.bayes.unseen.regions import FEWEST_LEVEL_ROWS
+from roughbayes.bayes.unseen.empty_regions import FEWEST_LEVEL_ROWS
 from roughbayes.columns.column import Column
-from roughbayes.scoring.gaps import Span
+from roughbayes.scoring.gaps import GapSpan
 
 _GIVEN_UP = 0.05  # the share of a condition's rows that a rounder bound may leave out
 _SECONDS = (86_400, 3600, 60, 1)
 
 
-def widened(span: Span, values: Array, others: Mask) -> Span:
+def widened(span: GapSpan, values: Array, others: Mask) -> GapSpan:
     """The condition as wide as it can be and take in none of the rows that meet the `others`."""
     attribute, blockers = span.attribute, values[others]
     if span.classes:
@@ -38,7 +38,7 @@ def widened(span: Span, values: Array, others: Mask) -> Span:
     return span.between(_past(column, below, inside), _short_of(column, above, inside))
 
 
-def trimmed(span: Span, values: Array, intruders: Array) -> tuple[float, Span | None]:
+def trimmed(span: GapSpan, values: Array, intruders: Array) -> tuple[float, GapSpan | None]:
     """The condition less the end, or the level, that most has intruders rather than other rows.
 
     First comes the share of the intruders that this shuts out, less the share of the other rows.

@@ -16,7 +16,7 @@ from roughbayes.bayes.unseen.choosing import (
     fixed_levels,
     level_choices,
 )
-from roughbayes.bayes.unseen.combinations import Tally, keys_of, nearest_rows, nearest_to_box
+from roughbayes.bayes.unseen.combinations import Combinations, keys_of, nearest_rows, nearest_to_box
 from roughbayes.bayes.unseen.entries import Entry, level_text
 from roughbayes.bayes.unseen.merging import Box, Merger, combinations_in
 from roughbayes.bayes.unseen.outlook import Outlook
@@ -180,7 +180,7 @@ class Unseen:
     def _expected(self, log_probabilities: Floats) -> Floats:
         return self._search.seen.rows.sum() * np.exp(log_probabilities)
 
-    def _decided(self, tally: Tally) -> Tally:
+    def _decided(self, tally: Combinations) -> Combinations:
         """Rows with no decision still show what goes together. They take the predicted one."""
         codes = tally.codes.copy()
         blank = codes[-1] >= self._scheme.decision.n_classes

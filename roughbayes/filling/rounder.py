@@ -9,7 +9,7 @@ from roughbayes.arrays import Floats
 from roughbayes.columns.column import Column
 from roughbayes.spelling import CLOCK
 
-Way: TypeAlias = Literal["nearest", "up", "down"]
+Rounding: TypeAlias = Literal["nearest", "up", "down"]
 
 _SECONDS = (86_400, 3600, 60)
 _MOST_DECIMALS = 9
@@ -55,7 +55,7 @@ class Rounder:
     def absolute(self, shares: Floats) -> Floats:
         return self.low + shares.clip(0, 1) * self.width
 
-    def round(self, numbers: Floats, way: Way = "nearest") -> Floats:
+    def round(self, numbers: Floats, way: Rounding = "nearest") -> Floats:
         if (seen := self.seen) is not None:
             marks = {"nearest": seen[:-1] / 2 + seen[1:] / 2, "up": seen[:-1], "down": seen[1:]}
             return seen[marks[way].searchsorted(numbers, "right" if way == "down" else "left")]

@@ -11,7 +11,7 @@ import numpy as np
 
 from roughbayes.arrays import Array, Floats, Ints, Mask
 from roughbayes.bayes.unseen.search import greatest
-from roughbayes.scoring.gaps import Span
+from roughbayes.scoring.gaps import GapSpan
 from roughbayes.system.attribute import Attribute
 from roughbayes.system.bitset import Bits, pack, size
 
@@ -43,16 +43,16 @@ class _Axis:
     tried: Mask
     """Shape (conditions, bins)."""
 
-    def span(self, condition: int) -> Span:
+    def span(self, condition: int) -> GapSpan:
         bins = np.flatnonzero(self.tried[condition])
         if not self.attribute.is_ordered:
-            return Span(self.position, self.attribute, classes=tuple(self.marks[bins].tolist()))
+            return GapSpan(self.position, self.attribute, classes=tuple(self.marks[bins].tolist()))
         edges = [-math.inf, *self.marks.tolist(), math.inf]
         low, high = edges[bins[0]], edges[bins[-1] + 1]
         if self.attribute.column.is_measured:
-            return Span(self.position, self.attribute).between(low, high)
+            return GapSpan(self.position, self.attribute).between(low, high)
         classes = (code for code in range(self.attribute.n_classes) if low <= code < high)
-        return Span(self.position, self.attribute, classes=tuple(classes))
+        return GapSpan(self.position, self.attribute, classes=tuple(classes))
 
 
 def _axis(position: int, attribute: Attribute, values: Array) -> _Axis:
@@ -107,7 +107,7 @@ def _sets(n_bins: int) -> Mask:
 
 
 class Region(NamedTuple):
-    spans: tuple[Span, ...]
+    spans: tuple[GapSpan, ...]
     is_empty: bool
     least_share: float
     """How much of it must be left, once it is trimmed of its rows, to beat chance still."""
@@ -179,7 +179,7 @@ class _Grid:
         self._shares = size(self._covers) / np.maximum(size(self._known), 1)[self.owner]
         self._n_regions = abs(np.poly(n_tried))  # its coefficients count the ways to choose
 
-    def span(self, condition: int) -> Span:
+    def span(self, condition: int) -> GapSpan:
         axis = self.owner[condition]
         return self._axes[axis].span(condition - self._firsts[axis])
 

@@ -15,7 +15,7 @@ from roughbayes.columns.format import measure_of
 from roughbayes.columns.levels import factorize
 from roughbayes.system.system import Scheme
 
-Parse: TypeAlias = Callable[[pd.DataFrame], pd.DataFrame]
+ParseChunk: TypeAlias = Callable[[pd.DataFrame], pd.DataFrame]
 """From a chunk as it is written to the chunk that the columns read."""
 
 _EXAMPLES = 200
@@ -36,7 +36,7 @@ def blank_cells(column: Column, written: pd.Series, values: Array) -> Mask:
 
 
 @dataclass(frozen=True)
-class Census:
+class Holes:
     """By the name of each column. Those of a table's chunks add."""
 
     blanks: Counter[str] = field(default_factory=Counter)
@@ -48,26 +48,26 @@ class Census:
     """How often each level's position is written as each cell."""
 
     @classmethod
-    def of(cls, scheme: Scheme, parse: Parse, chunk: pd.DataFrame) -> "Census":
-        census, parsed = cls(), parse(chunk)
+    def of(cls, scheme: Scheme, parse: ParseChunk, chunk: pd.DataFrame) -> "Holes":
+        holes, parsed = cls(), parse(chunk)
         for column in (column for column in scheme.columns if not column.part):
             name = column.name
             cells, values = chunk[name], column.read(parsed[name])
-            census.blanks[name] = int(blank_cells(column, cells, values).sum())
+            holes.blanks[name] = int(blank_cells(column, cells, values).sum())
             if column.is_measured:
-                census.unread[name] = int(np.isnan(values).sum()) - census.blanks[name]
+                holes.unread[name] = int(np.isnan(values).sum()) - holes.blanks[name]
                 rows = np.flatnonzero(np.isfinite(values))[:_EXAMPLES]
-                census.examples[name] = cells.iloc[rows].tolist()
+                holes.examples[name] = cells.iloc[rows].tolist()
             else:
-                census.spellings[name] = _spellings(cells, values)
+                holes.spellings[name] = _spellings(cells, values)
         for name, _ in scheme.set_aside:
             cells = chunk[name]
             is_text = pd.api.types.is_string_dtype(cells.dropna().iloc[:_EXAMPLES])
-            census.blanks[name] = int((cells.isna() | (is_text and cells.isin(["", "?"]))).sum())
-        return census
+            holes.blanks[name] = int((cells.isna() | (is_text and cells.isin(["", "?"]))).sum())
+        return holes
 
-    def __add__(self, later: "Census") -> "Census":
-        return Census(
+    def __add__(self, later: "Holes") -> "Holes":
+        return Holes(
             self.blanks + later.blanks,
             self.unread + later.unread,
             {name: (own + later.examples[name])[:_EXAMPLES] for name, own in self.examples.items()},
