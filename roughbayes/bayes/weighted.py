@@ -48,7 +48,7 @@ def fit_weighted(
     left_out = left_out[:, :, : len(rows)]
     if scheme.is_number:
         least = 0.0 if scheme.decision.column.low >= 0 else None
-        return WeightedFit(replace(fitted, least=least), rows, *left_out.clip(least))
+        return WeightedFit(replace(fitted, least=least), rows, *left_out.clip(-np.inf if least is None else least))
     # A rare class may have been sampled more densely, which only shifts its scores.
     start = fitted.bands[-1].start
     if prior is None:

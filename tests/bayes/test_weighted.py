@@ -178,6 +178,6 @@ def test_a_season_carries_over_to_the_next_year():
     random = np.random.default_rng(12)
     days = pd.date_range("2020-01-01", periods=1200)
     table = pd.DataFrame({"day": days, "x": random.normal(size=1200)})
-    table["y"] = 10 * np.sin(days.dayofyear / 58.1) + table.x + random.normal(0, 1, 1200)
+    table["y"] = 10 * np.sin(days.day_of_year / 58.1) + table.x + random.normal(0, 1, 1200)
     model, later = rb.fit(table[:830], "y"), table[830:]
     assert ((model.predict(later) - later.y) ** 2).mean() < 0.1 * later.y.var()

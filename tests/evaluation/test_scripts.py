@@ -13,7 +13,7 @@ def test_the_benchmark_hides_cells_from_both_predictors(benchmark_script, pengui
     table = tmp_path / "penguins.csv"
     penguins[["island", "bill_length_mm", "bill_depth_mm", "species"]].to_csv(table, index=False)
     records = benchmark_script["measure"](benchmark_script["with_hidden_cells"], table)
-    accuracy = {record["method"]: record["accuracy"] for record in records}
+    accuracy = records.set_index("method").accuracy
     for name in ("predictor", "naive Bayes"):
         assert accuracy[f"30% hidden: {name}"] > accuracy[f"80% hidden: {name}"] + 0.1
         assert accuracy[f"two columns: {name}"] > 0.75
