@@ -37,10 +37,9 @@ class Question:
 
     def answers(self, values: pd.DataFrame) -> pd.DataFrame:
         model, rows = self.model, self.with_given(values)
-        if self.by_rules:
-            found = [model.rules.predict_table(rows).assign(note="")]
-        else:
-            found = [model.predict_table(rows, note_absent=False, **self.deferring)]
+        found = [model.predict_table(rows, note_absent=False, **self.deferring)]
+        if self.by_rules:  # a new level or an odd value calls for the same caution
+            found = [model.rules.predict_table(rows), found[0]["note"]]
         if self.probabilities:
             shares = (model.rules if self.by_rules else model).predict_proba(rows)
             found.append(shares.set_axis(self._share_names, axis=1))
