@@ -83,7 +83,7 @@ def output_table(
     if output is None:
         print_chunks(table, form, formats)
         return
-    if form in _FOR_PEOPLE.values():
+    if form and form in _FOR_PEOPLE.values():
         with replacing(output) as draft, draft.open("wb") as file:
             file.writelines(render(table, form, formats))
     else:

@@ -15,15 +15,15 @@ from roughbayes.cli.answers import Answering, Pair, Question
 from roughbayes.cli.data import Data
 from roughbayes.cli.printing import check_output, output_table
 from roughbayes.cli.progress import bar
-from roughbayes.cli.ranking import in_rank_order, top_ranks
 from roughbayes.cli.terminal import notify
+from roughbayes.cli.top import in_rank_order, top_ranks
 from roughbayes.columns.remarks import notice
 from roughbayes.files import draft_folder, replacing
 from roughbayes.reading.cluster import on_workers
 from roughbayes.reading.raw import RawTable
 from roughbayes.reading.source import ahead
 from roughbayes.writing import write_table
-from roughbayes.writing.parts import PART_FORMS, join_parts, part_path
+from roughbayes.writing.joining import PART_FORMS, join_parts, part_path
 
 
 class ScoredTable:

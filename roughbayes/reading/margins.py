@@ -43,6 +43,8 @@ def footer_start(rows: Sequence[Row], width: int, to_predict: bool = False) -> i
         is_apart = at > 0 and not "".join(rows[at - 1]).strip()
         if len(cells) > max(1, width // 2) and not (is_short or (is_note and is_apart)):
             break
+        if not (is_short or is_note) and any(map(is_value, cells[1:])):
+            break
         has_prose |= is_note or (width > 1 and len(cells[0].split()) >= 3)
         is_alone = len(cells) == 1 < width
         is_sentence = is_alone and len(cells[0].split()) > 4 + _usual_words(rows[:at])

@@ -42,13 +42,11 @@ def open_delimited(text: Text, flags: Flags) -> TableFile:
         )
     declared = _SEPARATOR_LINE.match(head)
     above = declared or (flags.header_row is None and _REMARKS.match(head))
-    skipped = above[0] if above else ""
-    lines = _Lines.of(
-        text, head[len(skipped) :], flags.separator or (declared[1] if declared else None)
-    )
-    n_skipped = len(skipped.splitlines())
+    skipped, separator = above[0] if above else "", declared[1] if declared else None
+    lines = _Lines.of(text, head[len(skipped) :], flags.separator or separator)
+    first: list[tuple[list[str], int]] = [([], 0)] * len(skipped.splitlines())
     rows = lines.rows(head[len(skipped) :], len(skipped.encode()), is_strict=False)
-    first = [([], 0)] * n_skipped + list(islice(rows, n_rows_needed(flags)))
+    first += islice(rows, n_rows_needed(flags))
     header = find_header(text.stored.name, [row for row, _ in first], flags)
     if header.start > len(first):
         raise TableError(f"{text.stored.name} has too few rows for --skip-rows, or too wide ones.")
@@ -194,7 +192,7 @@ class _Body:
             return None
         names = self.header.names
         try:
-            table = pyarrow.csv.read_csv(
+            return pyarrow.csv.read_csv(
                 pa.py_buffer(block),
                 pyarrow.csv.ReadOptions(
                     column_names=names,
@@ -215,7 +213,6 @@ class _Body:
             )
         except pa.ArrowInvalid:
             return None
-        return table
 
     def _irregular(self, block: bytes, offset: int) -> pa.Table:
         """Row by row. A row that does not fit is an error."""

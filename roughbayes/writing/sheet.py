@@ -116,9 +116,8 @@ def _is_exact(cell: Any) -> bool:
     """Whether this is a number that keeps all its digits in a sheet, which shows 15."""
     if isinstance(cell, float):
         return math.isfinite(cell)
-    return (
-        isinstance(cell, int | Decimal) and abs(cell) < 10**15 and Decimal(f"{cell:.15g}") == cell
-    )
+    is_number = isinstance(cell, int | Decimal) and -1e15 < cell < 1e15
+    return is_number and Decimal(f"{cell:.15g}") == cell
 
 
 def _kind_of_date(cell: Any) -> str | None:

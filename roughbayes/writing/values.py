@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 from pydantic_core import to_json
@@ -45,4 +44,4 @@ def as_json(value: Any) -> bytes:
 def as_objects(cells: pd.Series) -> list[Any]:
     if isinstance(cells.dtype, pd.ArrowDtype):
         return as_arrow(cells).to_pylist()
-    return np.where(cells.isna(), None, cells.astype(object)).tolist()
+    return cells.astype(object).where(cells.notna(), None).tolist()

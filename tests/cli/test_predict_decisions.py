@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import roughbayes as rb
-from roughbayes.cli import ranking
+from roughbayes.cli import top as top_rows
 from roughbayes.reading import raw, text
 
 
@@ -40,7 +40,7 @@ def test_the_top_is_the_head_of_the_sorted_table(predict, monkeypatch, top, n_ro
     expected = predict().sort_values("p_bad", ascending=False, kind="stable")[:n_rows]
     monkeypatch.setattr(text, "BLOCK_BYTES", 500)
     monkeypatch.setattr(raw, "HELD_BYTES", 0)
-    monkeypatch.setattr(ranking, "CHUNK_ROWS", 11)
+    monkeypatch.setattr(top_rows, "CHUNK_ROWS", 11)
     assert predict("--top", top)["number"].tolist() == expected["number"].tolist()
 
 

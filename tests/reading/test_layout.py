@@ -244,6 +244,7 @@ def test_the_flags_settle_any_other_case(raw, rows_of):
         ("who,kg\nAl,unknown\n" + "Bo,81\n" * 5, 6, []),
         ("who,kg\nAl,70\nBo,81\nThe one who came in late and left early,\n", 3, []),
         ("who,kg\nAl,70\n\nBo,81\n,\n,\n\n", 2, []),
+        ("who,kg,a,b\nAl,70,u,v\n\nAnn Mary Lee,81,,\n", 2, []),
         ("kg\n70\n\n81\n", 3, []),
         ("kg\n\n70\n81\n", 3, []),
         ('kg\n70\n81\n""\n', 3, []),
