@@ -1,6 +1,6 @@
 """A fitted model: classes, rules and tables of scores, and what can be asked of them."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
@@ -14,14 +14,14 @@ from roughbayes.rules.view import model_html
 from roughbayes.scoring.decisions import Policy, require_classes
 from roughbayes.scoring.effects import effect_table
 from roughbayes.scoring.explanation import Explainer, Explanation
-from roughbayes.scoring.flips import Flip, Flipper
+from roughbayes.scoring.flips import Flip, Flipper, Names
 from roughbayes.scoring.gaps import gap_flags
 from roughbayes.scoring.placing import Placed, read_one_row, single_rows
 from roughbayes.scoring.predictions import prediction_table
 from roughbayes.scoring.reasons import Reasoner
 from roughbayes.storage import read_contents, write_contents
 from roughbayes.storage.contents import Contents
-from roughbayes.system.rows import Rows, RowValues, label_rows, probability_frame
+from roughbayes.system.rows import Rows, RowValues, label_rows, probability_frame, typed_numbers
 from roughbayes.system.system import Scheme
 
 
@@ -70,7 +70,8 @@ class Model(Contents):
             return _on_partitions(self.predict, rows)
         found, index = self.scorer.map_rows(rows, self.predict_at)
         if self.scheme.is_number:
-            return pd.Series(found, index, name=self.scheme.decision.name, copy=False)
+            column = self.scheme.decision.column
+            return pd.Series(typed_numbers(column, found), index, name=column.name, copy=False)
         return label_rows(self.scheme, found, index)
 
     def predict_at(self, placed: Placed) -> Array:
@@ -102,8 +103,8 @@ class Model(Contents):
         A row is deferred if its probability is under `defer_below`, or if deferring is cheaper by
         `costs` (of a wrong answer, of deferring). Its prediction is blank and its note `deferred`.
         """
-        options = {"defer_below": defer_below, "costs": costs, "note_absent": note_absent}
         if is_dask_frame(rows):
+            options: Any = {"defer_below": defer_below, "costs": costs, "note_absent": note_absent}
             return _on_partitions(partial(self.predict_table, **options), rows)
         return prediction_table(
             self.scorer, self.policy, self._flags, rows, defer_below, costs, note_absent
@@ -130,9 +131,7 @@ class Model(Contents):
             return _on_partitions(partial(self.reasons, n=n, towards=towards), rows)
         return self._reasoner.table(rows, n, towards)
 
-    def flip(
-        self, row: Rows, to: Any = None, *, fixed: Iterable[str] | str = (), top: int = 3
-    ) -> list[Flip]:
+    def flip(self, row: Rows, to: Any = None, *, fixed: Names = None, top: int = 3) -> list[Flip]:
         """Up to `top` changes that turn one row's prediction, as {column: value}, smallest first.
 
         `to` is the class to reach, by default any other; for a number, the value to reach.
@@ -147,9 +146,7 @@ class Model(Contents):
         (given,) = single_rows(read_one_row(self.scheme, row, "flip"))
         return self._flipper.flips(given, to, fixed, top)
 
-    def flip_table(
-        self, rows: Rows, to: Any = None, *, fixed: Iterable[str] | str = ()
-    ) -> pd.DataFrame:
+    def flip_table(self, rows: Rows, to: Any = None, *, fixed: Names = None) -> pd.DataFrame:
         """The column `flip`: each row's smallest change, in words. The options are `flip`'s."""
         if is_dask_frame(rows):
             return _on_partitions(partial(self.flip_table, to=to, fixed=fixed), rows)

@@ -7,6 +7,7 @@ import pandas as pd
 
 from roughbayes.arrays import Array, Floats, Mask
 from roughbayes.columns.column import BLANK
+from roughbayes.columns.format import as_floats
 from roughbayes.evaluation.results import PREDICTOR, RULES, Evaluation
 from roughbayes.evaluation.trials import size_of
 from roughbayes.measures.baselines import guess_class, guess_name, guess_number
@@ -134,6 +135,6 @@ class Outcomes:
 def _by_rules(model: Model, frame: pd.DataFrame, truth: Truth) -> Forecast:
     chosen = model.rules.predict(frame)
     if model.scheme.is_number:
-        return truth.forecast(chosen.to_numpy())
+        return truth.forecast(as_floats(chosen))
     shares = model.rules.predict_proba(frame).to_numpy()
     return truth.forecast(model.scheme.outcomes.get_indexer(chosen), shares)

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from roughbayes.arrays import Array, Floats, Ints
+from roughbayes.columns.format import as_floats
 from roughbayes.evaluation.cases import Cases
 from roughbayes.evaluation.holdouts import Split
 from roughbayes.fitting import fit
@@ -68,9 +69,10 @@ class Fold:
         if not self.train.scheme.is_number:
             answers = self._classified(method, rows)
         elif isinstance(method, RuleSet):
-            answers = self.answered(method.predict(rows).to_numpy())
+            answers = self.answered(as_floats(method.predict(rows)))
         else:
-            numbers = method.predict_table(rows)[["prediction", "low", "high"]].to_numpy().T
+            found = method.predict_table(rows)
+            numbers = np.array([as_floats(found[name]) for name in ("prediction", "low", "high")])
             answers = replace(self.answered(numbers[0]), interval=numbers[1:])
         return replace(answers, size=size_of(method), seconds=seconds + perf_counter() - start)
 

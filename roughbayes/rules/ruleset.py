@@ -16,7 +16,7 @@ from roughbayes.rules.joint import SIDES, joint_choices
 from roughbayes.rules.rule import Rule
 from roughbayes.rules.spread import Spread
 from roughbayes.rules.view import rules_html
-from roughbayes.system.rows import Rows, label_rows, map_rows, probability_frame
+from roughbayes.system.rows import Rows, label_rows, map_rows, probability_frame, typed_numbers
 from roughbayes.system.system import Scheme
 
 _WORTH_SAYING = 0.05
@@ -263,7 +263,8 @@ class RuleSet:
 
     def _predictions(self, first: Ints, index: pd.Index) -> pd.Series:
         if self.scheme.is_number:
-            return pd.Series(self._numbers[first], index, name=self.scheme.decision.name)
+            column = self.scheme.decision.column
+            return pd.Series(typed_numbers(column, self._numbers)[first], index, name=column.name)
         return label_rows(self.scheme, self.choices[first], index)
 
     def predict_proba(self, rows: Rows) -> pd.DataFrame:
@@ -284,7 +285,8 @@ class RuleSet:
         columns: dict[str, Any] = {"prediction": self._predictions(first, index).array}
         if self.scheme.is_number:
             ends = np.array([(spread.low, spread.high) for spread in self.spreads])
-            columns |= {"low": ends[first, 0], "high": ends[first, 1]}
+            low, high = typed_numbers(self.scheme.decision.column, ends)[first].T
+            columns |= {"low": low, "high": high}
         else:
             columns["probability"] = self._shares[first, self.choices[first]]
             if (target := self.scheme.target) is not None:

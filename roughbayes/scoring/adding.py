@@ -159,7 +159,7 @@ class _Stack:
 def _merged(tables: Sequence[Table], weights: Floats, width: int) -> list[Table]:
     """The weighted tables, with one for each grid, and one by place for each attribute's own."""
     merged: dict[object, Table] = {}
-    for number in np.flatnonzero(weights):
+    for number in np.flatnonzero(weights).tolist():
         table = _weighted(tables[number], weights[number], width)
         key = tuple(map(_key, table.positions, table.axes))
         if (other := merged.get(key)) is not None:

@@ -8,6 +8,7 @@ import pandas as pd
 from roughbayes.arrays import Floats, Ints
 from roughbayes.scoring.scorer import Scorer
 from roughbayes.scoring.tables import Fitted
+from roughbayes.system.rows import typed_numbers
 
 _BAND_ERRORS = 1.645  # standard errors on either side, for 90%
 
@@ -45,8 +46,7 @@ def effect_table(scorer: Scorer, name: str) -> pd.DataFrame:
         floors, blank = np.r_[column.low, ruler.edges], slice(attribute.n_classes, None)
         steps = np.flatnonzero(np.r_[ruler.edges > column.low, True])
         found = np.hstack([effect_at(scorer, position, floors[steps]), found[:, blank]])
-        values = np.r_[floors[steps], rows[blank] * np.nan]
-        values = pd.to_datetime(values, unit="s") if column.kind == "date" else values
+        values = typed_numbers(column, np.r_[floors[steps], rows[blank] * np.nan])
         labels = np.r_[labels[ruler.codes[steps]], labels[blank]]
         rows = np.r_[landmarks.rows[steps], rows[blank]]
 

@@ -17,7 +17,7 @@ from roughbayes.scoring.predictions import Flags
 from roughbayes.scoring.scorer import Scorer
 from roughbayes.scoring.tables import Band, Table
 from roughbayes.scoring.view import VIEWED_REASONS, explanation_html
-from roughbayes.scoring.wording import describe_along, describe_place, rounded
+from roughbayes.scoring.wording import describe_along, describe_number, describe_place
 from roughbayes.system.rows import Rows, RowValues
 from roughbayes.system.system import Scheme
 
@@ -151,7 +151,8 @@ class Explanation:
 
     def _rounded(self, number: float, sign: str = "") -> str:
         assert self.interval
-        return rounded(number, self.interval[1] - self.interval[0] or number, sign)
+        width = self.interval[1] - self.interval[0] or number
+        return describe_number(self.scheme.decision.column, float(number), width, sign)
 
     def _repr_html_(self) -> str:
         terms = self.to_frame(VIEWED_REASONS)
@@ -219,7 +220,7 @@ class Explainer:
             first, cell = table.positions[0], table.cells(places)
             scores = weight * table.scores_in(cell, placed.beyond[first, 0])
             if table.slopes is not None and (given := read.values[first]) is not None:
-                values[first] = given[0]
+                values[first] = given.item(0)
             if len(table.positions) == 1:
                 own[first] = own.get(first, 0) + scores
             elif scores.any():

@@ -29,6 +29,7 @@ _PARENTS = 4
 _ROWS_IN_A_ROUND = 1200
 
 Flip: TypeAlias = dict[str, Label]
+Names: TypeAlias = Iterable[str] | str | None
 _Change: TypeAlias = dict[int, int]
 """A column's number among those that may change → the number of its new value."""
 _Judge: TypeAlias = Callable[[Floats], tuple[Mask, Floats]]
@@ -54,10 +55,10 @@ class Flipper:
     policy: Policy
     _moves: dict[int, _Moves] = field(default_factory=dict)
 
-    def flips(self, given: Row, to: Any, fixed: Iterable[str] | str, top: int) -> list[Flip]:
+    def flips(self, given: Row, to: Any, fixed: Names, top: int) -> list[Flip]:
         """What `Model.flip` returns."""
-        if top < 1:
-            raise SpecError(f"top must be 1 or more, and was {top!r}.")
+        if not isinstance(top, int | np.integer) or top < 1:
+            raise SpecError(f"top must be a whole number, 1 or more, and was {top!r}.")
         scorer, row = self.scorer, self.scorer.placer.row(given)
         scores = scorer.scores_at(row)
         judge, free = self._judge(to, scores), self._free(fixed)
@@ -70,9 +71,9 @@ class Flipper:
         found = _Search(scorer, row, columns, distances, judge).smallest(top) if columns else []
         return [{columns[c].name: columns[c].values[v] for c, v in own.items()} for own in found]
 
-    def table(self, rows: Rows, to: Any, fixed: Iterable[str] | str) -> pd.DataFrame:
+    def table(self, rows: Rows, to: Any, fixed: Names) -> pd.DataFrame:
         """What `Model.flip_table` returns."""
-        scheme, fixed = self.scorer.scheme, fixed if isinstance(fixed, str) else list(fixed)
+        scheme, fixed = self.scorer.scheme, _names(fixed)
         self.flips(Row([None] * len(scheme.names), {}), to, fixed, 1)  # checks them, given no rows
 
         def words(read: RowValues) -> list[str]:
@@ -81,12 +82,13 @@ class Flipper:
         parts, index = map_values(scheme, rows, words)
         return pd.DataFrame({"flip": [text for own in parts for text in own]}, index, dtype="str")
 
-    def _free(self, fixed: Iterable[str] | str) -> list[int]:
+    def _free(self, fixed: Names) -> list[int]:
         """The attributes that may change, the most important first."""
         scheme = self.scorer.scheme
-        names = {fixed} if isinstance(fixed, str) else set(map(str, fixed))
         unused = {scheme.decision.name, *dict(scheme.set_aside)}
-        held = {scheme.columns[at].source for at in scheme.positions(sorted(names - unused))}
+        held = {
+            scheme.columns[at].source for at in scheme.positions(sorted(_names(fixed) - unused))
+        }
         return [at for at in self._changeable if scheme.names[at] not in held]
 
     @cached_property
@@ -221,7 +223,7 @@ class _Search:
         """
         sizes = [len(self.columns[column].values) for _, column in trials]
         ends = np.cumsum([0, *sizes]).tolist()
-        placed = Placed(*(own.repeat(ends[-1], axis=1) for own in self.row))
+        placed = Placed(self.row.places.repeat(ends[-1], 1), self.row.beyond.repeat(ends[-1], 1))
         for (change, column), first, end in zip(trials, ends, ends[1:], strict=False):
             taken = [(c, slice(v, v + 1)) for c, v in change.items()]
             for number, values in (*taken, (column, slice(None))):
@@ -240,6 +242,10 @@ class _Search:
             found.append(change | {column: int(near) - first} if reached[near] else None)
             best.append(change | {column: int(far) - first})
         return found, best, progress[furthest]
+
+
+def _names(names: Names) -> set[str]:
+    return {names} if isinstance(names, str) else set(map(str, () if names is None else names))
 
 
 def _first_least(numbers: Floats, sizes: Sequence[int], starts: Sequence[int]) -> Ints:

@@ -12,7 +12,15 @@ from roughbayes.scoring.decisions import Policy, require_classes, softmax
 from roughbayes.scoring.placing import Placed
 from roughbayes.scoring.points import SCORE
 from roughbayes.scoring.scorer import Scorer
-from roughbayes.system.rows import Rows, RowValues, absence_note, as_rows, label_rows, map_values
+from roughbayes.system.rows import (
+    Rows,
+    RowValues,
+    absence_note,
+    as_rows,
+    label_rows,
+    map_values,
+    typed_numbers,
+)
 from roughbayes.system.system import Scheme
 
 Flags: TypeAlias = Callable[[RowValues], Iterable[tuple[str, Mask]]]
@@ -58,7 +66,9 @@ def prediction_table(
         labels = pd.array(scheme.outcomes.to_numpy())  # nullable, so that integers stay integers
         codes = np.where(found["deferred"], -1, found["prediction"])
         columns["prediction"] = labels.take(codes, allow_fill=True)
-    elif not scheme.is_number:
+    elif scheme.is_number:
+        columns = {n: typed_numbers(scheme.decision.column, own) for n, own in columns.items()}
+    else:
         columns["prediction"] = label_rows(scheme, found["prediction"], index).array
     columns["note"] = pd.concat([notes for _, notes in parts]).array
     return pd.DataFrame(columns, index, copy=False)

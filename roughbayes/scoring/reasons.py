@@ -38,6 +38,8 @@ def phrases_of(ruler: Ruler) -> tuple[list[str], list[str]]:
     )
     levels = [attribute.describe([code]) for code in range(attribute.n_levels)]
     before = [*[f"{attribute.name} is "] * len(steps), *levels, f"{attribute.name} is unknown"]
+    if ruler.n_steps and attribute.column.format.special:
+        before[-1] += " or special"
     after = [f" ({attribute.labels[code]})" if is_named else "" for code in steps]
     return before, after + [""] * (len(before) - len(after))
 
@@ -91,7 +93,9 @@ class Reasoner:
             values = np.zeros(pushes.shape)
             for at, own in enumerate(read.values):
                 values[at] = 0 if own is None else own[rows]
-            texts = self._words(*map(np.ravel, (positions, places, values.take(cells), effects)))
+            texts = self._words(
+                positions.ravel(), places.ravel(), values.take(cells.ravel()), effects.ravel()
+            )
             by_rank = [texts.slice(rank * placed.n_rows, placed.n_rows) for rank in range(n)]
             found.append((by_rank, effects))
         return found

@@ -140,7 +140,7 @@ class Scorer:
         start = relative(self.fitted.bands[0].start)
         groups = list(self._by_band(placed))
         rest = np.zeros((placed.n_rows, len(start)))
-        shares = np.empty((*placed.places.shape, len(start)))
+        shares: Floats = np.empty((*placed.places.shape, len(start)))
         for band, rows in groups:
             adder = self.adder(band)
             rest[rows] = adder.start - start

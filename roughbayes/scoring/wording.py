@@ -5,9 +5,11 @@ import math
 import numpy as np
 
 from roughbayes.arrays import Ints
+from roughbayes.columns.column import Column
 from roughbayes.grouping.naming import range_text
 from roughbayes.scoring.tables import Ruler
 
+_DAY = 86_400
 _MOST_LEVELS = 6  # a longer list is cut short
 
 
@@ -42,11 +44,23 @@ def describe_along(ruler: Ruler, axis: Ints, place: int) -> str:
     return f"{attribute.name} is {bounds}"
 
 
-def rounded(number: float, scale: float, sign: str = "") -> str:
-    """With the decimals that give `scale` three digits.
+def describe_number(column: Column, number: float, scale: float, sign: str = "") -> str:
+    """A predicted value or, with `sign`, a change in it, to the decimals that suit `scale`.
 
-    >>> rounded(4207.06, 950), rounded(0.04126, 0.5, "+")
-    ('4,207', '+0.041')
+    >>> describe_number(Column("mass", "numeric"), 4207.06, 950)
+    '4,207'
+    >>> describe_number(Column("day", "date"), 900_000, 5e6, "+")
+    '+10.4 days'
     """
+    if column.kind == "date" and sign:
+        return f"{rounded(number / _DAY, scale / _DAY, sign)} days"
+    if column.is_time:
+        unit = _DAY if column.kind == "date" and scale > 10 * _DAY else 1
+        return sign * (number >= 0) + column.show(round(number / unit) * unit)
+    return rounded(number, scale, sign)
+
+
+def rounded(number: float, scale: float, sign: str = "") -> str:
+    """With the decimals that give `scale` three digits."""
     decimals = 2 - math.floor(math.log10(abs(scale))) if 0 < abs(scale) < math.inf else 0
     return f"{number:{sign}z,.{max(decimals, 0)}f}"

@@ -8,7 +8,7 @@ from roughbayes.files import FilePath
 from roughbayes.storage.contents import Contents
 from roughbayes.storage.envelope import read_body, write_body
 from roughbayes.storage.format1 import migrate
-from roughbayes.storage.plain import from_plain, to_plain
+from roughbayes.storage.format2 import from_plain, to_plain
 from roughbayes.storage.soundness import check_contents
 
 

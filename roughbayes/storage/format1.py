@@ -24,7 +24,7 @@ from roughbayes.scoring.tables import Band, Fitted, Ruler, Table
 from roughbayes.spec import Settings
 from roughbayes.spelling import CLOCK
 from roughbayes.storage.contents import Contents
-from roughbayes.storage.plain import validated
+from roughbayes.storage.format2 import validated
 from roughbayes.system.system import Scheme
 
 _PAIR_SHRINKAGE = 0.5
@@ -130,7 +130,7 @@ class _Scorer:
             Band(band.floor, np.log(self.prior) + band.bias, own[used])
             for band, own in zip(self.bands, weights, strict=True)
         )
-        tables = tuple(self._table(number, rulers) for number in used)
+        tables = tuple(self._table(number, rulers) for number in used.tolist())
         return Fitted(rulers, tables, self.importance, bands)
 
     def influence(self) -> Floats:

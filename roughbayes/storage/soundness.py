@@ -87,7 +87,7 @@ def _landmark_checks(scorer: Scorer) -> Checks:
         if own is not None:
             yield "landmarks", _are_counts(own.rows, ruler.n_steps)
             yield "landmarks", own.ends.shape == (ruler.n_steps + 1,) and own.values.ndim == 1
-            yield "landmarks", own.values.dtype.kind == "f" and np.isfinite(own.values).all()
+            yield "landmarks", own.values.dtype.kind == "f" and bool(np.isfinite(own.values).all())
 
 
 def _rule_checks(rules: RuleSet, scheme: Scheme) -> Checks:

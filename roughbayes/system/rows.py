@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from roughbayes.arrays import Array, Floats, Ints, Mask
-from roughbayes.columns.column import NEW_LEVEL
+from roughbayes.columns.column import NEW_LEVEL, Column
 from roughbayes.columns.format import StrayCellError
 from roughbayes.columns.levels import as_categorical, factorize
 from roughbayes.columns.opening import as_frame, as_source, take_given
@@ -290,6 +290,11 @@ def label_rows(scheme: Scheme, decisions: Ints, index: pd.Index) -> pd.Series:
     """Decision codes as the user's own labels."""
     labels = scheme.outcomes.array.take(decisions)
     return pd.Series(labels, index, name=scheme.decision.name, copy=False)
+
+
+def typed_numbers(column: Column, numbers: Floats) -> Array:
+    """A measured column's values for the user: dates as dates, to the second."""
+    return numbers.round().astype("datetime64[s]") if column.kind == "date" else numbers
 
 
 def probability_frame(scheme: Scheme, probabilities: Floats, index: pd.Index) -> pd.DataFrame:

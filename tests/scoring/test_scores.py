@@ -136,3 +136,16 @@ def test_augmented_equals_the_brute_force_joint_table(loans):
     ]
     found = scorer.probabilities(np.array(rows, np.uint8).T)
     np.testing.assert_allclose(found, softmax(np.log(summed).T), atol=1e-12)
+
+
+def test_a_date_is_predicted_as_a_date_and_a_time_is_worded_as_one():
+    hours = np.arange(240) % 24
+    days = pd.Timestamp("2024-01-01") + pd.to_timedelta(10 * hours + np.arange(240) % 7, "D")
+    model = rb.fit(pd.DataFrame({"at": [f"{hour:02}:30" for hour in hours], "due": days}), "due")
+    found = model.predict_table({"at": "12:30"}).iloc[0]
+    assert found["low"] < pd.Timestamp("2024-05-03") < found["high"]
+    assert model.predict({"at": "12:30"}).item() == found["prediction"]
+    explanation = str(model.explain({"at": "12:30"}))
+    assert explanation.startswith("due is 2024-05-0")
+    assert "days  at is 12:30" in explanation
+    assert model.flip({"at": "12:30"}, to="2024-05-20") == [{"at": "14:30"}]
