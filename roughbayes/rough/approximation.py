@@ -8,7 +8,7 @@ from typing import get_args
 import numpy as np
 import pandas as pd
 
-from roughbayes.arrays import Floats, Ints, Mask
+from roughbayes.arrays import Array, Floats, Ints, Mask
 from roughbayes.choices import ApproximationKind
 from roughbayes.columns.column import Label
 from roughbayes.errors import SpecError, TableError, suggest
@@ -104,7 +104,7 @@ class _Mix:
         self.block, self.label, self.weight = sets.tally(labels, n_labels, system.weights)
         self.totals = np.bincount(self.block, self.weight)
 
-    def inside(self, label: int) -> Floats:
+    def inside(self, label: int) -> Array:
         own = self.label == label
         return np.bincount(self.block[own], self.weight[own], len(self.totals))
 

@@ -17,7 +17,7 @@ from roughbayes.rough.relation import ANY, Relation, check_size
 from roughbayes.system.bitset import size, unpack
 from roughbayes.system.system import OrderedSystem
 
-MOST_COMPARISONS = 500_000**2 * 20
+MOST_COMPARISONS = 1_000_000**2 * 20
 """Rows² × attributes, where there are blanks."""
 MOST_MEMBERS = 10_000_000
 

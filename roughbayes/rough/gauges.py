@@ -53,7 +53,7 @@ class Gauge:
     @classmethod
     def of(cls, column: Column, values: Array, settings: Settings) -> "Gauge":
         own = settings.columns.get(column.name)
-        proximity = own and own.proximity
+        proximity = None if own is None else own.proximity
         if not column.is_measured:  # the spec's top speaks of numbers
             table = (
                 distance_matrix(column, proximity, column.levels)

@@ -40,7 +40,8 @@ class QuickReduct:
         Noise moves rows apart too, so the dependency itself rises until no attribute is left.
         """
         best: list[int] = []
-        agreed, with_all = np.zeros(self.n_scored), self._agreement(preferred)
+        with_all = self._agreement(preferred)
+        agreed = np.zeros_like(with_all)
         for chosen in self.steps(preferred):
             agreement = self._agreement(chosen)
             if self._beats(agreement, agreed) or not best:

@@ -147,7 +147,7 @@ def class_ranges(up: Relation, down: Relation, classes: Ints, top: int) -> tuple
     """The lowest class in each row's upward cone, and the highest in its downward one."""
     rising, falling = _lower_at_least(up, classes, top), _lower_at_least(down, top - classes, top)
     none = np.zeros(len(classes), np.intp)
-    return sum(rising, none), top - sum(falling, none)
+    return np.sum([none, *rising], axis=0), top - np.sum([none, *falling], axis=0)
 
 
 def _lower_at_least(

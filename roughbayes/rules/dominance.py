@@ -30,10 +30,12 @@ def mine(system: OrderedSystem, settings: Settings) -> list[Rule]:
     """
     check_size("VC-DomLEM", len(system), len(system.attributes), MOST_COMPARISONS)
     system = counted(replace(system, settings=settings))
-    unions = approximate_unions(system, epsilon=settings.epsilon)
-    if not system.attributes:
+    # A later date is no worse for falling in another month, so its parts are no criteria.
+    criteria = [own.name for own in system.attributes if own.column.part in (None, "special")]
+    unions = approximate_unions(system, criteria, settings.epsilon)
+    if not criteria:
         return []
-    miner = _Miner(system)
+    miner = _Miner(system, criteria)
     findings = miner.of_unions(unions, settings.epsilon)
     if settings.boundary in ("possible", "both"):
         findings += miner.of_unions(unions, 0, possible=True)
@@ -46,10 +48,11 @@ def mine(system: OrderedSystem, settings: Settings) -> list[Rule]:
 
 
 class _Miner:
-    def __init__(self, system: OrderedSystem) -> None:
+    def __init__(self, system: OrderedSystem, criteria: list[str]) -> None:
         ways: list[tuple[int, Way]] = []
         rises, falls = [], []  # the sides whose demands speak for a high class, and for a low one
-        for at, attribute in enumerate(system.attributes):
+        for at in system.scheme.positions(criteria):
+            attribute = system.attributes[at]
             agrees = attribute.preference == system.scheme.decision.preference
             both: list[Way] = ["from", "up to"] if agrees else ["up to", "from"]
             rises.append(len(ways))
@@ -171,9 +174,8 @@ class _GainSearch:
         is_last = np.append(wanted.numbers[:-1] != wanted.numbers[1:], True)
         places = np.flatnonzero(is_last)
         if (stride := len(places) // (_CANDIDATES_A_SIDE * len(self.used))) > 1:
-            is_last = is_last.reshape(len(self.used), -1)
-            is_last[self.is_ordered, :-1] = False
-            is_last.flat[places[::stride]] = True
+            is_last.reshape(len(self.used), -1)[self.is_ordered, :-1] = False
+            is_last[places[::stride]] = True
             places = np.flatnonzero(is_last)
         numbers, at = wanted.numbers[places], places // len(wanted.rows)
         is_known = numbers - self.starts[at] >= FIRST

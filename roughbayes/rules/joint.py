@@ -33,31 +33,14 @@ def in_joint_order(rules: Sequence[Rule], totals: Floats) -> list[Rule]:
 
 
 def joint_choices(rules: Sequence[Rule], totals: Floats) -> Ints:
-    """The class that each rule predicts, and last the class of a row on which none fires.
-
-    A list that is merely narrowest first, as older models have it, suits the middle class.
-    """
-    anything = (0, len(totals) - 1)
-    outcomes = (rule.outcome if rule.decides else anything for rule in rules)
-    lows, highs = np.array([(outcome[0], outcome[-1]) for outcome in outcomes]).T
-    is_side = np.array([rule.kind in SIDES and not rule.is_pinned for rule in rules])
-    resting = _median(totals)
-    if not _keeps_every_range(lows[is_side], highs[is_side], resting):
-        resting = (len(totals) - 1) // 2
-    return np.append(np.clip(resting, lows, highs), resting)
+    """The class that each rule predicts, and last the class of a row on which none fires."""
+    median = _median(totals)
+    nearest = (
+        min(max(median, rule.outcome[0]), rule.outcome[-1]) if rule.decides else median
+        for rule in rules
+    )
+    return np.array([*nearest, median])
 
 
 def _median(totals: Floats) -> int:
     return int((totals.cumsum() / totals.sum()).round(9).searchsorted(0.5))
-
-
-def _keeps_every_range(lows: Ints, highs: Ints, resting: int) -> bool:
-    """Whether no rule predicts a class that a later one rules out, short of a conflict."""
-    predicted: set[tuple[int, int]] = set()
-    for low, high in zip(lows.tolist(), highs.tolist(), strict=True):
-        for earlier_low, earlier_high in predicted:
-            choice = min(max(resting, earlier_low), earlier_high)
-            if max(low, earlier_low) <= min(high, earlier_high) and not low <= choice <= high:
-                return False
-        predicted.add((low, high))
-    return True

@@ -72,7 +72,8 @@ class Cover:
         self, premises: list[list[Demand]], goal: Mask
     ) -> list[tuple[list[Demand], Ints]]:
         """Drop each premise that covers nothing of `goal` alone, smallest first."""
-        times_covered, sizes, kept = np.zeros(self.n_rows, np.intp), [], []
+        times_covered, sizes = np.zeros(self.n_rows, np.intp), []
+        kept: list[tuple[list[Demand], Ints]] = []
         for demands in premises:
             rows = np.flatnonzero(self._covered(demands) & goal)
             times_covered[rows] += 1

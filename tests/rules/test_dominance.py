@@ -78,14 +78,11 @@ def test_possible_and_approximate_rules_cover_the_boundaries(system):
         assert ((times == 0) == unions.is_consistent).all()
 
 
-@pytest.mark.parametrize("is_old_order", [False, True])
 @pytest.mark.parametrize("epsilon", [0, 0.3])
 @for_any_system(60, most_attributes=3)
-def test_rules_classify_together_and_never_rank_a_better_row_lower(system, epsilon, is_old_order):
+def test_rules_classify_together_and_never_rank_a_better_row_lower(system, epsilon):
     settings = system.settings.model_copy(update={"epsilon": epsilon, "boundary": "both"})
     found = dominance.mine(system, settings)
-    if is_old_order:
-        found.sort(key=lambda rule: (len(rule.outcome), -rule.confidence))
     rules = RuleSet.counted(system.scheme, found, count_rules(found, system))
     shape = [one.n_classes for one in system.attributes] or [1]
     every_row = np.indices(shape, np.uint8).reshape(len(shape), -1)
