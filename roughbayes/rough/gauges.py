@@ -163,7 +163,9 @@ def relevance(gauge: Gauge, points: Points, classes: Ints) -> float:
         between = (counts**2 / sizes[cells % len(sizes)]).sum() - by_chance
         total = len(places) - by_chance
     else:
-        places = places.clip(gauge.column.low, gauge.column.high) if gauge.is_relative else places
+        if gauge.is_relative:  # its places are the values, which may be too large to square
+            low, high = gauge.column.low, gauge.column.high
+            places = places.clip(low, high) / (max(-low, high) or 1)
         centred = places - places.sum(dtype=float) / max(len(places), 1)
         between = (np.bincount(classes, centred) ** 2 / np.maximum(sizes, 1)).sum()
         total = centred @ centred
