@@ -125,11 +125,12 @@ REAL = {
 
 def measure(make, seed):
     table, new = make(np.random.default_rng(seed))
-    keys = {"decision": "y", "rules": "none"}
+    is_number = table["y"].dtype.kind in "if" and table["y"].nunique() > 10
+    keys = {"decision": "y", "rules": "none", "task": "regress" if is_number else "classify"}
     stated, plain = rb.evaluate(table, **keys), rb.evaluate(table, group=False, time=False, **keys)
     predicted = rb.fit(table, **keys).predict(new)
-    true = r2_score(new["y"], predicted) if stated.is_number else (predicted == new["y"]).mean()
-    figure = "r2" if stated.is_number else "accuracy"
+    true = r2_score(new["y"], predicted) if is_number else (predicted == new["y"]).mean()
+    figure = "r2" if is_number else "accuracy"
     scores = [100 * own.predictor.figures[figure] for own in (plain, stated)]
     return {"plain": scores[0], "stated": scores[1], "true": 100 * true}
 

@@ -56,6 +56,14 @@ def test_any_partitioning_gives_the_in_memory_model(client, table, saved, n_part
     assert saved(rb.fit(spread, "y", alpha=alpha)) == saved(rb.fit(table, "y", alpha=alpha))
 
 
+def test_a_check_runs_on_the_cluster(client, table):
+    model, later = rb.fit(table[:2000], "y", bayes="naive"), table[2000:].assign(b=table["b"] + 1)
+    spread, local = rb.check(model, dd.from_pandas(later, 5)), rb.check(model, later)
+    assert spread.columns == local.columns
+    assert spread.predictor.figures == pytest.approx(local.predictor.figures)
+    assert spread.drift.index[0] == "b"
+
+
 def test_predictions_stay_on_the_cluster(client, table):
     model, spread = rb.fit(table, "y"), dd.from_pandas(table, 5)
     assert model.predict(spread).compute().tolist() == model.predict(table).tolist()

@@ -79,7 +79,9 @@ def _print_checked(checked: "Checked", form: str) -> None:
         for one in checked.columns
         if one.new_levels and one.status != "later"
     ]
-    print_sentences(["", *strays][form == "markdown" :] * bool(strays), form)
+    if strays:
+        say()
+        print_sentences(strays, form)
 
 
 def _figures(checked: "Checked") -> "pd.DataFrame":

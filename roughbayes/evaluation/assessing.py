@@ -46,7 +46,7 @@ def score_model(model: Model, table: Any) -> Evaluation:
 
 def needs_a_test(model: Model) -> bool:
     """Whether the fit's own estimate is missing or may mislead, and a test could do better."""
-    if model.n_rows < FEWEST_ROWS_TO_JUDGE:
+    if _n_rows(model) < FEWEST_ROWS_TO_JUDGE:
         return False
     settings, promise = model.settings, model.promise
     may_have_time = bool(settings.time or settings.ignore) or any(
@@ -62,7 +62,7 @@ def evaluate_afresh(model: Model, table: Any, **keywords: Any) -> Evaluation:
     It cross-validates while that is quick; a longer table has test rows enough in one holdout.
     """
     width = max(len(model.scheme.attributes), 1)
-    is_long = model.n_rows > max(
+    is_long = _n_rows(model) > max(
         min(_ROWS_FOR_ONE_HOLDOUT, _CELLS_FOR_ONE_HOLDOUT // width), _FEWEST_ROWS
     )
     most = max(min(MOST_TESTED_ROWS, _MOST_TESTED_CELLS // width), _FEWEST_ROWS)
@@ -70,6 +70,11 @@ def evaluate_afresh(model: Model, table: Any, **keywords: Any) -> Evaluation:
     # Under other rules, `auto` could make a number of a decision that the model has in classes.
     task = "regress" if model.scheme.is_number else "classify"
     return evaluate(table, spec=model.settings, task=task, method=method, max_rows=most, **keywords)
+
+
+def _n_rows(model: Model) -> float:
+    """With weights, a model's own count is their sum, which may be in any unit."""
+    return model.promise.n_cases if model.scheme.weights and model.promise else model.n_rows
 
 
 def _scored(model: Model, seen: Visit) -> Evaluation:

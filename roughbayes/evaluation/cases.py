@@ -64,12 +64,14 @@ class Cases:
         return judge_of(self.scheme, self.policy)
 
     def take(self, rows: Ints) -> "Cases":
-        numbers, weights, subjects = (
-            None if own is None else own[rows]
-            for own in (self.numbers, self.weights, self.subjects)
+        return replace(
+            self,
+            values=[own[rows] for own in self.values],
+            decisions=self.decisions[rows],
+            numbers=None if self.numbers is None else self.numbers[rows],
+            weights=None if self.weights is None else self.weights[rows],
+            subjects=None if self.subjects is None else self.subjects[rows],
         )
-        some = replace(self, numbers=numbers, weights=weights, subjects=subjects)
-        return replace(some, values=[v[rows] for v in self.values], decisions=self.decisions[rows])
 
     def to_frame(self) -> pd.DataFrame:
         """The attributes, with only the levels of these rows."""

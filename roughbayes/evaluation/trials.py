@@ -42,7 +42,7 @@ class Fold:
             for column, values in zip(self.train.columns, self.train.values, strict=True)
         )
         has_classes = np.count_nonzero(np.bincount(self.train.decisions, self.train.weights)) > 1
-        return has_classes and any((values != values[:1]).any() for values in known)
+        return bool(has_classes) and any((values != values[:1]).any() for values in known)
 
     def fit(self, **changes: Any) -> Model:
         """Our model of the training rows, with some settings changed."""

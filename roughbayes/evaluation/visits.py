@@ -51,7 +51,7 @@ class ColumnCounts:
             highest = float(np.fmax.reduce(values, initial=highest))
         for at, mask in masks.items():
             strays[at] = np.count_nonzero(mask) if truth.weights is None else truth.weights @ mask
-        return cls(counts, strays, highest)
+        return cls(counts.astype(float), strays, highest)
 
     def __add__(self, other: "ColumnCounts") -> "ColumnCounts":
         names = _first(self.new_levels + other.new_levels)
@@ -107,7 +107,7 @@ class Visit:
             gaps = (old * totals - new * old_totals) ** 2
             scales = both * old_totals * totals * (old_totals + totals) * self.weight_per_row
             distance += float(gaps[scales > 0] @ (1 / scales[scales > 0]))
-            n_cells += np.count_nonzero(scales) - np.count_nonzero(old_totals)
+            n_cells += int(np.count_nonzero(scales) - np.count_nonzero(old_totals))
         if distance < 1e-9 and np.allclose(old_totals, totals):
             return True
         return n_cells >= _FEWEST_CELLS and distance < _TOO_ALIKE * n_cells

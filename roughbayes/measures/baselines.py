@@ -1,5 +1,7 @@
 """The baseline: one answer for every row."""
 
+from typing import SupportsFloat
+
 import numpy as np
 
 from roughbayes.arrays import Array, Floats
@@ -15,8 +17,8 @@ def guess_class(counts: Array, policy: Policy, truth: Array, weights: Floats | N
     return Forecast(truth, np.full(len(truth), guess), probabilities, weights=weights)
 
 
-def guess_number(mean: float, truth: Array, weights: Floats | None) -> Forecast:
-    return Forecast(truth, np.full(len(truth), mean), weights=weights)
+def guess_number(mean: SupportsFloat, truth: Array, weights: Floats | None) -> Forecast:
+    return Forecast(truth, np.full(len(truth), float(mean)), weights=weights)
 
 
 def guess_name(is_number: bool, policy: Policy) -> str:

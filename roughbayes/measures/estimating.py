@@ -39,7 +39,7 @@ def estimate(
         guess = guess_number(np.average(truth, weights=weights), truth, weights)
     else:
         own = Forecast(decisions, policy.decide(scores), softmax(scores).T, weights=weights)
-        totals = np.bincount(decisions, weights, sample.n_decisions)
+        totals = np.bincount(decisions, weights, sample.n_decisions).astype(float)
         guess = guess_class(totals, policy, np.arange(len(totals)), totals)
     judge, n_cases = judge_of(sample.scheme, policy), min(n_cases, len(rows))
     left_out = "row" if sample.subjects is None else "subject"
@@ -48,4 +48,4 @@ def estimate(
     )
     if any(map(tells_time, sample.scheme.columns)):
         held_out += " Later rows may do worse: `evaluate` tests them."
-    return Promise.of(*(score("", [one], judge, n_cases) for one in (own, guess)), held_out)
+    return Promise.of(score("", [own], judge, n_cases), score("", [guess], judge), held_out)

@@ -31,7 +31,7 @@ class Ledger:
         if self.n_rows <= self.most_rows:
             return self
         cells = self.grid(self.values)
-        sums = np.array([np.bincount(cells, own) for own in self.sums])
+        sums = np.array([np.bincount(cells, own) for own in self.sums], float)
         used = sums[0] > 0
         means = np.bincount(cells, self.values * self.sums[0])[used] / sums[0, used]
         return replace(self, values=means, sums=sums[:, used])
@@ -39,7 +39,7 @@ class Ledger:
     def rising(self) -> tuple[Floats, Floats]:
         """The distinct values that have weight, lowest first, and the sums at each."""
         values, same = np.unique(self.values, return_inverse=True)
-        sums = np.array([np.bincount(same, own) for own in self.sums])
+        sums = np.array([np.bincount(same, own) for own in self.sums], float)
         return values[sums[0] > 0], sums[:, sums[0] > 0]
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from operator import add
 
-from roughbayes.arrays import Floats
+from roughbayes.arrays import Array, Floats
 from roughbayes.measures.ledger import Ledger
 
 
@@ -17,7 +17,7 @@ class ScoreSums:
     """What these two hold is up to the judge that made them."""
 
     @classmethod
-    def of(cls, weights: Floats, sums: tuple[Floats, ...], ledgers: list[Ledger]) -> "ScoreSums":
+    def of(cls, weights: Floats, sums: tuple[Array, ...], ledgers: list[Ledger]) -> "ScoreSums":
         kept = tuple(ledger.bounded() for ledger in ledgers)
         return cls(len(weights), float(weights.sum()), float(weights @ weights), sums, kept)
 
