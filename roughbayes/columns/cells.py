@@ -22,6 +22,7 @@ from roughbayes.spelling import MAY_BE_MEASURED, NO_VALUE, ZONED, Measure, Readi
 _FEW = 24  # so few cells are read sooner by Python than by Arrow
 _FEW_WORDS = 400
 _PROBE = 1500
+_NONE = pd.Index([])
 
 
 class Cells:
@@ -36,6 +37,7 @@ class Cells:
         self.series = series
         self.codes: Ints | None = None
         """Each cell's place among the readings, the last for −1. None if each has its own."""
+        self.distinct = _NONE
         probe = as_text(series.array[:_PROBE]) if len(series) > _PROBE else None
         text = None if probe is None or _repeats(probe) else as_text(series.array)
         if text is None:

@@ -49,6 +49,9 @@ def factorize(cells: pd.Series) -> tuple[Ints, pd.Index]:
         has_missing = int(len(used) > 0 and used[0] < 0)
         return codes - has_missing, values.take(used[has_missing:])
     try:
+        if isinstance(cells.dtype, pd.StringDtype | pd.ArrowDtype):  # at half the cost
+            codes, distinct = cells.array.factorize()
+            return codes, pd.Index(distinct, copy=False)
         return cells.factorize()
     except (TypeError, NotImplementedError):  # lists and the like
         hashable = [cell if pd.api.types.is_hashable(cell) else str(cell) for cell in cells]

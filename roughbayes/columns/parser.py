@@ -82,22 +82,28 @@ class Parser:
         return pd.Series(typed).astype(object).mask(is_word, series.to_numpy(object)).to_numpy()
 
     def _text(self, series: pd.Series, own: Format, shape: Shape, cells: Cells | None) -> Any:
-        if cells is not None and cells.codes is None:
-            codes, distinct = None, series.array
-        else:
-            codes, distinct = (cells.codes, cells.distinct) if cells else factorize(series)
-            distinct = distinct.array
-        if self.is_file and (text := as_text(distinct)) is not None:
-            distinct = _tidy(text).to_pandas().array
-        if own.blanks:
-            is_marker = [own.is_marker(as_label(cell) or cell) for cell in distinct.tolist()]
-            distinct = pd.Series(distinct).mask(is_marker).array
+        codes, distinct = (cells.codes, cells.distinct) if cells else factorize(series)
+        cleaned = self._cleaned(series.array if codes is None else distinct.array, own)
         is_declared = series.name in self.declared
-        if codes is None or len(distinct) > 2 * MAX_LEVELS or (shape == "text" and not is_declared):
-            return distinct if codes is None else distinct.take(codes, allow_fill=True)
-        same, levels = factorize(pd.Series(distinct, copy=False))
-        codes = np.append(same, -1).astype(np.min_scalar_type(-len(levels) - 2)).take(codes)
-        return as_categorical(codes, levels, None if is_declared else FACTORIZED)
+        if codes is None:
+            return series.array if cleaned is None else cleaned
+        if len(distinct) > 2 * MAX_LEVELS or (shape == "text" and not is_declared):
+            return (distinct.array if cleaned is None else cleaned).take(codes, allow_fill=True)
+        places = np.arange(len(distinct))
+        if cleaned is not None:
+            places, distinct = factorize(pd.Series(cleaned, copy=False))
+        codes = np.append(places, -1).astype(np.min_scalar_type(-len(distinct) - 2)).take(codes)
+        return as_categorical(codes, distinct, None if is_declared else FACTORIZED)
+
+    def _cleaned(self, cells: Any, own: Format) -> Any:
+        """None if they stay as they are."""
+        text = as_text(cells) if self.is_file else None
+        if text is not None:
+            cells = _tidy(text).to_pandas().array
+        if not own.blanks:
+            return None if text is None else cells
+        is_marker = [own.is_marker(as_label(cell) or cell) for cell in cells.tolist()]
+        return pd.Series(cells).mask(is_marker).array
 
 
 def _timed(values: Floats, own: Format) -> Any:

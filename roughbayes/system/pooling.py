@@ -1,5 +1,6 @@
 """The classes of a text column: its levels, merged, joined by proximity, or pooled."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -21,6 +22,7 @@ FEWEST_ROWS = 5
 _POOL_ABOVE = 50
 _MOST_KEPT = 10_000
 _RARE_SHARE = 1 / 40
+_NAMES_NOBODY = re.compile(r".{1,2}|[<>≤≥=]*\d{1,3}([-–.,]\d{1,3}|\+)?")
 
 
 def class_of_each_level(column: Column, spec: ColumnSpec, counts: Sequence[int]) -> list[str]:
@@ -55,7 +57,7 @@ def pool_rare(classes: list[str], level_counts: Sequence[int], hides: bool) -> l
     """Among many classes, those with too few rows to learn from become one.
 
     With `hides`, so does a rare one among few, since a model is passed on and it may name someone.
-    A table of up to 40 rows has none that is rare, and a letter or two names nobody.
+    A table of up to 40 rows has none that is rare, and a letter or two, or 20-29, names nobody.
     """
     if len(classes) <= _POOL_ABOVE and not (hides and min(level_counts) < FEWEST_ROWS):
         return classes
@@ -66,7 +68,7 @@ def pool_rare(classes: list[str], level_counts: Sequence[int], hides: bool) -> l
         kept = set(names[commonest[counts[commonest] >= FEWEST_ROWS]])
     else:
         is_common = counts >= min(FEWEST_ROWS, _RARE_SHARE * counts.sum()) if hides else counts >= 0
-        kept = {*names[is_common], *(n for n in names if len(n) <= 2 or n.lower() in TRUTHS)}
+        kept = {*names[is_common], *(n for n in names if _NAMES_NOBODY.fullmatch(n) or n.lower() in TRUTHS)}
     if len(kept) + (not hides) >= len(names):
         return classes
     return [name if name in kept else POOLED for name in classes]
