@@ -1,5 +1,6 @@
 """How people spell numbers, dates, times and blanks: all that a cell's text can mean."""
 
+import math
 import re
 import unicodedata
 from collections import defaultdict
@@ -49,7 +50,7 @@ _NUMBER = re.compile(
     re.ASCII,
 )
 _NO_MONEY = re.compile(rf"({_CURRENCY}) *[-–—]|[-–—] *({_CURRENCY})")
-_CODE = re.compile(r"0\d+|\d{16,}")  # as a number it would lose its zeros, or its last digits
+_CODE = re.compile(r"0\d+|\d{16,}")
 _POINT = re.compile(r"(\d*|[1-9]\d{0,2}([,'’ ]\d{3})+|[1-9]\d?(,\d\d)+,\d{3})(\.\d*)?")
 _COMMA = re.compile(r"(\d*|[1-9]\d{0,2}([.'’ ]\d{3})+)(,\d*)?")
 _FROM_POINT = str.maketrans("", "", ",'’ ")
@@ -179,10 +180,17 @@ def _read_number(text: str) -> Reading | None:
             point, comma = (point, None) if "." in digits else (None, comma)
         elif before in ("$", "£") and "," in digits:
             comma = None
-    signs = ("marked", "comma") if "," in digits else ("marked",) if "." in digits else ()
-    signs += ("bound",) if bound else ("code",) if _CODE.fullmatch(text) else ()
+    signs: tuple[str, ...] = (
+        ("marked", "comma") if "," in digits else ("marked",) if "." in digits else ()
+    )
+    signs += ("bound",) if bound else ("code",) if _is_code(text, point) else ()
     signs += ("styled",) * (not _UNSTYLED.fullmatch(text))
     return Reading("numeric", point, comma, _same_unit(before + after), signs)
+
+
+def _is_code(text: str, value: float | None) -> bool:
+    """As a number it would lose its zeros or its last digits, or overflow, as 12E456 does."""
+    return bool(_CODE.fullmatch(text)) or (value == math.inf and "." not in text)
 
 
 def _within(bound: str, number: str) -> float:

@@ -194,7 +194,7 @@ def _typed(cell: Any) -> Reading | None:
     if isinstance(cell, timedelta | np.timedelta64):
         kind, value = "clock", pd.Timedelta(cell).total_seconds()
     elif isinstance(cell, Real | Decimal):
-        kind, value = "numeric", float(cell)
+        kind, value = "numeric", float(Decimal(cell) if isinstance(cell, int) else cell)
     elif isinstance(cell, time):
         kind = "clock"
         value = cell.hour * 3600 + cell.minute * 60 + cell.second + cell.microsecond / 1e6

@@ -140,7 +140,7 @@ class Format:
         if isinstance(cell, str) and not self.blanks and (reading := read_cell(cell)):
             step = self.step(trait := Trait.of(reading), known)
             if not (step.fault or step.shift or self._doubts(trait)):
-                return (reading[1 + step.takes_other] or 0.0) * step.scale
+                return ((reading.other if step.takes_other else reading.usual) or 0.0) * step.scale
         try:
             return self.parse(pd.Series([cell], dtype=object, name=name), known)[0].item()
         except CellError as error:
@@ -211,8 +211,13 @@ class Format:
             if is_date
             else ("a decimal point", "a decimal comma")
         )
+        flags = ("--month-first", "--day-first") if is_date else ("--decimal .", "--decimal ,")
+        flag = f"{flags[trait.fits == 'other']} (see read_table)"
         found, wanted = ways[::-1] if trait.fits == "other" else ways
-        return False, f"has {found}, but the column is read with {wanted}"
+        return (
+            False,
+            f"has {found}, but the column is read with {wanted}. If all are so, give {flag}",
+        )
 
     def _unit_fault(self, unit: str, known: tuple[float, float]) -> str:
         if unit in ("", self.unit) or (self.unit == CLOCK and unit in SECONDS_IN):

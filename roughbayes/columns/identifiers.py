@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from roughbayes.columns.levels import Label
-from roughbayes.columns.profile import Span
+from roughbayes.columns.profile import Extent
 from roughbayes.reading.names import words_of
 
 _ID_NAME = re.compile(
@@ -58,7 +58,7 @@ def may_identify(name: str) -> bool:
     return any(_is_named(pattern, name) for pattern in (_ID_NAME, _PERSONAL_NAME, _KEY_NAME))
 
 
-def numbers_the_rows(name: str, span: Span) -> bool:
+def numbers_the_rows(name: str, span: Extent) -> bool:
     """Whether a column of whole numbers gives each row a number of its own.
 
     Measures that lay so close together would tie somewhere. The rows' order plays no part.
@@ -77,7 +77,7 @@ def numbers_the_rows(name: str, span: Span) -> bool:
     return bool(no_tie < math.log(_CHANCE_OF_NO_TIE)) and not _is_calendar(name, span, step)
 
 
-def _is_calendar(name: str, span: Span, step: int) -> bool:
+def _is_calendar(name: str, span: Extent, step: int) -> bool:
     """Years, and moments such as 202401, 20240131 or seconds since 1970."""
     if span.low > 1 and "year" in words_of(name):
         return True

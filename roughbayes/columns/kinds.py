@@ -10,7 +10,7 @@ from roughbayes.columns.column import Column
 from roughbayes.columns.format import Format, quoted, row_name
 from roughbayes.columns.identifiers import is_id_name, numbers_the_rows, repeats_identifiers
 from roughbayes.columns.levels import MAX_LEVELS, Label, LevelFinder, folded, natural_order
-from roughbayes.columns.profile import Profile, Span
+from roughbayes.columns.profile import Extent, Profile
 from roughbayes.columns.settling import FEW_NUMBERS, are_codes, commonest, nothing_measured
 from roughbayes.columns.tally import Tally
 from roughbayes.errors import LimitError, SpecError, TableError, suggest
@@ -31,7 +31,7 @@ _NOTES_ON_UNITS = {CLOCK: "clock", ZONED: "zoned", MONTHS: "months"}
 
 
 @dataclass(frozen=True)
-class Findings:
+class ColumnFindings:
     """All that is known of a column."""
 
     name: str
@@ -53,7 +53,7 @@ class Verdict:
     """What could surprise: the sort of remark → the detail for this column."""
 
 
-def judge_attribute(found: Findings, n_rows: int) -> Verdict:
+def judge_attribute(found: ColumnFindings, n_rows: int) -> Verdict:
     name, profile, own, tally = found.name, found.profile, found.spec, found.tally
     if not profile.filled:
         return Verdict(aside=EMPTY_COLUMN)
@@ -63,6 +63,8 @@ def judge_attribute(found: Findings, n_rows: int) -> Verdict:
         if profile.filled == n_rows and len(span.few or "..") == 1 and not own.special:
             return Verdict(aside=TOO_LARGE if 2**53 <= abs(span.low) < 2**64 else CONSTANT)
         if is_guess and span.kind == "numeric" and span.is_whole and not found.format.unit:
+            if span.low >= 2**53 and span.high - span.low < span.low * 1e-10:
+                return Verdict(aside=TOO_LARGE)
             if numbers_the_rows(name, span):
                 return replace(verdict, aside=IDENTIFIER)
             if profile.counts and repeats_identifiers(name, profile.counts.values()):
@@ -98,7 +100,7 @@ def judge_attribute(found: Findings, n_rows: int) -> Verdict:
     return verdict
 
 
-def judge_decision(found: Findings, n_skipped: int, task: Task) -> Verdict:
+def judge_decision(found: ColumnFindings, n_skipped: int, task: Task) -> Verdict:
     name, profile, own = found.name, found.profile, found.spec
     span = _span(found)
     if task == "regress" and span is None:
@@ -135,7 +137,7 @@ def judge_decision(found: Findings, n_skipped: int, task: Task) -> Verdict:
     return replace(verdict, column=column)
 
 
-def _with_own_labels(column: Column, found: Findings) -> Column:
+def _with_own_labels(column: Column, found: ColumnFindings) -> Column:
     """Classes that were parsed to numbers or dates, under the text that the user wrote."""
     own = found.format
     if not found.spellings or found.profile.span is None:
@@ -150,7 +152,7 @@ def _with_own_labels(column: Column, found: Findings) -> Column:
     return replace(column, levels=labels, format=kept)
 
 
-def _were_plain_text(found: Findings) -> bool:
+def _were_plain_text(found: ColumnFindings) -> bool:
     """Such as "1" and "2" in a DataFrame, which are labels with no order."""
     return bool(found.spellings) and all(text.lstrip("-").isdigit() for text in found.spellings)
 
@@ -162,7 +164,7 @@ def _too_many_classes(name: str) -> LimitError:
     )
 
 
-def _span(found: Findings) -> Span | None:
+def _span(found: ColumnFindings) -> Extent | None:
     """None if the column is one of levels."""
     own, span = found.spec, found.profile.span
     if own.kind in ("numeric", "date"):
@@ -173,7 +175,7 @@ def _span(found: Findings) -> Span | None:
     return None if own.wants_levels else span
 
 
-def _measured(found: Findings, span: Span) -> Verdict:
+def _measured(found: ColumnFindings, span: Extent) -> Verdict:
     own = (
         found.format
         if found.format.kind == span.kind
@@ -201,7 +203,7 @@ def _strays(tally: Tally, own: Format) -> str:
     return (row_name(min(rows)) if rows else "one cell") + f" and {n_more:,} more" * (n_more > 0)
 
 
-def _is_continuous(found: Findings, span: Span) -> bool:
+def _is_continuous(found: ColumnFindings, span: Extent) -> bool:
     """Ratings and codes are few, and repeat; prices and counts spread over many values."""
     profile, labels = found.profile, found.spec.labels
     if profile.counts is None:
@@ -218,10 +220,10 @@ def _is_continuous(found: Findings, span: Span) -> bool:
     return not (repeats >= 5 and distinct <= (100 if is_dense else 30))
 
 
-def _levelled(found: Findings, n_rows: int) -> Verdict:
+def _levelled(found: ColumnFindings, n_rows: int) -> Verdict:
     name, profile, own = found.name, found.profile, found.spec
     assert profile.counts is not None
-    counts, notes = profile.counts, {}
+    counts, notes = profile.counts, dict[str, str]()
     if profile.filled < n_rows and all(map(_is_whole, counts)):
         # pandas turns integers to floats to make room for a blank.
         counts = Counter({int(label): count for label, count in counts.items()})

@@ -10,7 +10,7 @@ import pandas as pd
 from roughbayes.columns.column import Column
 from roughbayes.columns.frames import frame_in_memory, is_dask_frame, library_of
 from roughbayes.columns.settling import Given, Wish
-from roughbayes.columns.table import Table
+from roughbayes.columns.table import ParsedTable
 from roughbayes.files import FilePath
 from roughbayes.reading.cluster import DaskSource
 from roughbayes.reading.raw import Progress, open_raw
@@ -57,7 +57,7 @@ def open_table(
     on_cluster: bool = False,
     progress: Progress | None = None,
     **flags: Any,
-) -> Table:
+) -> ParsedTable:
     """What `read_table` reads, with the same keywords, in flat memory however large it is.
 
     `like` takes a model's columns, whose formats then hold. With `on_cluster`, the workers of the
@@ -70,9 +70,9 @@ def open_table(
     given = take_given(flags)
     raw = open_raw(path, on_cluster=on_cluster, progress=progress, **flags)
     if text is True:
-        return Table(raw, given, "copy" if like is None else "show", like)
+        return ParsedTable(raw, given, "copy" if like is None else "show", like)
     wishes: dict[str, Wish] = dict.fromkeys([text] if isinstance(text, str) else text or (), "text")
-    return Table(raw, replace(given, wishes=wishes), "show", like)
+    return ParsedTable(raw, replace(given, wishes=wishes), "show", like)
 
 
 def take_given(flags: dict[str, Any]) -> Given:
@@ -102,22 +102,24 @@ def as_source(table: Any, settings: Settings | None = None) -> Source:
     return FrameSource(frame_in_memory(table))
 
 
-def to_learn_from(table: Any, settings: Settings) -> Table:
+def to_learn_from(table: Any, settings: Settings) -> ParsedTable:
     """The table's values, with each column read as the settings ask."""
     source = as_source(table)
-    raw, before = (source.raw, source.given) if isinstance(source, Table) else (source, Given())
+    raw, before = (
+        (source.raw, source.given) if isinstance(source, ParsedTable) else (source, Given())
+    )
     wishes = {name: wish for name in settings.named if (wish := _wish(settings, name))}
     own_blanks = {name: own.blanks for name, own in settings.columns.items() if own.blanks}
     markers = tuple(dict.fromkeys([*before.blanks, *settings.markers]))
     stated = {name: wish for name, wish in before.wishes.items() if wish == "text"}
     given = replace(before, blanks=markers, wishes=stated | wishes, own_blanks=own_blanks)
-    if isinstance(source, Table) and (source.given, source.use, source.like) == (
+    if isinstance(source, ParsedTable) and (source.given, source.use, source.like) == (
         given,
         "learn",
         None,
     ):
         return source
-    return Table(raw, given)
+    return ParsedTable(raw, given)
 
 
 def _wish(settings: Settings, name: str) -> Wish | None:

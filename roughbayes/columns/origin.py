@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, field, replace
+from functools import reduce
 from typing import Any, Self
 
 import numpy as np
@@ -40,6 +41,15 @@ class Origin:
                 found.formats[name] = replace(found.formats[name], unit="")
         return found
 
+    def _joined(self, other: "Origin") -> "Origin":
+        return Origin(
+            other.formats | self.formats,
+            other.spellings | self.spellings,
+            markers=tuple(sorted({*self.markers, *other.markers})),
+            headings=other.headings | self.headings,
+            trained=self.trained,
+        )
+
     @classmethod
     def _from_text(cls, text: Any) -> "Origin":
         if not isinstance(text, str):
@@ -63,7 +73,7 @@ def range_of(cells: pd.Series) -> list[float] | None:
     return [float(values.min()), float(values.max())] if len(values) else None
 
 
-class FrameWithOrigin(pd.DataFrame):  # type: ignore[misc]
+class FrameWithOrigin(pd.DataFrame):
     """A DataFrame that keeps its origin through `merge` and `concat`, where pandas drops it."""
 
     @property
@@ -74,12 +84,6 @@ class FrameWithOrigin(pd.DataFrame):  # type: ignore[misc]
         super().__finalize__(other, method, **keywords)
         if method in ("merge", "concat") and KEY not in self.attrs:
             inputs = [other.left, other.right] if method == "merge" else other.objs
-            origins = [Origin._from_text(own.attrs.get(KEY)) for own in reversed(inputs)]
-            joined = {
-                part: {
-                    name: own for origin in origins for name, own in getattr(origin, part).items()
-                }
-                for part in ("formats", "spellings", "headings")
-            }
-            self.attrs[KEY] = replace(origins[-1], ranges={}, **joined).to_text()
+            origins = (Origin._from_text(own.attrs.get(KEY)) for own in inputs)
+            self.attrs[KEY] = reduce(Origin._joined, origins).to_text()
         return self

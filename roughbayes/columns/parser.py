@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from roughbayes.arrays import Floats
+from roughbayes.arrays import Floats, Ints
 from roughbayes.columns.cells import Cells, as_text
 from roughbayes.columns.format import ANY_RANGE, Format, as_floats, is_decimal
 from roughbayes.columns.levels import FACTORIZED, MAX_LEVELS, as_categorical, as_label, factorize
@@ -24,7 +24,7 @@ Shape: TypeAlias = Literal["typed", "values", "integers", "mixed", "truths", "le
 _DIGITS_OF_INT64 = 18
 
 
-class Plan(NamedTuple):
+class ColumnPlan(NamedTuple):
     format: Format
     shape: Shape
     known: tuple[float, float] = ANY_RANGE
@@ -34,7 +34,7 @@ class Plan(NamedTuple):
 class Parser:
     """A column with no plan is passed on as it is."""
 
-    plans: Mapping[str, Plan]
+    plans: Mapping[str, ColumnPlan]
     is_file: bool
     """A file's text is trimmed, and its Arrow types become pandas' usual ones."""
     declared: frozenset[str] = frozenset()
@@ -89,7 +89,7 @@ class Parser:
             return series.array if cleaned is None else cleaned
         if len(distinct) > 2 * MAX_LEVELS or (shape == "text" and not is_declared):
             return (distinct.array if cleaned is None else cleaned).take(codes, allow_fill=True)
-        places = np.arange(len(distinct))
+        places: Ints = np.arange(len(distinct))
         if cleaned is not None:
             places, distinct = factorize(pd.Series(cleaned, copy=False))
         codes = np.append(places, -1).astype(np.min_scalar_type(-len(distinct) - 2)).take(codes)

@@ -75,7 +75,7 @@ def _match(pattern: str, text: pa.Array) -> Mask:
     return pc.match_substring_regex(text, pattern).fill_null(False).to_numpy(False)
 
 
-def _bytes(text: pa.Array) -> tuple[Array, Ints, Ints]:
+def _bytes(text: pa.Array) -> tuple[Array, Array, Array]:
     """All the cells' bytes, and where in them each cell starts and ends."""
     _, offsets, data = text.buffers()
     width = np.int64 if pa.types.is_large_string(text.type) else np.int32
@@ -106,9 +106,10 @@ def _read_numbers(mark: str, text: pa.Array) -> Readings:
         rows = np.flatnonzero(~is_marked)
         own = unread[rows] = values[rows]
         places[rows[(np.floor(own) != own) | (sizes[rows] >= 2**53)]] += _BITS["fraction"]
+        places[rows[own == np.inf]] |= _BITS["code"]
         lengths = ends[rows] - starts[rows]
         rows = rows[(lengths > 15) | ((data.take(starts[rows]) == ord("0")) & (lengths > 1))]
-        places[rows[pc.ascii_is_decimal(text.take(rows)).to_numpy(False)]] += _BITS["code"]
+        places[rows[pc.ascii_is_decimal(text.take(rows)).to_numpy(False)]] |= _BITS["code"]
     rows = np.flatnonzero(is_marked & (data.take(ends - 4, mode="clip") == ord(mark)))
     if len(rows):  # as 1.234, which may be over a thousand; but not 0.234 or 1.2e0
         own, end = sizes[rows], ends[rows]

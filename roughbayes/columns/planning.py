@@ -7,9 +7,9 @@ from typing import Literal, TypeAlias, get_args
 from roughbayes.columns.column import Column
 from roughbayes.columns.format import Format, FormatKind
 from roughbayes.columns.origin import KEY, Origin
-from roughbayes.columns.parser import Parser, Plan, Shape
+from roughbayes.columns.parser import ColumnPlan, Parser, Shape
 from roughbayes.columns.settling import Given, Wish, fits_alone, follow, settle, spelling_of
-from roughbayes.columns.survey import Survey
+from roughbayes.columns.survey import CellSurvey, by_own_names
 from roughbayes.columns.tally import BLANK_CELL, Tally
 from roughbayes.reading.names import respelt_names
 from roughbayes.reading.pieces import Hints, Trained
@@ -28,7 +28,7 @@ def plan_table(
     hints: Hints | None,
     use: Use,
     total_rows: tuple[int, ...],
-    survey: Survey,
+    survey: CellSurvey,
 ) -> tuple[Parser, Origin]:
     """The parser for a table, and what its values are to remember. Only a file has `hints`."""
     tallies, earlier = survey.tallies, survey.origin
@@ -41,18 +41,18 @@ def plan_table(
         for name, tally in tallies.items():
             own = formats[name]
             shape = _shape(name, own, tally, given, hints, use)
-            plans[name] = Plan(Format(blanks=own.blanks) if shape == "levels" else own, shape)
+            plans[name] = ColumnPlan(Format(blanks=own.blanks) if shape == "levels" else own, shape)
     else:
-        columns = {n: like[own] for n in survey.names if (own := renamed.get(n, n)) in like}
+        columns = by_own_names(like, survey.names)
         formats = follow({n: own.format for n, own in columns.items()}, tallies, given, hints)
         for name in tallies:
             shape = "levels" if formats[name].kind == "levels" else "mixed"
-            plans[name] = Plan(formats[name], shape, columns[name].known)
+            plans[name] = ColumnPlan(formats[name], shape, columns[name].known)
     for name, kind in survey.typed.items():
         own = formats.get(name) or earlier.formats.get(name) or _AS_TYPED[kind]
         if hints or own is not _AS_TYPED[kind] or given.blanks_of(name):
             blanks = tuple(sorted({*own.blanks, *given.blanks_of(name)}))
-            plans[name] = Plan(
+            plans[name] = ColumnPlan(
                 replace(own if own.kind == kind else Format(kind), blanks=blanks), "typed"
             )
     found = _origin(survey, plans, hints)
@@ -60,10 +60,9 @@ def plan_table(
     return Parser(plans, hints is not None, frozenset(declared), total_rows, renamed, attrs), found
 
 
-def still_open(first: Survey, like: Mapping[str, Column]) -> dict[str, Column]:
+def still_open(first: CellSurvey, like: Mapping[str, Column]) -> dict[str, Column]:
     """A model's columns that a table's first rows leave blank, or leave free to be spelt anew."""
-    renamed = respelt_names(first.names, like)
-    columns = {n: like[own] for n in first.names if (own := renamed.get(n, n)) in like}
+    columns = by_own_names(like, first.names)
     formats = {name: columns[name].format for name in first.tallies}
     held = {spelling_of(own) for n, own in formats.items() if fits_alone(own, first.tallies[n])}
     is_free = {
@@ -75,7 +74,7 @@ def still_open(first: Survey, like: Mapping[str, Column]) -> dict[str, Column]:
     }
 
 
-def _origin(survey: Survey, plans: Mapping[str, Plan], hints: Hints | None) -> Origin:
+def _origin(survey: CellSurvey, plans: Mapping[str, ColumnPlan], hints: Hints | None) -> Origin:
     earlier = survey.origin
     measured = {n: own for n, own in survey.tallies.items() if plans[n].format.kind != "levels"}
     formats = {name: plan.format for name, plan in plans.items()}
@@ -115,7 +114,7 @@ def _shape(
 
 
 def _own_spellings(
-    plans: Mapping[str, Plan], tallies: Mapping[str, Tally], hints: Hints | None
+    plans: Mapping[str, ColumnPlan], tallies: Mapping[str, Tally], hints: Hints | None
 ) -> dict[str, list[str]]:
     """For each parsed column of a few values that are not spelt as Python would: the spellings."""
     return {

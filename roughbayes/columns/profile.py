@@ -1,4 +1,4 @@
-"""What one pass learns of each column's values. Profiles merge, so order and chunks do not matter."""
+"""What one pass learns of each column's values. Profiles merge, in any order and chunks."""
 
 import math
 from collections import Counter
@@ -19,7 +19,7 @@ _LEAST = 4096
 
 
 @dataclass(frozen=True)
-class Span:
+class Extent:
     """The values of a measured column."""
 
     kind: Measure
@@ -34,12 +34,12 @@ class Span:
     checksum: int = 0
     is_zoned: bool = False
 
-    def __add__(self, other: "Span") -> "Span":
+    def __add__(self, other: "Extent") -> "Extent":
         few = None if self.few is None or other.few is None else self.few | other.few
         least = None
         if self.least is not None and other.least is not None:
             least = np.sort(np.append(self.least, other.least))[:_LEAST]
-        return Span(
+        return Extent(
             self.kind,
             min(self.low, other.low),
             max(self.high, other.high),
@@ -54,7 +54,7 @@ class Span:
 @dataclass(frozen=True)
 class Profile:
     filled: int = 0
-    span: Span | None = None
+    span: Extent | None = None
     """None for levels."""
     counts: Counter[Label] | None = field(default_factory=Counter)
     """Rows for each value; None if they were not wanted, or are too many."""
@@ -112,10 +112,10 @@ def _count(cells: pd.Series) -> tuple[int, Counter[Label] | None]:
     return counts.total(), None if len(counts) > MAX_LEVELS else counts
 
 
-def _span(kind: Measure, values: Floats) -> Span:
+def _span(kind: Measure, values: Floats) -> Extent:
     """`values` has no NaN."""
     if not len(values):
-        return Span(kind, least=values)
+        return Extent(kind, least=values)
     low, high = float(values.min()) + 0.0, float(values.max()) + 0.0
     start = values[:64].tolist()
     is_whole = all(map(float.is_integer, start)) and math.isfinite(high - low)
@@ -130,4 +130,4 @@ def _span(kind: Measure, values: Floats) -> Span:
     if len(set(start)) <= FEW_VALUES and len(distinct := pd.unique(values)) <= FEW_VALUES:
         few = frozenset(distinct.tolist())
     checksum = int(values.view(np.uint64).sum()) % 2**63  # the sign bit drops out, so −0 is 0
-    return Span(kind, low, high, few, is_whole, least, checksum)
+    return Extent(kind, low, high, few, is_whole, least, checksum)

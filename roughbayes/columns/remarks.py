@@ -6,7 +6,7 @@ from typing import Any
 
 from roughbayes.columns.column import Column
 from roughbayes.columns.format import Format
-from roughbayes.columns.parser import Plan
+from roughbayes.columns.parser import ColumnPlan
 from roughbayes.columns.settling import Given
 from roughbayes.columns.tally import Tally
 from roughbayes.notices import Notice
@@ -29,7 +29,7 @@ _WORDING = {
     "identifiers": "Set aside as identifiers, names or free text: {}." + _KEEP,
     "half_measured": "Set aside, since only some cells are numbers or dates of one sort: {}. "
     'To read the others as blank, set kind = "numeric" or "date" in the spec.',
-    "too_large": "Not used, as the numbers agree in their first 15 digits: {}. "
+    "too_large": "Not used, as the numbers differ only in their last digits: {}. "
     'For codes, set kind = "nominal" in the spec.',
     "unrelated": "Set aside, since their many values say nothing of the decision: {}." + _KEEP,
     "spellings": "Spellings that differ only in case, spacing or a full stop are one level: {}. "
@@ -78,7 +78,7 @@ def notice(sort: str, details: Mapping[str, str]) -> Notice:
 
 
 def on_reading(
-    plans: Mapping[str, Plan], tallies: Mapping[str, Tally], given: Given, hints: Hints | None
+    plans: Mapping[str, ColumnPlan], tallies: Mapping[str, Tally], given: Given, hints: Hints | None
 ) -> Remarks:
     """What was guessed in making values of text."""
     remarks = Remarks()

@@ -13,13 +13,13 @@ from roughbayes.columns import kinds
 from roughbayes.columns.column import NO_DECISION, Column, Schema
 from roughbayes.columns.format import Format, as_floats, measure_of
 from roughbayes.columns.identifiers import is_id_name, may_identify
-from roughbayes.columns.kinds import Findings, Verdict
+from roughbayes.columns.kinds import ColumnFindings, Verdict
 from roughbayes.columns.levels import factorize, labels_of
 from roughbayes.columns.opening import to_learn_from
 from roughbayes.columns.parts import is_part_of
 from roughbayes.columns.profile import Profile, profile_cells
 from roughbayes.columns.remarks import Remarks
-from roughbayes.columns.table import Table
+from roughbayes.columns.table import ParsedTable
 from roughbayes.columns.tally import Tally
 from roughbayes.errors import SpecError, TableError, suggest
 from roughbayes.notices import Notice
@@ -97,13 +97,15 @@ def _section(settings: Settings, name: str) -> ColumnSpec:
     return settings.columns.get(name, _NO_SECTION)
 
 
-def _findings(table: Table, settings: Settings, name: str, profile: Profile) -> Findings:
+def _findings(
+    table: ParsedTable, settings: Settings, name: str, profile: Profile
+) -> ColumnFindings:
     own, tally = table.formats.get(name, _AS_TYPED), table.survey.tallies.get(name, _NO_TALLY)
     spellings = table.origin.spellings.get(name, ())
-    return Findings(name, profile, _section(settings, name), own, tally, spellings)
+    return ColumnFindings(name, profile, _section(settings, name), own, tally, spellings)
 
 
-def _decision_markers(table: Table, name: str) -> tuple[str, ...]:
+def _decision_markers(table: ParsedTable, name: str) -> tuple[str, ...]:
     """Where a table writes its blanks as NA, that is no class, unless only one other is left."""
     tally = table.survey.tallies.get(name)
     if tally is None or table.formats[name].kind != "levels" or tally.n_spellings < 2:
@@ -189,7 +191,7 @@ def _check_names(names: list[str], settings: Settings, has_decision: bool) -> st
 
 
 def _judge_attributes(
-    found: dict[str, Findings], settings: Settings, n_rows: int
+    found: dict[str, ColumnFindings], settings: Settings, n_rows: int
 ) -> dict[str, Verdict]:
     verdicts = {
         name: Verdict(aside=reason) if reason else kinds.judge_attribute(own, n_rows)

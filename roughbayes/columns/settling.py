@@ -269,6 +269,5 @@ def _have_twins(tally: Tally) -> bool:
     values = {own.usual for own in map(read_cell, texts) if own and own.usual is not None}
     n_steps = (max(values) - min(values)) * 10 ** min(len(own.partition(".")[2]) for own in twins)
     is_scattered = len(values) < n_steps / 10 and tally.filled >= 3 * len(texts)
-    return is_scattered or (
-        len(texts) <= 20 and tally.filled >= min(2 * len(texts), len(twins) * 8)
-    )
+    is_few = len(texts) <= 6 or (len(texts) <= 20 and tally.filled >= 2 * len(texts))
+    return is_scattered or is_few

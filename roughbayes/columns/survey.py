@@ -1,6 +1,6 @@
 """The first pass over a table: a tally of each column that is not typed already."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
@@ -23,7 +23,7 @@ _FEWEST_FOR_THREADS = 20_000
 
 
 @dataclass(frozen=True)
-class Survey:
+class CellSurvey:
     """What the first pass finds. Surveys add."""
 
     names: tuple[str, ...]
@@ -37,7 +37,7 @@ class Survey:
     origin: Origin
     notices: tuple[str, ...]
 
-    def __add__(self, later: "Survey") -> "Survey":
+    def __add__(self, later: "CellSurvey") -> "CellSurvey":
         tallies = {n: self.tallies.get(n, Tally()) + own for n, own in later.tallies.items()}
         return replace(
             self,
@@ -50,14 +50,13 @@ class Survey:
 
 def survey_rows(
     given: Given, like: Mapping[str, Column] | None, is_copy: bool, rows: pd.DataFrame
-) -> tuple[Survey, dict[str, Cells]]:
+) -> tuple[CellSurvey, dict[str, Cells]]:
     """The survey of some rows, and the cells that it has read. `like` limits it to its own."""
     dtypes = dict(zip(rows.columns.tolist(), rows.dtypes.tolist(), strict=True))
     origin = Origin.of(rows)
     before, wishes = origin.formats, given.wishes
     if like is not None:
-        renamed = respelt_names(list(dtypes), like)
-        before = {n: like[own].format for n in dtypes if (own := renamed.get(n, n)) in like}
+        before = {name: own.format for name, own in by_own_names(like, list(dtypes)).items()}
         wishes = {n: "text" if own.kind == "levels" else "measured" for n, own in before.items()}
     typed, unread = {}, []
     for name in dtypes if like is None else before:
@@ -79,10 +78,16 @@ def survey_rows(
         if own.filled or (wishes.get(name) == "text" and own.markers - {*EMPTY}):  # NA is a level
             filled.add(name)
     notices = tuple(rows.attrs.get("notices", ()))
-    survey = Survey(
+    survey = CellSurvey(
         tuple(dtypes), tallies, typed, frozenset(filled), len(rows) > 0, origin, notices
     )
     return survey, {name: cells for name, (cells, _) in pairs.items()}
+
+
+def by_own_names(like: Mapping[str, Column], names: Collection[str]) -> dict[str, Column]:
+    """A model's columns under a table's names, which may differ in case, spaces and underscores."""
+    renamed = respelt_names(names, like)
+    return {name: like[own] for name in names if (own := renamed.get(name, name)) in like}
 
 
 def _typed_kind(dtype: Any, wish: Wish | None) -> FormatKind | None:

@@ -17,7 +17,7 @@ from roughbayes.columns.origin import FrameWithOrigin, Origin, range_of
 from roughbayes.columns.parser import Parser
 from roughbayes.columns.planning import Use, plan_table, still_open
 from roughbayes.columns.settling import Given
-from roughbayes.columns.survey import Survey, each_column, survey_rows
+from roughbayes.columns.survey import CellSurvey, each_column, survey_rows
 from roughbayes.notices import Notice
 from roughbayes.reading.names import respelt_names
 from roughbayes.reading.raw import RawTable
@@ -29,14 +29,14 @@ _MOST_NOTICES = 20  # pandas copies them with each column that is taken
 
 
 class _Settled(NamedTuple):
-    survey: Survey
+    survey: CellSurvey
     parser: Parser
     origin: Origin
     frame: pd.DataFrame | None
     """All the values, if the table is in memory."""
 
 
-class Table:
+class ParsedTable:
     """A Source whose chunks hold values. `raw` holds the same rows as they are written.
 
     With `like`, a model's columns keep their formats, and the other columns are passed over.
@@ -61,7 +61,7 @@ class Table:
         return list(map(self._renamed(names).get, names, names))
 
     @property
-    def survey(self) -> Survey:
+    def survey(self) -> CellSurvey:
         return self._settled.survey
 
     @cached_property
@@ -186,10 +186,10 @@ class Table:
 
     def _look(
         self, like: Mapping[str, Column] | None
-    ) -> Callable[[pd.DataFrame], tuple[Survey, dict[str, Cells]]]:
+    ) -> Callable[[pd.DataFrame], tuple[CellSurvey, dict[str, Cells]]]:
         return partial(survey_rows, self.given, like, self.use == "copy")
 
-    def _survey_in_chunks(self) -> Survey:
+    def _survey_in_chunks(self) -> CellSurvey:
         """For a model, the first chunk usually shows that no later one can change a format."""
         like, first = self.like, None
         if like is not None and self._file is not None and not self._file.on_cluster:
@@ -197,7 +197,9 @@ class Table:
             like = still_open(first, like)
             if not like:
                 return first
-        whole = self.raw.fold(partial(_composed, itemgetter(0), self._look(like)), Survey.__add__)
+        whole = self.raw.fold(
+            partial(_composed, itemgetter(0), self._look(like)), CellSurvey.__add__
+        )
         if first is None:
             return whole
         return replace(

@@ -12,7 +12,7 @@ import pandas as pd
 from roughbayes.arrays import Array, Ints
 from roughbayes.columns.column import Column
 from roughbayes.columns.format import SECONDS_IN
-from roughbayes.columns.table import Table
+from roughbayes.columns.table import ParsedTable
 from roughbayes.filling.coordinates import is_blank
 from roughbayes.filling.filler import Filler
 from roughbayes.filling.holes import Holes, blank_cells
@@ -56,7 +56,7 @@ class FillPlan:
     @classmethod
     def learn(
         cls,
-        table: Table,
+        table: ParsedTable,
         settings: Settings,
         only: Sequence[str] | str | None = None,
         *,

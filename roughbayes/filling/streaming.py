@@ -7,7 +7,7 @@ from typing import Self
 
 import pandas as pd
 
-from roughbayes.columns.table import Table
+from roughbayes.columns.table import ParsedTable
 from roughbayes.filling.plan import FillPlan, Patch
 from roughbayes.reading.raw import RawTable
 from roughbayes.reading.source import WEIGHT, ahead
@@ -16,7 +16,7 @@ from roughbayes.reading.source import WEIGHT, ahead
 class FilledChunks:
     """Go through `chunks`, and then `cells`, which wait on disk so that memory stays flat."""
 
-    def __init__(self, plan: FillPlan, table: Table, *, keeps_cells: bool) -> None:
+    def __init__(self, plan: FillPlan, table: ParsedTable, *, keeps_cells: bool) -> None:
         self._plan, self._table, self._keeps_cells = plan, table, keeps_cells
         self._n_kept = 0
 

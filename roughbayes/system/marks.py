@@ -9,13 +9,13 @@ import pandas as pd
 from roughbayes.arrays import Ints, Mask
 from roughbayes.columns.column import Column
 from roughbayes.columns.levels import factorize, labels_of
-from roughbayes.columns.table import Table
+from roughbayes.columns.table import ParsedTable
 from roughbayes.notices import Notice
 from roughbayes.system.sample import read_values
 from roughbayes.system.system import OrderedSystem, Scheme
 
 
-def find_marks(scheme: Scheme, table: Table, markers: list[str]) -> Ints:
+def find_marks(scheme: Scheme, table: ParsedTable, markers: list[str]) -> Ints:
     """Shape (attributes, rows that have a decision): each cell's marker, from 1; 0 for none."""
     marks = table.raw.fold(partial(_marks, scheme.columns, markers), list.__add__)
     decided = table.fold(partial(_have_decisions, scheme.decision.column), list.__add__)

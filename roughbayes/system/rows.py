@@ -16,7 +16,7 @@ from roughbayes.columns.format import StrayCellError
 from roughbayes.columns.levels import as_categorical, factorize
 from roughbayes.columns.opening import as_frame, as_source, take_given
 from roughbayes.columns.settling import Given
-from roughbayes.columns.table import Table
+from roughbayes.columns.table import ParsedTable
 from roughbayes.errors import TableError, near_match, suggest
 from roughbayes.grouping.naming import USUAL_NAMES
 from roughbayes.reading.names import listed, respelt_names, words_of
@@ -128,7 +128,7 @@ def as_rows(scheme: Scheme, rows: Rows) -> pd.DataFrame:
     if (row := _single_row(scheme, rows)) is not None:
         return pd.DataFrame([row], _ONE_ROW)
     frame = as_frame(
-        open_rows(scheme, rows) if isinstance(rows, str | os.PathLike | Table) else rows
+        open_rows(scheme, rows) if isinstance(rows, str | os.PathLike | ParsedTable) else rows
     )
     respelt = _check_names(scheme, frame.columns.tolist(), allow_extras=True)
     frame = frame.rename(columns=respelt) if respelt else frame
@@ -137,11 +137,11 @@ def as_rows(scheme: Scheme, rows: Rows) -> pd.DataFrame:
         own for own in scheme.columns if own.source in texts and own.format.kind != "levels"
     ]
     if unparsed and len(frame) > 1:
-        return Table(FrameSource(frame), Given(), like=unparsed).load()
+        return ParsedTable(FrameSource(frame), Given(), like=unparsed).load()
     return frame
 
 
-def open_rows(scheme: Scheme, table: Any, *, decided: bool = False, **keywords: Any) -> Table:
+def open_rows(scheme: Scheme, table: Any, *, decided: bool = False, **keywords: Any) -> ParsedTable:
     """A path or table of any size, read by the model's formats. `keywords` are `open_table`'s.
 
     If the whole table is spelt in another way, that is settled here, once. With `decided`, it is
@@ -153,13 +153,13 @@ def open_rows(scheme: Scheme, table: Any, *, decided: bool = False, **keywords: 
     given = take_given(keywords)
     if isinstance(table, str | os.PathLike):
         raw: Source = open_raw(table, like=None if decided else scheme.trained, **keywords)
-    elif isinstance(table, Table):
+    elif isinstance(table, ParsedTable):
         if table.like is not None and all(own.source in table.like for own in columns):
             return table
         raw, given = table.raw, table.given
     else:
         raw = as_source(table)
-    return Table(raw, given, like=columns)
+    return ParsedTable(raw, given, like=columns)
 
 
 def _single_row(scheme: Scheme, rows: Rows) -> dict[str, Any] | None:

@@ -1,4 +1,4 @@
-"""Which attributes a model has: less those that would only give text away, and with dates' parts."""
+"""A model's attributes: less those that would only give text away, and with dates' parts."""
 
 from dataclasses import replace
 
@@ -44,11 +44,11 @@ def choose_attributes(schema: Schema, sample: Values, settings: Settings) -> tup
         raise nothing_left(reasons)
     found = {"unrelated": list(unrelated), "parts": parts}
     notices = (notice(sort, dict.fromkeys(names, "")) for sort, names in found.items() if names)
-    columns, values = zip(*kept, strict=True)
+    columns, arrays = zip(*kept, strict=True)
     schema = replace(
         schema, columns=columns, set_aside=reasons, notices=(*schema.notices, *notices)
     )
-    return schema, replace(sample, columns=list(values), keys=sample.keys | unrelated)
+    return schema, replace(sample, columns=list(arrays), keys=sample.keys | unrelated)
 
 
 def with_parts_counted(schema: Schema, sample: Values) -> tuple[Schema, Values]:

@@ -14,7 +14,7 @@ from roughbayes.errors import TableError
 if TYPE_CHECKING:
     import pandas as pd
 
-    from roughbayes.columns.table import Table
+    from roughbayes.columns.table import ParsedTable
     from roughbayes.rough.voting import Voters
     from roughbayes.spec import Settings
 
@@ -54,7 +54,7 @@ def neighbours(
     output_table(_answers(voters, rows), output, form)
 
 
-def _answers(voters: "Voters", rows: "Table") -> "Iterator[pd.DataFrame]":
+def _answers(voters: "Voters", rows: "ParsedTable") -> "Iterator[pd.DataFrame]":
     import numpy as np
     import pandas as pd
 
