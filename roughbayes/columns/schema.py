@@ -134,7 +134,7 @@ def _summarize(
 
 def _are_blank(cells: pd.Series, markers: tuple[str, ...]) -> Mask:
     if measure_of(cells.dtype):
-        return np.isnan(as_floats(cells))
+        return ~np.isfinite(as_floats(cells))
     codes, values = factorize(cells)
     is_blank = [label is None or str(label).strip() in markers for label in labels_of(values)]
     return np.array([*is_blank, True]).take(codes)

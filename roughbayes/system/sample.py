@@ -50,7 +50,7 @@ def read_values(
         decisions = np.zeros(len(chunk), np.int32)
     else:
         decisions = decision.read(chunk[decision.name])
-    decided = ~np.isnan(decisions) if decision.is_measured else decisions >= 0
+    decided = np.isfinite(decisions) if decision.is_measured else decisions >= 0
     if not decided.all():
         chunk, decisions = chunk[decided], decisions[decided]
     values = [column.read(chunk[column.source]) for column in columns]
