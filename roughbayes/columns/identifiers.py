@@ -41,8 +41,8 @@ _FEW_NAMES = 30  # under a header that says nothing, fewer may be job titles or 
 _FEWEST_COUNTED = 20
 _CHANCE_OF_NO_TIE = 0.01
 _CALENDARS = ((1700, 2100), (170001, 210012), (17000101, 21001231))
-_UNIX_TIMES = ((3e8, 2.2e9, 60), (1.01e9, 2.2e9, 1), (1.01e12, 2.2e12, 1))
-"""Seconds and milliseconds since 1970: their range, and the least step that it takes."""
+_UNIX_TIMES = ((3e8, 2.2e9, 20), (3e11, 2.2e12, 100))
+"""Seconds and milliseconds since 1970: their range, and the least mean gap that it takes."""
 
 
 def _is_named(pattern: re.Pattern[str], name: str) -> bool:
@@ -74,15 +74,15 @@ def numbers_the_rows(name: str, span: Extent) -> bool:
     step = int(np.gcd.reduce(steps))
     n_places = steps.sum() / step + 1
     no_tie = np.log1p(-np.arange(len(least)) / n_places).sum()
-    return bool(no_tie < math.log(_CHANCE_OF_NO_TIE)) and not _is_calendar(name, span, step)
+    return bool(no_tie < math.log(_CHANCE_OF_NO_TIE)) and not _is_calendar(name, span, steps.mean())
 
 
-def _is_calendar(name: str, span: Extent, step: int) -> bool:
+def _is_calendar(name: str, span: Extent, gap: float) -> bool:
     """Years, and moments such as 202401, 20240131 or seconds since 1970."""
     if span.low > 1 and "year" in words_of(name):
         return True
     if any(
-        low <= span.low and span.high <= high and step >= least for low, high, least in _UNIX_TIMES
+        low <= span.low and span.high <= high and gap >= least for low, high, least in _UNIX_TIMES
     ):
         return True
     assert span.least is not None

@@ -8,7 +8,12 @@ from dataclasses import dataclass, field, replace
 from roughbayes.choices import Kind, Task
 from roughbayes.columns.column import Column
 from roughbayes.columns.format import Format, quoted, row_name
-from roughbayes.columns.identifiers import is_id_name, numbers_the_rows, repeats_identifiers
+from roughbayes.columns.identifiers import (
+    is_id_name,
+    may_identify,
+    numbers_the_rows,
+    repeats_identifiers,
+)
 from roughbayes.columns.levels import MAX_LEVELS, Label, LevelFinder, folded, natural_order
 from roughbayes.columns.profile import Extent, Profile
 from roughbayes.columns.settling import FEW_NUMBERS, are_codes, commonest, nothing_measured
@@ -67,7 +72,9 @@ def judge_attribute(found: ColumnFindings, n_rows: int) -> Verdict:
                 return Verdict(aside=TOO_LARGE)
             if numbers_the_rows(name, span):
                 return replace(verdict, aside=IDENTIFIER)
-            if profile.counts and repeats_identifiers(name, profile.counts.values()):
+            # Past the limit they were not counted, and each has few rows.
+            counts = profile.counts.values() if profile.counts else [1] * MAX_LEVELS
+            if may_identify(name) and repeats_identifiers(name, counts):
                 return Verdict(aside=REPEATED_IDENTIFIER)
         return verdict
     if profile.counts is None:

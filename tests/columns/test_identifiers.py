@@ -23,6 +23,7 @@ def table(name, cells):
         ("from", [f"u{i}@example.org" for i in range(5)] * 50),
         ("Kunde", [f"{name}{end}" for name in PEOPLE for end in "aeo"] * 4),
         ("patient", PEOPLE * 40),
+        ("customer_id", np.arange(60_000).repeat(2)),
         ("MRN", [f"M{i}" for i in range(80)] * 6),
         ("ref", [f"k{i}" for i in range(300)] * 6),
     ],
@@ -30,7 +31,8 @@ def table(name, cells):
 def test_identifiers_that_repeat_are_set_aside_unless_kept(schema_of, name, cells):
     schema = schema_of(table(name, cells))
     assert (list(schema.set_aside), schema.id) == ([name], None)
-    assert not schema_of(table(name, cells), columns={name: {"kind": "nominal"}}).set_aside
+    kind = "nominal" if isinstance(cells[0], str) else "numeric"
+    assert not schema_of(table(name, cells), columns={name: {"kind": kind}}).set_aside
 
 
 @pytest.mark.parametrize(
@@ -46,7 +48,7 @@ def test_identifiers_that_repeat_are_set_aside_unless_kept(schema_of, name, cell
         ("season", range(1950, 2020)),
         ("year", range(1201, 1260)),
         ("day", [int(f"{day:%Y%m%d}") for day in pd.date_range("2024-01-01", periods=400)]),
-        ("at", range(1_700_000_000, 1_700_000_100)),
+        ("at", range(1_700_000_000, 1_700_006_000, 60)),
         ("income", np.random.default_rng(0).choice(90_000, 100, replace=False)),
         ("age", np.random.default_rng(0).integers(18, 90, 30)),
     ],
@@ -55,7 +57,7 @@ def test_what_describes_a_row_is_kept(schema_of, name, cells):
     assert not schema_of(table(name, cells)).set_aside
 
 
-@pytest.mark.parametrize("start", [101, 1001, 52_317])
+@pytest.mark.parametrize("start", [101, 1001, 52_317, 1_234_567_001])
 def test_a_run_of_numbers_may_start_anywhere(schema_of, start):
     assert list(schema_of(table("Ticket", range(start, start + 60))).set_aside) == ["Ticket"]
 
