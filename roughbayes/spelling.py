@@ -227,7 +227,7 @@ def _since_midnight(hour: str, minute: str, second: str, half: str) -> float:
 def clock_text(seconds: float) -> str:
     minutes, rest = divmod(round(abs(seconds), 6), 60)
     end = f":{rest:09.6f}".rstrip("0").rstrip(".") if rest else ""
-    return f"{'-' * (seconds < 0)}{minutes // 60:02.0f}:{minutes % 60:02.0f}{end}"
+    return f"{'-' * int(seconds < 0)}{minutes // 60:02.0f}:{minutes % 60:02.0f}{end}"
 
 
 def _read_days(texts: Iterable[str]) -> Mapping[str, Reading]:

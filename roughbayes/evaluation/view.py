@@ -15,14 +15,12 @@ if TYPE_CHECKING:
 
 
 def evaluation_data(evaluation: "Evaluation") -> dict[str, Any]:
-    """What `verdict.html` and `scores.html` read."""
+    """What `scores.html` reads."""
     scores = evaluation.predictor
-    data = {"evaluation": evaluation, "found": findings(evaluation)}
     if isinstance(scores, NumberScores):
         low, high = reach_of(scores)
-        return data | {"reach": (low, high), "units": Units(span=high - low)}
-    rows = [own.rows for own in scores.by_class]
-    return data | {"quality": quality(scores), "commonest": commonest(evaluation.classes, rows)}
+        return {"evaluation": evaluation, "reach": (low, high), "units": Units(span=high - low)}
+    return {"evaluation": evaluation, "quality": quality(scores)}
 
 
 def commonest(labels: Sequence[str], rows: Sequence[float]) -> tuple[str, float]:
@@ -31,5 +29,7 @@ def commonest(labels: Sequence[str], rows: Sequence[float]) -> tuple[str, float]
 
 
 def evaluation_html(evaluation: "Evaluation") -> str:
-    colours = palette(len(evaluation.classes))
-    return notebook_html("evaluation", colours, **evaluation_data(evaluation))
+    classes, data = evaluation.classes, evaluation_data(evaluation)
+    if classes:
+        data["commonest"] = commonest(classes, [own.rows for own in evaluation.predictor.by_class])
+    return notebook_html("evaluation", palette(len(classes)), found=findings(evaluation), **data)

@@ -5,8 +5,8 @@ import numpy as np
 from roughbayes.checking import Checked, Shift
 from roughbayes.evaluation.view import evaluation_data
 from roughbayes.files import FilePath, write_text
+from roughbayes.report.class_counts import MOST_LEVELS
 from roughbayes.report.document import document
-from roughbayes.report.levels import MOST_LEVELS
 from roughbayes.report.notes import without_rows
 from roughbayes.views.colours import palette
 

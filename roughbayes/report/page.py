@@ -10,11 +10,11 @@ from roughbayes.evaluation.view import evaluation_data
 from roughbayes.files import FilePath, write_text
 from roughbayes.model import Model
 from roughbayes.reading.folders import check_outputs_beside
+from roughbayes.report.class_counts import level_range
 from roughbayes.report.document import document
-from roughbayes.report.levels import level_range
 from roughbayes.report.notes import notes
 from roughbayes.report.panel import panel_data
-from roughbayes.report.rows import first_rows
+from roughbayes.report.single_rows import first_rows
 from roughbayes.report.summary import Summary, summarize
 from roughbayes.system.rows import open_rows
 from roughbayes.system.view import decision_colours, units_of

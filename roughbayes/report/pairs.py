@@ -70,7 +70,7 @@ def _pair(sample: OrderedSystem, positions: tuple[int, ...], scores: Floats) -> 
         scheme.attributes[across],
         decision,
         columns,
-        list(zip(names, np.where(is_shown, means, None).tolist(), strict=True)),  # type: ignore[call-overload]
+        list(zip(names, np.ma.masked_array(means, ~is_shown).tolist(), strict=True)),
         float(np.sqrt((rows * means**2).sum() / n_rows)),
         float(abs(means).max(initial=0)),
     )

@@ -11,9 +11,9 @@ from roughbayes.arrays import Floats, Ints
 from roughbayes.columns.column import Column
 from roughbayes.columns.parts import part_levels
 from roughbayes.model import Model
-from roughbayes.report.entries import NUMBER_SHAPES, entry_format
-from roughbayes.report.levels import level_range
+from roughbayes.report.class_counts import level_range
 from roughbayes.report.packing import pack
+from roughbayes.report.typed_entries import NUMBER_SHAPES, entry_format
 from roughbayes.rules.rule import Condition, Rule
 from roughbayes.scoring.adding import relative
 from roughbayes.scoring.decisions import TIE

@@ -11,14 +11,13 @@ from roughbayes.evaluation.view import commonest
 from roughbayes.model import Model
 from roughbayes.reading.source import Source
 from roughbayes.report.associations import GapLine, UnseenCases, gap_lines, unseen_cases
-from roughbayes.report.attributes import Contrast, Profile, contrasts, profiles
 from roughbayes.report.certainty import Certainty, certainty
-from roughbayes.report.effects import Effect, effects
 from roughbayes.report.groups import Groups, groups
 from roughbayes.report.pairs import Pair, strongest_pairs
+from roughbayes.report.profiles import AttributeProfile, Contrast, contrasts, profiles
 from roughbayes.report.rules import MOST_RULES, leading_rules
-from roughbayes.report.sample import take_sample
-from roughbayes.report.tally import tally_table
+from roughbayes.report.shown_effects import Effect, effects
+from roughbayes.report.table_counts import count_table, take_sample
 from roughbayes.rules.view import RuleLine, RuleListing, rule_listing
 from roughbayes.system.system import Scheme
 from roughbayes.views.colours import MOST_COLOURS
@@ -44,8 +43,8 @@ class Summary:
     """Whether the model was shown to beat a fixed guess."""
     is_dismissed: bool
     """Whether it found nothing. The page then claims no driver, effect or certainty."""
-    profiles: list[Profile]
-    drivers: list[Profile]
+    profiles: list[AttributeProfile]
+    drivers: list[AttributeProfile]
     contrasts: list[Contrast]
     effects: dict[int, Effect]
     pairs: list[Pair]
@@ -59,18 +58,16 @@ class Summary:
 
 def summarize(model: Model, source: Source, evaluation: Evaluation | None = None) -> Summary:
     scheme = model.scheme
-    tally = tally_table(scheme, source)
-    sample, usual = take_sample(model, source, tally.n_rows), tally.means(scheme)
+    counted = count_table(scheme, source)
+    sample, usual = take_sample(model, source, counted.n_rows), counted.means(scheme)
     if evaluation is None:
         evaluation = assess(model, source)
         is_trained_on = not evaluation.is_own_score
     else:
         is_trained_on = is_training_table(model, source)
     found = findings(evaluation)
-    # Weights, subjects and copies make a counted row worth less than an independent one.
-    scores = evaluation.predictor
-    repeats = tally.totals.sum() / tally.n_rows * scores.n_rows / scores.n_cases
-    ranked, charted = profiles(model, tally, sample, repeats), _charted(scheme, tally.totals)
+    repeats = _repeats(evaluation)
+    ranked, charted = profiles(model, counted, sample, repeats), _charted(scheme, counted.totals)
     apart = contrasts(ranked, charted, usual)
     # A model may fail because things have changed, though the table does have patterns.
     may_have_changed = bool(apart) and (evaluation.is_own_score or evaluation.later_leads)
@@ -78,11 +75,11 @@ def summarize(model: Model, source: Source, evaluation: Evaluation | None = None
     drivers = [own for own in ranked[:_MOST_DRIVERS] if own.share >= _LEAST_DRIVING_SHARE]
     rules = rule_listing(model.rules, MOST_RULES)
     return Summary(
-        tally.n_rows,
+        counted.n_rows,
         len(sample),
-        tally.totals,
+        counted.totals,
         usual,
-        commonest(scheme.decision.labels, tally.totals.tolist()),
+        commonest(scheme.decision.labels, counted.totals.tolist()),
         evaluation,
         found,
         is_training_table=is_trained_on,
@@ -95,11 +92,18 @@ def summarize(model: Model, source: Source, evaluation: Evaluation | None = None
         pairs=[] if is_dismissed else strongest_pairs(model.scorer, sample),
         rules=rules,
         leading_rules=leading_rules(rules, scheme.target),
-        groups=None if is_dismissed else groups(model, source, tally.totals),
+        groups=None if is_dismissed else groups(model, source, counted.totals),
         gaps=gap_lines(model, sample),
         unseen=unseen_cases(model, source),
         certainty=certainty(sample, source),
     )
+
+
+def _repeats(evaluation: Evaluation) -> float:
+    """How many counted rows are worth one independent row, given weights, subjects and copies."""
+    scores = evaluation.predictor
+    parts = scores.tenths if evaluation.is_number else scores.by_class
+    return float(sum(own.rows for own in parts) / scores.n_cases)
 
 
 def _charted(scheme: Scheme, totals: Floats) -> list[int]:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 import roughbayes as rb
-from roughbayes.report.curves import curve, histogram
+from roughbayes.report.curve_charts import curve, histogram
 from roughbayes.views.figures import Units, count, factor, fixed, percent
 from roughbayes.views.rendering import clipped
 

@@ -52,6 +52,12 @@ def test_the_same_rows_have_the_same_odds_under_each_attribute(report, text_of):
     assert "In the table In the model" in text
 
 
+def test_a_table_of_counts_is_as_solid_as_its_rows(report, text_of):
+    table = pd.DataFrame({"sex": list("ffmm"), "n": [300, 100, 200, 800], "y": list("abab")})
+    text = text_of(report(rb.fit(table, weights="n", **QUICK), table, quick=False), "findings")
+    assert "y is a in 75% where this is f, and 20% where this is m" in text
+
+
 def test_small_risky_classes_are_listed_and_flukes_do_not_lead(loans_page, loans, report, text_of):
     assert re.search("Town 32 .*Town 33 ", text_of(loans_page[1], "attributes"))
     flukes = loans.assign(home=loans.home.where(loans.index > 1, "boat"))

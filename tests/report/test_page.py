@@ -12,7 +12,7 @@ import pytest
 
 import roughbayes as rb
 from roughbayes.errors import OutputError, SpecError, TableError
-from roughbayes.report import page, sample
+from roughbayes.report import page, table_counts
 
 QUICK = {"bayes": "naive", "rules": "none"}
 
@@ -95,7 +95,7 @@ def test_says_which_figures_come_from_a_sample(mixed, report, text_of, monkeypat
     model = rb.fit(mixed, "status", **QUICK)
     evaluation = rb.evaluate(mixed, "status", max_rows=300, **QUICK)
     assert "sample" not in text_of(report(model, mixed), "attributes")
-    monkeypatch.setattr(sample, "MOST_SAMPLED_ROWS", 200)
+    monkeypatch.setattr(table_counts, "MOST_SAMPLED_ROWS", 200)
     path = report(model, mixed, evaluation=evaluation)
     for section in ("findings", "attributes", "certainty", "testing"):
         assert "a sample of" in text_of(path, section)
@@ -125,6 +125,7 @@ def test_200_columns_stay_under_a_megabyte(report):
     "columns",
     [
         {"x": [1.0, 2.0], "y": ["a", "b"]},
+        {"x": [f"{n % 24}:{n:02}" for n in range(60)], "y": [f"${n**2}.50" for n in range(60)]},
         {"x": ["p", "q"] * 4, "y": [True, False] * 4},
         {"x": [-np.inf, -1e308, 0, 1e-320, 1e308, np.inf, np.nan, 5], "y": [0, 1] * 4},
         {"x": np.arange(60) * 1e-9 + 1, "y": np.arange(60) ** 1.5},

@@ -1,4 +1,4 @@
-// Reading what is typed, by the shapes that report/entries.py found each column to accept.
+// Reading what is typed, by the shapes that report/typed_entries.py found each column to accept.
 // The result is a cell as scorer.js takes it, with a `warning` or an `error` for beside the box.
 
 const whole = (pattern) => new RegExp(`^(?:${pattern})$`);

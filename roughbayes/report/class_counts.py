@@ -43,7 +43,7 @@ class Level:
 def count_levels(
     scheme: Scheme, attribute: Attribute, by_code: Floats, repeats: float = 1.0
 ) -> list[Level]:
-    """The classes to list, and last any others as one. `by_code` is from a `Tally`.
+    """The classes to list, and last any others as one. `by_code` is from a `TableCounts`.
 
     Where they are too many, those that are solid come first, and then those that hold most of
     some decision class, so that a small class full of a rare outcome is not left out.
@@ -55,7 +55,7 @@ def count_levels(
         rows, means, shifts, deviances = compare(sums, by_code.sum(axis=0))
         if scheme.is_number:
             means = means + scheme.decision.column.low
-        is_solid = (deviances > threshold) & (rows >= _FEWEST_SOLID_ROWS)
+        is_solid = (deviances > threshold) & (rows >= _FEWEST_SOLID_ROWS * repeats)
         bounds = "" if code is None else level_range(attribute, code)
         return Level(code, name, bounds, rows, means, shifts, deviances, is_solid)
 

@@ -18,7 +18,7 @@ _CURVE_POINTS = 33
 
 
 @dataclass(frozen=True)
-class Scale:
+class ChartScale:
     """The horizontal axis of a chart, in bins. The farthest values lie in the end bins."""
 
     low: float
@@ -47,7 +47,7 @@ class Scale:
 
 @dataclass(frozen=True)
 class Histogram:
-    scale: Scale
+    scale: ChartScale
     outlines: list[tuple[int, str]]
     """A decision class and an SVG path. Each is painted over the one before."""
     cuts: list[tuple[float, str]]
@@ -55,7 +55,7 @@ class Histogram:
 
 
 @dataclass(frozen=True)
-class Curve:
+class CurvePaths:
     """SVG paths, whose middle height is no effect."""
 
     decision: int
@@ -76,22 +76,23 @@ def histogram(attribute: Attribute, values: Floats, layers: Ints) -> Histogram |
     tops = -(-HEIGHT * counts.cumsum(axis=0) // counts.sum(axis=0).max())
     outlines = [(int(k), _outline(tops[k])) for k in np.flatnonzero(counts.any(axis=1))[::-1]]
     shares = (scale.places(cuts) / scale.n_bins).tolist()
-    return Histogram(scale, outlines, _spaced(shares, list(map(attribute.column.show, cuts))))
+    labels = list(map(attribute.column.show, cuts.tolist()))
+    return Histogram(scale, outlines, _spaced(shares, labels))
 
 
-def curve(scale: Scale, decision: int, effects: Floats, reach: float) -> Curve:
+def curve(scale: ChartScale, decision: int, effects: Floats, reach: float) -> CurvePaths:
     """`effects` has three rows, at `scale.steps`: the effect, and the ends of its band."""
     places = scale.places(scale.steps)
     line, low, high = (HEIGHT / 2 * (1 - effects / reach)).clip(-HEIGHT, 2 * HEIGHT)
     band = _path(np.r_[places, places[::-1]], np.r_[low, high[::-1]]) if any(low > high) else ""
-    return Curve(decision, _path(places, line), band)
+    return CurvePaths(decision, _path(places, line), band)
 
 
 def _path(places: Floats, heights: Floats) -> str:
     return "M" + " ".join(map(coordinate, np.c_[places, heights].ravel()))
 
 
-def _scale(values: Floats, cuts: Floats) -> Scale | None:
+def _scale(values: Floats, cuts: Floats) -> ChartScale | None:
     low, lower, upper, high = np.quantile(values, [_TAIL, 0.15, 0.85, 1 - _TAIL], method="nearest")
     if len(cuts):  # widened to real values beyond the cuts, so that bins stay in step with the data
         low = min(low, values[values < cuts[0]].max(initial=min(values.min(), cuts[0])))
@@ -103,10 +104,10 @@ def _scale(values: Floats, cuts: Floats) -> Scale | None:
     are_cuts_crowded = len(cuts) > 2 and np.median(cuts) - low < (high - low) / 10
     is_skewed = upper - lower < (high - low) / 4 or are_cuts_crowded
     is_logarithmic = is_skewed and 1e-200 * high < unit < high / 50
-    bare = Scale(low, high, float(unit) if is_logarithmic else None)
+    bare = ChartScale(low, high, float(unit) if is_logarithmic else None)
     first, last = bare.bend(np.array([low, high]))
     start, width, n_bins = _bins(bare.bend(values) - first, last - first)
-    return Scale(low, high, bare.unit, first + start, width, n_bins)
+    return ChartScale(low, high, bare.unit, first + start, width, n_bins)
 
 
 def _bins(values: Floats, span: float) -> tuple[float, float, int]:

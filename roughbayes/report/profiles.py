@@ -7,9 +7,9 @@ import numpy as np
 
 from roughbayes.arrays import Floats
 from roughbayes.model import Model
-from roughbayes.report.curves import Histogram, histogram
-from roughbayes.report.levels import MOST_LEVELS, Level, count_levels
-from roughbayes.report.tally import Tally
+from roughbayes.report.class_counts import MOST_LEVELS, Level, count_levels
+from roughbayes.report.curve_charts import Histogram, histogram
+from roughbayes.report.table_counts import TableCounts
 from roughbayes.system.attribute import Attribute
 from roughbayes.system.system import OrderedSystem
 from roughbayes.views.colours import MOST_COLOURS
@@ -20,7 +20,7 @@ MOST_CONTRASTED_ATTRIBUTES = 8
 
 
 @dataclass(frozen=True, eq=False)
-class Profile:
+class AttributeProfile:
     position: int
     attribute: Attribute
     share: float
@@ -62,29 +62,33 @@ class Contrast:
 
     decision: int
     usual: float
-    profiles: list[Profile]
+    profiles: list[AttributeProfile]
     low: float
     high: float
 
 
-def profiles(model: Model, tally: Tally, sample: OrderedSystem, repeats: float) -> list[Profile]:
+def profiles(
+    model: Model, counted: TableCounts, sample: OrderedSystem, repeats: float
+) -> list[AttributeProfile]:
     """Those that the model leans on most come first."""
     scheme, shares, room = model.scheme, model.scorer.influence, MOST_DETAILED_LEVELS
     is_stacked = not scheme.is_number and scheme.decision.n_classes <= MOST_COLOURS
     layers, ranked = sample.decisions * is_stacked, []
     for at in np.argsort(-shares, kind="stable").tolist():
-        attribute, by_code = scheme.attributes[at], tally.by_code[at]
+        attribute, by_code = scheme.attributes[at], counted.by_code[at]
         room -= min(attribute.n_levels, MOST_LEVELS) + 4
         levels = count_levels(scheme, attribute, by_code, repeats) if room >= 0 else []
         chart = None
         if levels and attribute.column.is_measured and sample.values:
             chart = histogram(attribute, sample.values[at], layers)
         unknown = by_code[-1, 0] if scheme.is_number else by_code[-1].sum()
-        ranked.append(Profile(at, attribute, shares[at], unknown, levels, chart))
+        ranked.append(AttributeProfile(at, attribute, shares[at], unknown, levels, chart))
     return ranked
 
 
-def contrasts(ranked: list[Profile], decisions: list[int], usual: Floats) -> list[Contrast]:
+def contrasts(
+    ranked: list[AttributeProfile], decisions: list[int], usual: Floats
+) -> list[Contrast]:
     """One for each of some decision classes, unless no attribute sets it apart."""
     charts = []
     for code in decisions:

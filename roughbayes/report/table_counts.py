@@ -1,6 +1,6 @@
-"""What the table itself says: one pass that counts every class of every attribute."""
+"""What the table itself says: counts of every class of every attribute, and a bounded sample."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from operator import add
 
@@ -8,14 +8,19 @@ import numpy as np
 import pandas as pd
 
 from roughbayes.arrays import Floats, Ints
+from roughbayes.columns.column import Schema
 from roughbayes.errors import TableError
+from roughbayes.model import Model
 from roughbayes.reading.source import Source
-from roughbayes.system.ordering import code_chunk
-from roughbayes.system.system import Scheme
+from roughbayes.system.ordering import code_chunk, code_values
+from roughbayes.system.sample import draw_sample
+from roughbayes.system.system import OrderedSystem, Scheme
+
+MOST_SAMPLED_ROWS = 50_000
 
 
 @dataclass(frozen=True, eq=False)
-class Tally:
+class TableCounts:
     """Each array's last axis has the rows of each decision class; or, for a number, the rows, the
     sum of its distances above its least training value, and the sum of their squares."""
 
@@ -33,20 +38,20 @@ class Tally:
             return scheme.decision.column.low + self.overall[1:2] / self.overall[0]
         return self.totals / self.totals.sum()
 
-    def __add__(self, other: "Tally") -> "Tally":
+    def __add__(self, other: "TableCounts") -> "TableCounts":
         by_code = tuple(map(np.add, self.by_code, other.by_code))
         totals, overall = self.totals + other.totals, self.overall + other.overall
-        return Tally(self.n_rows + other.n_rows, totals, overall, by_code)
+        return TableCounts(self.n_rows + other.n_rows, totals, overall, by_code)
 
 
-def tally_table(scheme: Scheme, source: Source) -> Tally:
-    tally = source.fold(partial(_tally_chunk, scheme), add)
-    if not tally.totals.any():
+def count_table(scheme: Scheme, source: Source) -> TableCounts:
+    counted = source.fold(partial(_count_chunk, scheme), add)
+    if not counted.totals.any():
         raise TableError(f"No row of the table has a known {scheme.decision.name!r}.")
-    return tally
+    return counted
 
 
-def _tally_chunk(scheme: Scheme, chunk: pd.DataFrame) -> Tally:
+def _count_chunk(scheme: Scheme, chunk: pd.DataFrame) -> TableCounts:
     system = code_chunk(scheme, chunk)
     powers: list[Floats] = []
     if scheme.is_number and system.numbers is not None:
@@ -61,4 +66,16 @@ def _tally_chunk(scheme: Scheme, chunk: pd.DataFrame) -> Tally:
 
     by_code = map(sums, system.codes, (attribute.unknown + 1 for attribute in scheme.attributes))
     overall = sums(np.zeros(len(system), np.intp), 1)[0]
-    return Tally(len(system), system.count()[0], overall, tuple(by_code))
+    return TableCounts(len(system), system.count()[0], overall, tuple(by_code))
+
+
+def take_sample(model: Model, source: Source, n_rows: int) -> OrderedSystem:
+    """Every class at one rate, so that shares in the sample are shares in the table."""
+    scheme = model.scheme
+    schema = Schema(
+        scheme.columns, scheme.decision.column, n_rows, {}, None, {}, (), scheme.weights
+    )
+    values, _ = draw_sample(source, schema, MOST_SAMPLED_ROWS)
+    return replace(
+        code_values(scheme, values), values=tuple(values.columns), settings=model.settings
+    )

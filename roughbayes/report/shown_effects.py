@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from roughbayes.arrays import Floats
-from roughbayes.report.attributes import Profile
-from roughbayes.report.curves import Curve, curve
-from roughbayes.report.levels import Level
+from roughbayes.report.class_counts import Level
+from roughbayes.report.curve_charts import CurvePaths, curve
+from roughbayes.report.profiles import AttributeProfile
 from roughbayes.scoring.effects import effect_at
 from roughbayes.scoring.scorer import Scorer
 
@@ -29,13 +29,15 @@ class ClassEffect:
 class Effect:
     by_code: dict[int, ClassEffect]
     """For the attribute's classes whose effect is worth a word."""
-    curves: list[Curve]
+    curves: list[CurvePaths]
     reach: float
     """The effect at the top of the chart. Every chart has the same, so that they compare."""
     ticks: list[float]
 
 
-def effects(scorer: Scorer, ranked: list[Profile], decisions: list[int]) -> dict[int, Effect]:
+def effects(
+    scorer: Scorer, ranked: list[AttributeProfile], decisions: list[int]
+) -> dict[int, Effect]:
     """By position. Curves are drawn for `decisions`."""
     column, is_number = scorer.scheme.decision.column, scorer.scheme.is_number
     faintest = _FAINTEST_CHANGE * (column.high - column.low) if is_number else _FAINTEST_ODDS
@@ -47,7 +49,7 @@ def effects(scorer: Scorer, ranked: list[Profile], decisions: list[int]) -> dict
     highest = max([10 * faintest, *(abs(own[0]).max(initial=0) for own in along.values())])
     reach, tick = 1.15 * highest, _round_change(highest) if is_number else _round_odds(highest)
 
-    def effect(profile: Profile) -> Effect:
+    def effect(profile: AttributeProfile) -> Effect:
         at, chart, curves = profile.position, profile.histogram, []
         if chart:
             lines = zip(decisions, np.moveaxis(along[at], -1, 0), strict=True)

@@ -63,7 +63,7 @@ def first_rows(model: Model, source: Source) -> Rows:
     if scheme.id is None and system.index.name is None and system.index.dtype.kind == "i":
         system = replace(system, index=system.index + 1)  # as the commands number them
     measured = [a for a in (*scheme.attributes, scheme.decision) if a.column.is_measured]
-    values = {a.name: a.column.read(frame[a.name]) for a in measured}
+    values = {a.name: a.column.read(frame[a.column.source]) for a in measured}
     is_drawn = is_whole and len(system) <= MOST_DRAWN_ROWS
     heat_maps = [
         _heat_map(a, model.settings.column(a.name), values[a.name], system.index)
