@@ -84,8 +84,8 @@ def find_gaps(table: Any, settings: Settings, top: int = USUAL_GAPS) -> FoundGap
         raise SpecError(f"top must be a whole number, 1 or more, and was {top!r}.")
     source = as_source(table, settings)
     sample = learn_classes(source, settings, has_decision=settings.decision is not None)
-    search = GapSearch(sample, top)
-    found = search.gaps(source.fold(search.check, add))
+    search = GapSearch(sample, max(top, USUAL_GAPS))  # widening may change their order
+    found = search.gaps(source.fold(search.check, add))[:top]
     forecasts, notices = None, list(sample.notices)
     if settings.decision is not None:
         model = fit(source, spec=settings, rules="none") if found else None

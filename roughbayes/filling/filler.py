@@ -9,7 +9,7 @@ import numpy as np
 
 from roughbayes.arrays import Array, Floats, Ints, Mask
 from roughbayes.columns.column import BLANK
-from roughbayes.filling.coordinates import scale_of
+from roughbayes.filling.coordinates import Guess, is_blank, scale_of
 from roughbayes.filling.guessing import (
     ROWS_FOR_TIES,
     Circle,
@@ -24,6 +24,8 @@ from roughbayes.reading.source import in_threads
 from roughbayes.system.system import Scheme
 
 _MOST_READ = 40  # columns, by the predictor of one
+_ROWS_FOR_SHARES = 5000
+_LEAST_SURPRISE = 5  # so many more blanks have a chance under exp(−5)
 _ROWS_FOR_THREADS = 10_000  # threads only slow the short steps of a small table
 
 
@@ -39,14 +41,17 @@ class Filler:
     """The positions that each of them reads."""
 
     @classmethod
-    def learn(cls, sample: ColumnSample, positions: Sequence[int]) -> "Filler":
-        """For those of some attributes that have a value in the sample."""
+    def learn(cls, sample: ColumnSample, positions: Sequence[int], for_any_blank: bool) -> "Filler":
+        """For those of some attributes that have a value in the sample.
+
+        They learn for the sample's own patterns of blanks, unless they are `for_any_blank`.
+        """
         positions = [at for at in positions if len(sample.known_rows(at))]
         if not positions:
             return cls(sample.scheme, (), {}, {})
         each = in_threads if len(sample.weights) > _ROWS_FOR_THREADS else map
         with one_thread():
-            training = _Training(sample)
+            training = _Training(sample, for_any_blank)
             read = {at: training.closest(at) for at in positions}
             fits = each(lambda at: training.fit(at, read[at]), positions)
             predictors = dict(zip(positions, fits, strict=True))
@@ -68,8 +73,9 @@ class Filler:
 
 
 class _Training:
-    def __init__(self, sample: ColumnSample) -> None:
+    def __init__(self, sample: ColumnSample, for_any_blank: bool) -> None:
         self._sample, columns = sample, sample.columns
+        self._for_any_blank, self._blank = for_any_blank, np.array(list(map(is_blank, columns)))
         scales = list(map(scale_of, sample.scheme.columns, columns))
         self._ties: Floats = column_ties(scales, columns)
         self._overall = (self._ties**2).sum(axis=1)
@@ -87,10 +93,15 @@ class _Training:
 
     def fit(self, at: int, read: Sequence[int]) -> Predictor:
         sample, rows = self._sample, self._sample.known_rows(at)
-        circle = next(circle for circle in self.circles if at in circle.scales)
-        hidden = {other: sample.columns[other][rows] for other in circle.scales}
-        hidden[at][:] = np.nan if hidden[at].dtype.kind == "f" else BLANK
-        guesses = circle.guess(hidden, self._folds[rows])
+        hidden = {at: np.ones(len(rows), bool)}
+        if not self._for_any_blank:
+            hidden |= blanks_to_imitate(self._blank, at, rows)
+        guesses: dict[int, Guess] = {}
+        for circle in (own for own in self.circles if not hidden.keys().isdisjoint(own.scales)):
+            some = {other: sample.columns[other][rows] for other in circle.scales}
+            for other in hidden.keys() & some.keys():
+                some[other][hidden[other]] = np.nan if some[other].dtype.kind == "f" else BLANK
+            guesses |= circle.guess(some, self._folds[rows])
         columns = [
             guesses[other].values if other in guesses else self._guessed[other][rows]
             for other in read
@@ -105,3 +116,26 @@ class _Training:
         columns = dict(enumerate(self._sample.columns))
         guesses = (circle.guess(columns, self._folds) for circle in self.circles)
         return {at: guess.values for own in guesses for at, guess in own.items()}
+
+
+def blanks_to_imitate(blank: Mask, at: int, rows: Ints) -> dict[int, Mask]:
+    """Cells to hide in the rows that have one column, to make them like the rows that lack it.
+
+    Cells often go missing together. Without this, the errors and intervals would be those of rows
+    with far more to go on. `blank` has the shape (columns, rows).
+    """
+    from scipy.special import rel_entr
+
+    lacking = blank[:, np.flatnonzero(blank[at])[:_ROWS_FOR_SHARES]]
+    if not (n_lacking := lacking.shape[1]):
+        return {}
+    some = rows[:_ROWS_FOR_SHARES]
+    wanted, usual = lacking.mean(axis=1), (blank[:, some].sum(axis=1) + 0.5) / (len(some) + 1)
+    surprise = n_lacking * (rel_entr(wanted, usual) + rel_entr(1 - wanted, 1 - usual))
+    random = np.random.default_rng(0)
+    models, draws = random.integers(n_lacking, size=len(rows)), random.random(len(rows))
+    return {
+        other: lacking[other, models] & (draws * wanted[other] * (1 - usual[other]) < excess)
+        for other, excess in enumerate((wanted - usual).tolist())
+        if other != at and excess > 0 and surprise[other] > _LEAST_SURPRISE
+    }

@@ -71,7 +71,7 @@ class FillPlan:
         aside = dict(scheme.set_aside) | {scheme.names[at]: _TICK for at in ticks}
         holed = (at for at in asked if for_any_blank or holes.blanks[scheme.names[at]])
         wanted = [at for at in holed if at not in ticks]
-        filler = Filler.learn(sample, wanted)
+        filler = Filler.learn(sample, wanted, for_any_blank)
         likes = {scheme.names[at]: holes.cells_of(scheme.columns[at]) for at in filler.predictors}
         fitted = {scheme.names[at]: own.quality for at, own in filler.predictors.items()}
         names = [scheme.names[at] for at in asked]

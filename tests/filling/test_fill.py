@@ -61,6 +61,19 @@ def test_the_stated_quality_is_that_of_the_hidden_cells(case):
     assert kinds_of(filled)["weakly filled"] == ("luck",)
 
 
+def test_cells_that_go_missing_together_are_calibrated_too(people):
+    truth = people(0, 1500)
+    holed = truth.copy()
+    holed.loc[:299, ["height", "weight", "shirt", "born"]] = None
+    filled = rb.fill(holed, only=["height", "shirt"])
+    heights, shirts = (
+        own.set_index("row") for _, own in filled.cells.groupby("column", observed=True)
+    )
+    assert truth["height"][:300].between(heights["low"], heights["high"]).mean() > 0.85
+    assert shirts["probability"].mean() < 0.45
+    assert filled.quality["ratio"].min() > 0.95
+
+
 def test_noise_and_copies_of_it_are_not_said_to_be_fillable(hide):
     noise = hide(pd.DataFrame(np.random.default_rng(1).normal(size=(120, 6))))
     for table in (noise, pd.concat([noise] * 3, ignore_index=True)):
