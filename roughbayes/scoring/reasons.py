@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from roughbayes.arrays import Floats, Ints
 from roughbayes.errors import SpecError
 from roughbayes.grouping.naming import range_labels
+from roughbayes.scoring.adding import relative
 from roughbayes.scoring.decisions import TIE, Policy, require_classes, rivals
 from roughbayes.scoring.placing import Placed
 from roughbayes.scoring.scorer import Scorer
@@ -72,12 +73,18 @@ class Reasoner:
 
         Those are against the row's likeliest other class. With no goal, it is the predicted class.
         """
-        scorer = self.scorer
-        shares = scorer.shares_at(placed)
+        pushes = np.empty(placed.places.shape)
+        for rows, shares in self.scorer.shares_by_band(placed):
+            for into, own in zip(pushes, self._towards(shares, goal), strict=True):
+                into[rows] = own  # several times faster than all attributes at once
+        return pushes
+
+    def _towards(self, shares: Floats, goal: int | None) -> Floats:
         if shares.shape[2] == 1:
             return -shares[..., 0] if goal == 0 else shares[..., 0]
-        scores = np.vstack([np.zeros(placed.n_rows), (scorer.adder(0).start + shares.sum(0)).T])
-        chosen = self.policy.decide(scores) if goal is None else np.full(placed.n_rows, goal)
+        n_rows, start = shares.shape[1], relative(self.scorer.fitted.bands[0].start)
+        scores = np.vstack([np.zeros(n_rows), (start + shares.sum(axis=0)).T])
+        chosen = self.policy.decide(scores) if goal is None else np.full(n_rows, goal)
         signs = np.eye(len(scores))[:, 1:]
         contrast = signs.take(chosen, axis=0) - signs.take(rivals(scores, chosen), axis=0)
         return np.einsum("ark,rk->ar", shares, contrast)

@@ -10,7 +10,7 @@ import pandas as pd
 
 from roughbayes.arrays import Array, Floats, Ints
 from roughbayes.scoring.adding import Adder, relative
-from roughbayes.scoring.decisions import softmax, winners
+from roughbayes.scoring.decisions import softmax
 from roughbayes.scoring.landmarks import Landmarks, find_landmarks
 from roughbayes.scoring.omissions import Omissions
 from roughbayes.scoring.placing import Placed, Placer
@@ -85,10 +85,6 @@ class Scorer:
     def probabilities(self, codes: Ints) -> Floats:
         return softmax(self.scores(codes))
 
-    def decide(self, codes: Ints) -> Ints:
-        """The likeliest class."""
-        return winners(self.scores(codes))
-
     def place_system(self, system: OrderedSystem) -> Placed:
         return self.placer.system(system)
 
@@ -131,29 +127,22 @@ class Scorer:
                 found[2, rows] += np.interp(found[0, rows], interval[0], interval[2])
         return found if self.fitted.least is None else np.maximum(found, self.fitted.least)
 
-    def shares_at(self, placed: Placed) -> Floats:
-        """Shape (attributes, rows, scores): each attribute's part of the `relative` scores.
+    def shares_by_band(self, placed: Placed) -> Iterator[tuple[Ints | slice, Floats]]:
+        """The rows of each band, with their attributes' parts as (attributes, rows, scores).
 
-        They add up to those scores less the first band's start, before any raising to `least`.
-        What comes of attributes being unknown is split evenly among those attributes.
+        They add up to the `relative` scores less the first band's start, before any raising to
+        `least`. What comes of attributes being unknown is split evenly among those attributes.
         """
-        start = relative(self.fitted.bands[0].start)
-        groups = list(self._by_band(placed))
-        rest = np.zeros((placed.n_rows, len(start)))
-        shares: Floats = np.empty((*placed.places.shape, len(start)))
-        for band, rows in groups:
-            adder = self.adder(band)
-            rest[rows] = adder.start - start
-            if len(groups) == 1:
-                shares = adder.shares(placed)
-            else:
-                shares[:, rows] = adder.shares(placed.take(rows))
-        if self.fitted.network:
-            rest += relative(self.summed_out(placed))
-        if len(rows := np.flatnonzero(rest.any(axis=1))):
-            unknown = placed.places[:, rows] == self.placer.unknown
-            shares[:, rows] += (unknown / unknown.sum(axis=0).clip(1))[..., None] * rest[rows]
-        return shares
+        for band, rows in self._by_band(placed):
+            own, adder = placed.take(rows), self.adder(band)
+            shares, rest = adder.shares(own), adder.start - relative(self.fitted.bands[0].start)
+            if self.fitted.network:
+                rest = rest + relative(self.summed_out(own))
+            if rest.any():
+                unknown = own.places == self.placer.unknown
+                each, (positions, where) = rest / unknown.sum(0).clip(1)[:, None], unknown.nonzero()
+                shares[positions, where] += each[where]
+            yield rows, shares
 
     def summed_out(self, placed: Placed) -> Floats:
         """Shape (rows, classes): what a network adds for the attributes that are unknown."""
