@@ -58,10 +58,10 @@ class Lesson:
         return replace(self, attributes=attributes, signs=signs)
 
     def error(self, gains: Floats) -> Floats:
-        """The standard error, under chance, of each sum of rows' gains. Rows are the last axis."""
+        """The standard error, under chance, of each sum of rows' gains. They are the first rows."""
         if self.subjects is not None:
             n_subjects = int(self.subjects.max()) + 1
-            sums = [np.bincount(self.subjects, own, n_subjects) for own in gains]
+            sums = [np.bincount(self.subjects[: len(own)], own, n_subjects) for own in gains]
             gains = np.reshape(sums, (len(gains), n_subjects))
         return np.sqrt(np.einsum("tn,tn->t", gains, gains).astype(float))
 

@@ -87,9 +87,12 @@ class Squared(Loss):
     noise, first_ridge, shrink, is_quadratic = 0.3, 30.0, 5.0, True
 
     def __init__(self, numbers: Floats, weights: Floats) -> None:
-        self.centre = float(np.average(numbers, weights=weights))
-        self.unit = float(np.sqrt(np.average((numbers - self.centre) ** 2, weights=weights))) or 1.0
-        super().__init__(((numbers - self.centre) / self.unit)[None], weights)
+        size = float(abs(numbers).max()) or 1.0  # so that no square overflows or vanishes
+        mean = np.average(numbers / size, weights=weights)
+        deviations = numbers / size - mean
+        spread = np.sqrt(np.average(deviations**2, weights=weights)) or 1.0
+        self.centre, self.unit = float(mean * size), float(spread * size)
+        super().__init__((deviations / spread)[None], weights)
 
     def expected(self, scores: Floats) -> Floats:
         return scores

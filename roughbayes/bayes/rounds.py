@@ -153,7 +153,7 @@ class _Rounds:
         self._solve()
         strengths = stack.weights * self._errors
         # A grid that does next to nothing would still take room and time in every prediction.
-        least = 0.05 * max(self._lesson.n_rows / 1000, 1) ** 0.5
+        least = 0.05 * max(min(self._lesson.n_rows, stack.judging.stop) / 1000, 1) ** 0.5
         floors = [-1, *(least * (len(grid.positions) > 1) for grid in self.grids)]
         numbers = stack.keep(strengths > floors)
         self.grids = [self.grids[number - 1] for number in numbers[1:]]
@@ -162,7 +162,9 @@ class _Rounds:
 
     def _match(self, terms: Floats, n_tried: int) -> tuple[Floats, Floats]:
         """Each term's match with the residual, in standard errors; and those errors."""
-        gains = np.einsum("tkn,kn->tn", terms, self._lesson.loss.slope(self.stack.scores)[0])
+        rows = self.stack.judging
+        residual = self._lesson.loss.take(rows).slope(self.stack.scores[:, rows])[0]
+        gains = np.einsum("tkn,kn->tn", terms[:, :, rows], residual)
         errors = self._lesson.error(gains)
         matches = gains.sum(axis=1) / (errors + 1e-9)
         self.has_signal |= bool(matches.max(initial=0) > math.sqrt(2 * math.log(n_tried + 1)) + 1)

@@ -5,7 +5,8 @@ import numpy as np
 from roughbayes.arrays import Floats, Ints, Mask
 from roughbayes.bayes.losses import REAL, Loss
 
-_HESSIAN_SCORES = 30_000
+_JUDGED_SCORES, _FEWEST_ROWS = 60_000, 5000
+_HESSIAN_SCORES = 12_000
 
 
 class Stack:
@@ -14,6 +15,8 @@ class Stack:
     def __init__(self, loss: Loss, room: int) -> None:
         self.loss = loss
         self.scores = loss.start + np.zeros_like(loss.truth)
+        self.judging = slice(max(_JUDGED_SCORES // len(loss.truth), _FEWEST_ROWS))
+        """The rows that the weights are fitted to. So few weights gain nothing from more."""
         self.weights = np.empty(0)
         self._terms = np.empty((room, *loss.truth.shape), REAL)
         self._centres, self._ridges, self._tolls = np.empty((3, 0))
@@ -48,32 +51,34 @@ class Stack:
         return numbers
 
     def solve(self, most_steps: int = 2) -> None:
-        """Projected Newton steps from the present weights."""
-        loss, flat = self.loss, self.terms.reshape(len(self.weights), -1)
-        self.scores = loss.start + (self.weights.astype(REAL) @ flat).reshape(self.scores.shape)
-        value = loss.value(self.scores) + self._penalty(self.weights)
+        """Projected Newton steps from the present weights, on the `judging` rows."""
+        loss, terms = self.loss.take(self.judging), self.terms[:, :, self.judging].swapaxes(0, 1)
+        scores = loss.start + self.weights.astype(REAL) @ terms
+        value = loss.value(scores) + self._penalty(self.weights)
         for step in range(most_steps):
-            residual, expected = loss.slope(self.scores)
+            residual, expected = loss.slope(scores)
             if step % 2 == 0:
                 hessian = self._hessian(expected)
             pull = self._ridges * (self.weights - self._centres) + self._tolls
-            downhill = flat @ residual.ravel() - pull
+            downhill = (terms @ residual[:, :, None]).sum(axis=0)[:, 0] - pull
             free = (self.weights > 0) | (downhill > 0)
             move = _non_negative(hessian, hessian @ self.weights + downhill, free) - self.weights
-            change = (move.astype(REAL) @ flat).reshape(self.scores.shape)
+            change = move.astype(REAL) @ terms
             for length in (1, 0.4, 0.1, 0.02):
-                scores, weights = self.scores + REAL(length) * change, self.weights + length * move
-                if (gain := value - loss.value(scores) - self._penalty(weights)) > 0:
-                    self.weights, self.scores, value = weights, scores, value - gain
+                tried, weights = scores + REAL(length) * change, self.weights + length * move
+                if (gain := value - loss.value(tried) - self._penalty(weights)) > 0:
+                    self.weights, scores, value = weights, tried, value - gain
                     break
             if gain < 0.3 + 1e-4 * value:
                 break
+        rest = self.weights.astype(REAL) @ self.terms[:, :, self.judging.stop :].swapaxes(0, 1)
+        self.scores = np.hstack([scores, loss.start + rest])
 
     def _penalty(self, weights: Floats) -> float:
         return float(self._ridges @ (weights - self._centres) ** 2 / 2 + self._tolls @ weights)
 
     def _hessian(self, expected: Floats) -> Floats:
-        n_terms, n_scores, n_rows = self.terms.shape
+        n_terms, (n_scores, n_rows) = len(self.weights), expected.shape
         rows = slice(max(_HESSIAN_SCORES // n_scores, 1500))
         some = self.loss.take(rows)
         white = some.whitened(self.terms[:, :, rows], expected[:, rows]).reshape(n_terms, -1)
