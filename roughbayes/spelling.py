@@ -68,6 +68,7 @@ _CLOCK = re.compile(
     r"(?:(-?\d{1,9}) days?,? \+?)?(-)?(\d{1,9}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))? ?([ap]m)?",
     re.IGNORECASE | re.ASCII,
 )
+_CYCLE = 146_097 * 86_400
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? ")
 _DAY_PART = re.compile(r"(\d+)(?:st|nd|rd|th)?|([a-z]+)")
 _DAY, _MONTH = r"\d\d?(st|nd|rd|th)?", r"[a-z]{3,9}"
@@ -241,8 +242,7 @@ def _read_days(texts: Iterable[str]) -> Mapping[str, Reading]:
     found = {}
     for shape, days in by_shape.items():
         formats = _DAY_FORMATS[shape]
-        spaced = [" ".join(parts) for parts in days.values()]
-        ways = [_seconds(spaced, own.replace("%b", "%m")) for own in formats]
+        ways = [_seconds(list(days.values()), own.replace("%b", "%m")) for own in formats]
         unit = MONTHS if formats[0] == "%b %y" else ""
         for (text, parts), usual, other in zip(days.items(), ways[0], ways[-1], strict=True):
             is_season = formats[0] == "%Y %m" and (int(parts[0]) + 1) % 100 == int(parts[1])
@@ -257,10 +257,18 @@ def _shapes(text: str) -> Iterator[re.Pattern[str]]:
     return (shape for shape in _DAY_FORMATS if shape.fullmatch(text))
 
 
-def _seconds(days: list[str], form: str) -> list[float | None]:
-    moments = pd.to_datetime(days, format=form, errors="coerce").to_numpy("datetime64[s]")
-    seconds = (moments - np.datetime64(0, "s")) / np.timedelta64(1, "s")
-    return [None if own != own else own for own in seconds.tolist()]
+def _seconds(days: list[list[str]], form: str) -> list[float | None]:
+    """pandas 2 holds only the years 1678 to 2261, but the calendar repeats every 400."""
+    cycles = np.zeros(len(days))
+    if "%Y" in form:
+        at = form.split().index("%Y")
+        cycles, years = np.divmod([int(parts[at]) - 1800 for parts in days], 400)
+        moved = zip(days, years + 1800, strict=True)
+        days = [[*parts[:at], str(year), *parts[at + 1 :]] for parts, year in moved]
+        cycles = np.where((cycles == -5) & (years == 200), np.nan, cycles)  # there is no year 0
+    moments = pd.to_datetime(list(map(" ".join, days)), format=form, errors="coerce")
+    seconds = (moments.to_numpy("datetime64[s]") - np.datetime64(0, "s")) / np.timedelta64(1, "s")
+    return [None if own != own else own for own in (seconds + cycles * _CYCLE).tolist()]
 
 
 def _at_time(day: Reading, time: re.Match[str]) -> Reading | None:

@@ -91,8 +91,9 @@ class Column:
         Others give int32 positions in `levels`, or `BLANK`, or `NEW_LEVEL`.
         """
         if self.format.kind != "levels":
-            named = cells.rename(self.source) if cells.name is None else cells
-            return self.from_values(self.format.parse(named, self.known))
+            if cells.name is None:  # an error names it
+                cells = pd.Series(cells, name=self.source, copy=False)
+            return self.from_values(self.format.parse(cells, self.known))
         codes, values = factorize(cells)
         places = [self._place(label) for label in labels_of(values)]
         return np.array([*places, BLANK], np.int32).take(codes)

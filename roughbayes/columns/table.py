@@ -13,6 +13,7 @@ from roughbayes.columns import origin, remarks
 from roughbayes.columns.cells import Cells
 from roughbayes.columns.column import Column
 from roughbayes.columns.format import CellError, Format
+from roughbayes.columns.levels import is_declared
 from roughbayes.columns.origin import FrameWithOrigin, Origin, range_of
 from roughbayes.columns.parser import Parser
 from roughbayes.columns.planning import Use, plan_table, still_open
@@ -122,7 +123,7 @@ class ParsedTable:
         """The whole table as one frame."""
         frame = self._settled.frame if self.use != "copy" else None
         if frame is None:
-            frame = pd.concat(list(self.chunks()))
+            frame = pd.concat(map(_without_categories, self.chunks()))
         units = (name for name, own in self.origin.formats.items() if own.unit and name in frame)
         ranges = {name: ends for name in units if (ends := range_of(frame[name]))}
         frame = self._noted(frame)
@@ -213,6 +214,12 @@ def _composed(outer: Callable[..., T], inner: Callable[..., object], chunk: pd.D
 
 def _wholes_last(columns: Iterable[Column]) -> list[Column]:
     return sorted(columns, key=lambda own: own.part is None)
+
+
+def _without_categories(chunk: pd.DataFrame) -> pd.DataFrame:
+    """Each chunk has found its own."""
+    coded = (n for n, own in chunk.dtypes.items() if own == "category" and not is_declared(own))
+    return chunk.astype(dict.fromkeys(coded, object))
 
 
 def _as_written(chunk: pd.DataFrame) -> pd.DataFrame:

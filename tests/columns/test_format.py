@@ -166,7 +166,7 @@ def test_what_python_writes_reads_back():
         grouped = f"{number:,}"
         assert read_cell(grouped).usual == number
         assert read_cell(grouped.translate(str.maketrans(",.", ".,"))).other == number
-        moment = datetime(1970, 1, 1) + timedelta(minutes=chance.randrange(-(10**7), 10**8))
+        moment = datetime(1970, 1, 1) + timedelta(minutes=chance.randrange(-5 * 10**8, 4 * 10**9))
         seconds = (moment - datetime(1970, 1, 1)).total_seconds()
         assert read_cell(f"{moment:%m/%d/%Y %I:%M %p}").usual == seconds
         assert read_cell(f"{moment:%d.%m.%Y %H:%M}").other == seconds

@@ -11,6 +11,7 @@ import roughbayes as rb
 from roughbayes.columns.settling import first_year
 from roughbayes.errors import TableError
 from roughbayes.reading import raw, text
+from roughbayes.system.rows import open_rows
 
 
 @pytest.mark.parametrize(
@@ -236,3 +237,16 @@ def test_the_outside_tables_read_as_pandas_reads_them(shared_data):
         theirs = pd.read_csv(path, na_values=["?", ""], keep_default_na=False)
         for name in ours.select_dtypes("number"):
             np.testing.assert_allclose(ours[name], theirs[name], err_msg=f"{path.name} {name}")
+
+
+@pytest.mark.parametrize("first", ["2.5", "2"])
+def test_a_streamed_file_is_settled_as_a_whole(saved, in_small_pieces, first):
+    model = rb.fit(saved("x,t,y\n" + "1.5,u,low\n8.5,v,high\n" * 20, "train.csv"), "y")
+    path = saved(f"x;t\n{first};\n" + "3;\n" * 600 + "8,5;v\n9,5;v\n")
+    in_small_pieces()
+    if first == "2.5":
+        with pytest.raises(TableError, match=r"row 602 of .*'8,5' has a decimal comma"):
+            model.predict(path)
+    else:
+        rows = open_rows(model.scheme, path)
+        assert (rows.load()["x"].iloc[-1], rows.absent) == (9.5, [])
