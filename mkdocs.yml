@@ -27,3 +27,15 @@ markdown_extensions:
   - pymdownx.highlight
 nav:
   - Start here: index.md
+  - Walkthroughs:
+      - walkthroughs/whom-to-call.md
+      - walkthroughs/holes-and-gaps.md
+      - walkthroughs/rough-set-study.md
+  - Bring a table: [tables.md, columns.md, spec.md, small-samples.md, scale.md]
+  - Learn from it: [classes.md, rules.md, subgroups.md, evaluation.md, report.md]
+  - Predict and decide: [predictor.md, predict.md, decisions.md, scorecard.md, checking.md]
+  - Find what is missing: [filling.md, unseen.md]
+  - Use a model elsewhere: [model-file.md, sql.md, scikit-learn.md]
+  - Study rough sets: [rough-sets.md, dominance.md, fuzzy-rough.md]
+  - Look up: [commands.md, library.md, reference.md]
+  - How it works: [fit.md, accuracy.md, speed.md, architecture.md]

@@ -31,7 +31,18 @@ from roughbayes.system.system import OrderedSystem, Scheme
 
 
 def fit(table: Any, decision: str | None = None, *, spec: Spec = None, **keywords: Any) -> Model:
-    """Learn classes, rules and evidence. Any key of the spec may be a keyword, and overrides it."""
+    """Learn the classes, the rules and the predictor of a table.
+
+    Args:
+        table: A DataFrame or the like, or the path of a file.
+        decision: The column to predict. By default it is the last one.
+        spec: Settings, as the path of a TOML file or as a dict.
+        **keywords: Any key of the spec, which overrides it.
+
+    >>> table = {"hours": [1, 2, 3, 7, 8, 9] * 3, "exam": (["fail"] * 3 + ["pass"] * 3) * 3}
+    >>> fit(table, "exam").predict({"hours": 8.5}).item()
+    'pass'
+    """
     settings = load_settings(spec, decision=decision, **keywords)
     source = as_source(table, settings)
     sample = learn_classes(source, settings, for_model=True)

@@ -1,1 +1,1 @@
-"""Counts, the evidence terms made from them, their weights, and unseen associations."""
+"""What fits tables of scores: naive Bayes, its network, curves and grids; and unseen cases."""
