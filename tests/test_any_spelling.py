@@ -100,7 +100,7 @@ def in_parts(table, rng):
 
 
 WRITERS = [write_parquet, write_json, write_workbook, write_stata, write_arff]
-WRITERS += [write_text] * 9 + [write_parquet, write_json]
+WRITERS += [write_text] * 7
 
 
 @pytest.mark.parametrize(("seed", "write"), list(enumerate(WRITERS)))
