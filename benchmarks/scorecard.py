@@ -1,14 +1,12 @@
 """A scorecard's held-out AUC and the CPU seconds of its fit, beside optbinning's `Scorecard`.
 
 optbinning has its default binning, scikit-learn's logistic regression, and whole points.
-With no folder, the table is a seeded one of 100,000 rows and 20 columns, half of them text.
 """
 
 import warnings
 
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
-from subgroups import long_table
 from two_classes import main, timed
 
 
@@ -44,5 +42,4 @@ def measure(method, train, test):
 
 
 if __name__ == "__main__":
-    methods = {"roughbayes": ours, "optbinning": optimal_binning}
-    main(__doc__, methods, measure, [("100,000 rows", long_table())])
+    main(__doc__, {"roughbayes": ours, "optbinning": optimal_binning}, measure)

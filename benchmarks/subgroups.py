@@ -4,7 +4,6 @@
     overlap   the mean Jaccard overlap of every two groups, on new rows
 
 pysubgroup has its defaults (a beam of 20, three conditions, five intervals) and the same measure.
-With no folder, the table is a seeded one of 100,000 rows and 20 columns, half of them text.
 """
 
 import warnings
@@ -12,7 +11,6 @@ from itertools import combinations
 
 import numpy as np
 from two_classes import main, timed
-from workloads import half_text, numeric_table
 
 
 def ours(train):
@@ -25,8 +23,6 @@ def ours(train):
 def beam_search(train):
     import pysubgroup as ps
 
-    words = [name for name in train if train[name].dtype.kind not in "iufb"]
-    train = train.astype(dict.fromkeys(words, "category"))  # it compares text many times slower
     selectors = ps.create_selectors(train, ignore=["y"])
     task = ps.SubgroupDiscoveryTask(
         train, ps.BinaryTarget("y", True), selectors, ps.StandardQF(0.5), result_set_size=10
@@ -52,12 +48,5 @@ def measure(method, train, test):
     }
 
 
-def long_table():
-    table = half_text(numeric_table(150_000, n_classes=2))
-    table["y"] = table["y"] == 1
-    yield table[:100_000], table[100_000:]
-
-
 if __name__ == "__main__":
-    methods = {"roughbayes": ours, "pysubgroup": beam_search}
-    main(__doc__, methods, measure, [("100,000 rows", long_table())])
+    main(__doc__, {"roughbayes": ours, "pysubgroup": beam_search}, measure)

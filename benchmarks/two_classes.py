@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pandas as pd
 from sklearn.model_selection import StratifiedKFold
+from workloads import half_text, numeric_table
 
 
 def folds(path):
@@ -24,23 +25,39 @@ def folds(path):
         yield table.iloc[train].reset_index(drop=True), table.iloc[test].reset_index(drop=True)
 
 
+def long_table(has_text):
+    table = numeric_table(150_000, n_classes=2)
+    table = (half_text(table) if has_text else table).assign(y=table["y"] == 1)
+    yield table[:100_000], table[100_000:]
+
+
 def timed(job, *arguments):
     """The job's result, and its CPU seconds."""
     start = time.process_time()
     return job(*arguments), time.process_time() - start
 
 
-def main(description, methods, measure, more_cases=()):
+def main(description, methods, measure):
     """`measure(method, train, test)` gives the figures of one fold."""
     parser = argparse.ArgumentParser(
         description=description, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("folders", nargs="*", type=Path, metavar="FOLDER")
+    parser.add_argument(
+        "--long",
+        nargs="+",
+        default=[],
+        choices=["numeric", "half-text"],
+        help="seeded tables of 100,000 rows and 20 columns",
+    )
     parser.add_argument("--method", choices=methods, default=next(iter(methods)))
     parser.add_argument("--keep", type=Path, metavar="CSV", help="add the figures to this file")
     options = parser.parse_args()
     paths = [path for folder in options.folders for path in sorted(folder.glob("*.csv"))]
-    cases = [(path.stem, folds(path)) for path in paths] or more_cases
+    cases = [(path.stem, folds(path)) for path in paths]
+    cases += [(f"100,000 rows, {kind}", long_table(kind == "half-text")) for kind in options.long]
+    if not cases:
+        parser.error("name a folder that has tables, or give --long")
     method, records = methods[options.method], []
     for name, pairs in cases:
         for train, test in pairs:
