@@ -14,7 +14,7 @@ from workloads import half_text, numeric_table
 
 
 def folds(path):
-    """Three (train, test) pairs, or one past 20,000 rows. `y` says which rows are the rarer class."""
+    """Three (train, test) pairs, or one past 20,000 rows. `y` marks the rarer class."""
     table = pd.read_csv(path, na_values="?")
     decision = table.pop(table.columns[-1])
     if decision.nunique() != 2:

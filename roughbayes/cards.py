@@ -14,7 +14,7 @@ from roughbayes.errors import ModelFileError, SpecError
 from roughbayes.files import FilePath, write_text
 from roughbayes.fitting import fit
 from roughbayes.model import Model, load
-from roughbayes.scoring.points import SCORE, Scale
+from roughbayes.scoring.points import SCORE, PointScale
 from roughbayes.spec import Spec, load_settings
 from roughbayes.system.attribute import BLANK_LABEL
 from roughbayes.system.listing import values_by_class
@@ -43,7 +43,7 @@ class Scorecard:
             raise SpecError("This model is not a scorecard. Make one with `scorecard`.")
 
     @property
-    def scale(self) -> Scale:
+    def scale(self) -> PointScale:
         assert self.model.scorer.scale is not None
         return self.model.scorer.scale
 

@@ -89,7 +89,7 @@ def points_of(card, name):
 
 def test_points_are_monotone_on_request(card, table):
     free = points_of(card, "age")
-    assert not (free.is_monotonic_increasing or free.is_monotonic_decreasing)
+    assert free.max() > max(free.iloc[0], free.iloc[-1])
     monotone = rb.scorecard(table, "status", monotone=True)
     assert points_of(monotone, "income").is_monotonic_increasing
     assert points_of(monotone, "age").is_monotonic_decreasing
@@ -121,11 +121,11 @@ def test_its_held_out_auc_is_that_on_new_rows(card, table):
 
 
 def test_what_is_no_scorecard_is_refused(penguins, table, tmp_path):
-    with pytest.raises(SpecError, match="has 3. Merge"):
+    with pytest.raises(SpecError, match=r"has 3\. Merge"):
         rb.scorecard(penguins, "species")
-    with pytest.raises(SpecError, match="is a number. Give it one cut"):
+    with pytest.raises(SpecError, match=r"is a number\. Give it one cut"):
         rb.scorecard(penguins, "body_mass_g")
-    with pytest.raises(SpecError, match="scorecard.points_to_double must"):
+    with pytest.raises(SpecError, match=r"scorecard\.points_to_double must"):
         rb.scorecard(table, "status", points_to_double=0)
     rb.fit(penguins, "species", bayes="naive").save(tmp_path / "model.json")
     with pytest.raises(ModelFileError, match="not a scorecard"):

@@ -7,13 +7,13 @@ import numpy as np
 from roughbayes.arrays import Floats
 from roughbayes.bayes.weighted import WeightedFit, fit_weighted
 from roughbayes.errors import SpecError
-from roughbayes.scoring.points import Scale
+from roughbayes.scoring.points import PointScale
 from roughbayes.scoring.tables import Band, Fitted, Table
 from roughbayes.spec import ColumnSpec, Settings
 from roughbayes.system.system import OrderedSystem, Scheme
 
 
-def scale_of(scheme: Scheme, settings: Settings) -> Scale | None:
+def scale_of(scheme: Scheme, settings: Settings) -> PointScale | None:
     """The scale of the scorecard that the settings ask for, if they do."""
     if (spec := settings.scorecard) is None:
         return None
@@ -23,15 +23,16 @@ def scale_of(scheme: Scheme, settings: Settings) -> Scale | None:
         found = "is a number" if scheme.is_number else f"has {n_classes}"
         advice = "Give it one cut" if is_measured else "Merge its levels into two"
         raise SpecError(
-            f"A scorecard needs two classes, and the decision {name!r} {found}. {advice} in the spec."
+            f"A scorecard needs two classes, and the decision {name!r} {found}. "
+            f"{advice} in the spec."
         )
     if settings.bayes != "weighted":
         raise SpecError(f'A scorecard has a fit of its own. Leave out bayes = "{settings.bayes}".')
-    return Scale.of(spec.base_score, spec.base_odds, spec.points_to_double, scheme.target)
+    return PointScale.of(spec.base_score, spec.base_odds, spec.points_to_double, scheme.target)
 
 
 def fit_scorecard(
-    sample: OrderedSystem, settings: Settings, prior: Floats | None, scale: Scale
+    sample: OrderedSystem, settings: Settings, prior: Floats | None, scale: PointScale
 ) -> WeightedFit:
     """The scores are the rounded points themselves, so the card and its model cannot disagree."""
     columns = settings.columns
@@ -42,7 +43,7 @@ def fit_scorecard(
     return replace(found, fitted=_in_points(found.fitted, sample, scale))
 
 
-def _in_points(fitted: Fitted, sample: OrderedSystem, scale: Scale) -> Fitted:
+def _in_points(fitted: Fitted, sample: OrderedSystem, scale: PointScale) -> Fitted:
     band = fitted.bands[0]
     effects = [np.zeros(ruler.unknown + 1) for ruler in fitted.rulers]
     for table, weight in zip(fitted.tables, band.weights, strict=True):
@@ -64,7 +65,7 @@ def _in_points(fitted: Fitted, sample: OrderedSystem, scale: Scale) -> Fitted:
     return Fitted(fitted.rulers, tuple(tables), stakes, (only_band,), errors=fitted.errors)
 
 
-def _scores(points: Floats, scale: Scale) -> Floats:
+def _scores(points: Floats, scale: PointScale) -> Floats:
     scores = np.zeros((len(points), 2))
     scores[:, scale.target] = -points / scale.factor
     return scores

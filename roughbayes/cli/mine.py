@@ -53,7 +53,7 @@ def mine(
     table = data.open(settings)
     model = rb.fit(table, spec=settings)
     notify(model.notices)
-    model, evaluation = tested(model, table, for_report=report is not None)
+    model, evaluation = with_promise(model, table, for_report=report is not None)
     # Files first: a reader that closes the pipe early must not cost them.
     if output is not None:
         model.save(output)
@@ -68,7 +68,7 @@ def mine(
     notify([unsaved if output is None else f"Saved the model to {output}."])
 
 
-def tested(
+def with_promise(
     model: "Model", table: Any, for_report: bool = False
 ) -> "tuple[Model, Evaluation | None]":
     """A held-out test, and the model with its promise; unless the fit's own estimate will do."""

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from roughbayes.cli.data import Data
-from roughbayes.cli.mine import print_promise, tested
+from roughbayes.cli.mine import print_promise, with_promise
 from roughbayes.cli.options import classifies_data, format_option
 from roughbayes.cli.printing import check_output, output_table, print_table
 from roughbayes.cli.terminal import notify, say
@@ -53,7 +53,7 @@ def scorecard(
     table = data.open(settings)
     card = rb.scorecard(table, spec=settings, **options)
     notify(card.model.notices)
-    model, evaluation = tested(card.model, table)
+    model, evaluation = with_promise(card.model, table)
     card = replace(card, model=model)
     # Files first: a reader that closes the pipe early must not cost them.
     for path, suffix in suffixes.items():
@@ -88,7 +88,8 @@ def _print_card(card: "Scorecard") -> None:
     say("Score = base + the points of each attribute's class. Any other value gives 0.")
     say(
         f"At {spec.base_score:g}, the odds are {spec.base_odds:g} to 1 against "
-        f"{decision.describe([card.scale.target])!r}; each {spec.points_to_double:g} more double them."
+        f"{decision.describe([card.scale.target])!r}; "
+        f"each {spec.points_to_double:g} more double them."
     )
     if unused := frame["attribute"][~has_points].unique().tolist():
         say(f"Too weak beside the others to get points: {listed(unused)}.")

@@ -1,9 +1,10 @@
 """`subgroups`: where the target is common, or the number high or low."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
+from roughbayes.choices import Task
 from roughbayes.cli.data import Data
 from roughbayes.cli.layout import Spill
 from roughbayes.cli.options import classifies_data, format_option, output_option
@@ -28,7 +29,7 @@ _FORMATS = {"rows": ",", "share": ".1%", "tested_rows": ",", "rate": ".1%", "lif
 @click.option("--top", default=10, metavar="N", help="How many groups. [default: 10]")
 @click.option(
     "--task",
-    type=click.Choice(["auto", "classify", "regress"]),
+    type=click.Choice(get_args(Task)),
     help="Take the decision as classes, or as a number. [default: auto]",
 )
 @output_option
@@ -50,19 +51,21 @@ def subgroups(
     data.check_outputs(output)
     found = rb.subgroups(data.open(settings), spec=settings, target=target, task=task, top=top)
     notify(found.notices)
+    nothing = f"No group of rows in which {found.sought} beats chance."
     if output is not None or form not in (None, "table"):
         ends = {} if found.scheme.is_number else {"low": ".1%", "high": ".1%"}
         output_table(found.to_frame(), output, form, _FORMATS | ends)
-        notify([f"No group beats chance: {found.sought} about as much everywhere."] * (not found))
+        notify([] if found else [nothing])
     elif not found:
-        say(f"No group beats chance: {found.sought} about as much everywhere.")
+        say(nothing)
     else:
         print_heading(f"Where {found.sought}", form)
-        print_table(_as_sentences(found), form, _FORMATS)
+        print_table(_as_sentences(found), form, {"rows": ",", "lift": ".2f"})
         say()
         figure = "mean" if found.scheme.is_number else "rate"
-        say(f"Overall: a {figure} of {_shown(found, found.overall)}, in {found.n_rows:,.0f} rows.")
-        say(f"Each {figure} comes from held-back rows, which had no say in choosing the groups.")
+        n_rows, overall = f"{found.n_rows:,.0f}", _shown(found, found.overall)
+        say(f"Rows are counted among all {n_rows}. Each {figure} comes from held-back rows, which")
+        say(f"did not choose the groups. Over all held-back rows, the {figure} is {overall}.")
 
 
 def _shown(found: "Subgroups", figure: float) -> str:

@@ -11,9 +11,9 @@ from roughbayes.rules.splits import Splits, can_split
 from roughbayes.system.bitset import Bits
 
 _MOST_CONDITIONS = 3
-_MOST_OVERLAP = 0.55
+_MOST_OVERLAP = 0.45
 _WIDTH = 4
-_WEIGHT_IF_COVERED = (1.0, 0.65, 0.45)  # by no earlier group, by one, and by more
+_WEIGHT_IF_COVERED = (1.0, 0.6, 0.4)  # by no earlier group, by one, and by more
 _LEAST_WEIGHT = 0.2
 _SHARE_OF_COST = 0.25
 _KEPT_PER_CONDITION = 0.985  # a condition must improve a group visibly, however long the table
@@ -24,7 +24,7 @@ def different_groups(table: BitTable, values: Floats, n_searches: int) -> Iterat
     """Groups in which a figure of the strata is high. Rows count for less once they are covered."""
     if not can_split(table):
         return
-    search = _Search(table, values)
+    search = _Beam(table, values)
     for _ in range(n_searches):
         found = search.ranked()
         if not found:
@@ -48,7 +48,7 @@ def one_condition_beats_chance(table: BitTable, values: Floats) -> bool:
     return bool((bits > MARGIN_BITS)[np.minimum(inside[0], outside[0]) >= _FEWEST_ROWS].any())
 
 
-class _Search:
+class _Beam:
     def __init__(self, table: BitTable, values: Floats) -> None:
         self.table, self.splits = table, Splits(table)
         self.by_word = table.powers(values)[:2].astype(np.float32)
@@ -99,7 +99,9 @@ class _Search:
         """The best narrower groups, one for each attribute, that improve on their parent."""
         splits, rows = self.splits, self.table.cover(parent)
         layers = zip(self.layers, self.weights, strict=True)
-        histograms = sum(weight * splits.sums(rows & layer, self.by_word) for layer, weight in layers)
+        histograms = sum(
+            weight * splits.sums(rows & layer, self.by_word) for layer, weight in layers
+        )
         order = splits.order_by(histograms[1] / (histograms[0] + 1))
         sizes, totals = splits.inside(histograms.astype(float), order)
         bits = BITS_PER_SQUARED_ERROR * totals * abs(totals) / np.maximum(sizes, _FEWEST_ROWS)

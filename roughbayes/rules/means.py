@@ -36,15 +36,15 @@ def mine(system: OrderedSystem, settings: Settings) -> list[Rule]:
     table = BitTable(system)
     if table.numbers is None or not can_split(table):
         return []
-    tree, most = _Tree(table, table.numbers), settings.max_rules
-    leaves, branches = [tree.segment(())], []
+    splitter, most = _Splitter(table, table.numbers), settings.max_rules
+    leaves, branches = [splitter.segment(())], []
     least_gain = _LEAST_SHARE_OF_VARIANCE * table.totals.sum()
     # Under `max_rules`, "otherwise" stands for the last leaf.
     while len(leaves) < (_USUAL_RULES if most is None else most + 1):
         best = max(leaves, key=lambda leaf: leaf.gain)
         if best.gain <= least_gain * bool(best.premise):
             break
-        children = [tree.segment(side) for side in best.sides]
+        children = [splitter.segment(side) for side in best.sides]
         leaves = [leaf for leaf in leaves if leaf is not best] + children
         # Rows that are unknown in a split stop there, and get a rule if it is worth one.
         rows, total, _ = best.sums - children[0].sums - children[1].sums
@@ -57,7 +57,7 @@ def mine(system: OrderedSystem, settings: Settings) -> list[Rule]:
     ]
 
 
-class _Tree:
+class _Splitter:
     def __init__(self, table: BitTable, numbers: Floats) -> None:
         self.table, self.splits = table, Splits(table)
         self.by_word = table.powers(numbers)

@@ -1,6 +1,6 @@
 """Where a class is common, or a number high or low: groups chosen on some rows, told on others."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from math import erfc, sqrt
@@ -19,17 +19,17 @@ from roughbayes.rules.chance import contrast
 from roughbayes.rules.precedence import by_content, put_back
 from roughbayes.rules.rule import Condition, all_match, premise_text
 from roughbayes.spec import Settings, Spec, load_settings
+from roughbayes.system.giveaways import find_giveaways, giveaway_notices
 from roughbayes.system.ordering import code_chunk, learn_classes
 from roughbayes.system.roles import class_named
 from roughbayes.system.rows import Rows, map_rows
 from roughbayes.system.system import OrderedSystem, Scheme
-from roughbayes.system.worth import effective_rows, is_tally
+from roughbayes.system.worth import as_cases, effective_rows, is_tally
 
 MOST_GROUPS = 100
 _SAMPLE_ROWS = 30_000
 _FIRST_CHANCE = 0.005  # halved for each next group, so that noise passes once in a hundred
-_EACH_CHANCE = 0.15
-_FEWEST_TRIED = 2
+_EACH_CHANCE = 0.15  # once there is something to find, a group need only lean the same way
 _FEWEST_TESTED_ROWS = 5
 _ERRORS_IN_95 = 1.96
 
@@ -131,11 +131,12 @@ def subgroups(
     plain = settings.model_copy(update={"target": None, "virtual_rows": 0})
     sample = learn_classes(source, plain, most_rows=_SAMPLE_ROWS, holds_back=_is_held_back)
     scheme, notices = sample.scheme, list(sample.notices)
+    notices += giveaway_notices(find_giveaways(sample), scheme.decision.name)
     aim = _Aim.of(sample, settings)
     if settings.target is None and not scheme.is_number and sample.n_decisions > 2:
         text = f"No target is named, so the groups are for the rarest class: {aim.text}."
         notices.append(Notice(text, "target", [scheme.decision.name]))
-    groups, overall = _confirmed(_as_cases(sample), aim, top)
+    groups, overall = _confirmed(_case_by_case(sample), aim, top)
     if sample.is_sample:
         *rows, n_rows = source.fold(partial(_count_chunk, scheme, groups), np.add)
     else:
@@ -177,14 +178,14 @@ def _is_held_back(subjects: Ints) -> Mask:
     return subjects % 5 >= 3
 
 
-def _as_cases(sample: OrderedSystem) -> OrderedSystem:
+def _case_by_case(sample: OrderedSystem) -> OrderedSystem:
     """A table of counts gets a row for each case, so that a cell's cases fall on both sides."""
     sample = replace(sample, values=None)
     if sample.weights is None or not is_tally(sample):
         return sample
-    copies = np.ceil(sample.weights * min(_SAMPLE_ROWS / sample.weights.sum(), 1)).astype(np.intp)
-    rows = np.random.default_rng(0).permutation(np.repeat(np.arange(len(sample)), copies))
-    return replace(sample, weights=sample.weights / np.maximum(copies, 1), subjects=None).take(rows)
+    rows, weights = as_cases(sample.weights)
+    order = np.random.default_rng(0).permutation(len(rows))
+    return replace(sample.take(rows[order]), weights=weights[order], subjects=None)
 
 
 def _confirmed(sample: OrderedSystem, aim: _Aim, top: int) -> tuple[list[Subgroup], float]:
@@ -200,7 +201,7 @@ def _confirmed(sample: OrderedSystem, aim: _Aim, top: int) -> tuple[list[Subgrou
         group, chance = judge.judged(put_back(table.conditions(premise), order))
         is_real |= chance < _FIRST_CHANCE / 2**number
         groups += [group] * (chance < _EACH_CHANCE)
-        if len(groups) >= top and number >= _FEWEST_TRIED:
+        if len(groups) >= top:
             break
     if groups and not is_real:  # the held-back rows alone may be too few to be sure
         whole = BitTable(sample)
@@ -248,7 +249,7 @@ def _wilson_interval(rate: float, rows: float) -> tuple[float, float]:
     return max((middle - reach) / (1 + pull), 0), min((middle + reach) / (1 + pull), 1)
 
 
-def _matches(groups: tuple[Subgroup, ...] | list[Subgroup], codes: Ints) -> Mask:
+def _matches(groups: Sequence[Subgroup], codes: Ints) -> Mask:
     inside = [all_match(group.conditions, codes) for group in groups]
     return np.array(inside, bool).reshape(len(groups), codes.shape[1])
 

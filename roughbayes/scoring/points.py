@@ -9,7 +9,7 @@ SCORE = "score"
 
 
 @dataclass(frozen=True)
-class Scale:
+class PointScale:
     """points = offset + factor × ln(odds against the target). So a higher score is safer."""
 
     offset: float
@@ -19,7 +19,7 @@ class Scale:
     @classmethod
     def of(
         cls, base_score: float, base_odds: float, points_to_double: float, target: int
-    ) -> "Scale":
+    ) -> "PointScale":
         factor = points_to_double / math.log(2)
         return cls(base_score - factor * math.log(base_odds), factor, target)
 

@@ -14,7 +14,7 @@ from roughbayes.scoring.decisions import softmax
 from roughbayes.scoring.landmarks import Landmarks, find_landmarks
 from roughbayes.scoring.omissions import Omissions
 from roughbayes.scoring.placing import Placed, Placer
-from roughbayes.scoring.points import Scale
+from roughbayes.scoring.points import PointScale
 from roughbayes.scoring.tables import Fitted
 from roughbayes.system.rows import Rows, RowValues, map_values, read_row
 from roughbayes.system.system import OrderedSystem, Scheme
@@ -43,7 +43,7 @@ class Scorer:
     """Each attribute's share of how far the tables move the training rows' scores."""
     landmarks: tuple[Landmarks | None, ...]
     """For each attribute that is measured."""
-    scale: Scale | None = None
+    scale: PointScale | None = None
     """If the tables are a scorecard's: how their scores read as points."""
 
     @classmethod

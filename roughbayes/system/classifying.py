@@ -40,10 +40,13 @@ class ClassFinder:
 
     def __call__(self, column: Column, values: Array, decisions: Ints | None = None) -> Attribute:
         attribute = self._classified(column, values, decisions)
-        names_blank = any(takes_blank for _, takes_blank in asked_of(self._pinned, column.name))
-        if names_blank and BLANK_LABEL not in attribute.labels:
+        if self.pins_blank(column.name) and BLANK_LABEL not in attribute.labels:
             return replace(attribute, blank_is_level=True)
         return attribute
+
+    def pins_blank(self, name: str) -> bool:
+        """Whether a pinned rule names a column's blanks, which makes them a level."""
+        return any(takes_blank for _, takes_blank in asked_of(self._pinned, name))
 
     def _classified(self, column: Column, values: Array, decisions: Ints | None) -> Attribute:
         schema, spec = self._schema, self._specs[column.name]

@@ -98,6 +98,11 @@ def code_values(scheme: Scheme, values: Values, index: pd.Index | None = None) -
     index = pd.RangeIndex(len(values.decision)) if index is None else index
     decisions = scheme.decision.encode(values.decision)
     numbers = values.decision if scheme.decision.column.is_measured else None
+    if scheme.is_number and np.isinf(values.decision).any():
+        raise TableError(
+            f"The decision {scheme.decision.name!r} has an infinite value, so it has no mean. "
+            'Make that cell blank, or set task = "classify".'
+        )
     return OrderedSystem(scheme, codes, decisions, index, values.weights, numbers=numbers)
 
 
@@ -173,7 +178,7 @@ def learn_classes(
         schema.trained,
     )
     system = code_values(scheme, sample)
-    notices = (*schema.notices, *_notices(system, schema, list(classify.by_alpha)))
+    notices = (*schema.notices, *_notices(system, schema, classify))
     notices += (repetition.notice(bool(settings.group), subjects),) if repetition else ()
     kept = replace(scheme, attributes=tuple(map(without_pooled_levels, scheme.attributes)))
     coded = None if virtual is None else replace(code_values(scheme, virtual), scheme=kept)
@@ -182,7 +187,7 @@ def learn_classes(
     return replace(system, class_scale=scale, virtual=coded, notices=notices)
 
 
-def _notices(system: OrderedSystem, schema: Schema, by_alpha: list[str]) -> Iterator[Notice]:
+def _notices(system: OrderedSystem, schema: Schema, classify: ClassFinder) -> Iterator[Notice]:
     decision = system.scheme.decision
     if system.scheme.is_number:
         yield Notice(
@@ -203,7 +208,7 @@ def _notices(system: OrderedSystem, schema: Schema, by_alpha: list[str]) -> Iter
     collapsed = [
         attribute.name
         for attribute, codes in zip(system.attributes, system.codes, strict=True)
-        if attribute.name in by_alpha and attribute.column.low < attribute.column.high
+        if attribute.name in classify.by_alpha and attribute.column.low < attribute.column.high
         for counts in [np.bincount(codes)[: attribute.n_classes]]
         if counts.max(initial=0) > _COLLAPSED_SHARE * counts.sum()
     ]
@@ -222,5 +227,6 @@ def _notices(system: OrderedSystem, schema: Schema, by_alpha: list[str]) -> Iter
     }
     if pooled:
         yield notice("pooled", pooled)
-    if telling := [a.name for a in system.attributes if a.blank_is_level]:
+    levelled = (a.name for a in system.attributes if a.blank_is_level)
+    if telling := [name for name in levelled if not classify.pins_blank(name)]:
         yield notice("telling_blanks", dict.fromkeys(telling, ""))

@@ -55,7 +55,7 @@ def split_rule(text: str, names: Collection[str], decision: str) -> Clauses:
 
 
 def readable_rules(texts: Sequence[str], names: Collection[str], decision: str) -> list[Clauses]:
-    """The rules on these columns alone. Classes may be wanted for fewer columns than a model has."""
+    """The rules on these columns alone. Classes may be wanted for only some of a model's."""
     rules = []
     for text in texts:
         with suppress(SpecError):

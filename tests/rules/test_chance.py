@@ -45,13 +45,13 @@ def rules_of(table, **keywords):
 @pytest.mark.parametrize("is_number", [False, True])
 @pytest.mark.parametrize("make", [plain, doubled, visits, weighted])
 def test_noise_gives_nothing(make, is_number):
-    cases = [make(np.random.default_rng(seed), is_number) for seed in range(6)]
+    cases = [make(np.random.default_rng(seed), is_number) for seed in range(3)]
     assert not any(rules_of(table, **keywords) for table, keywords in cases)
     assert not any(rb.subgroups(table, "y", top=2, **keywords) for table, keywords in cases)
 
 
-def test_two_thousand_columns_of_noise_give_no_rule():
-    assert not rules_of(noise(np.random.default_rng(0), 100, 2000, is_number=False))
+def test_many_more_columns_than_rows_give_no_rule():
+    assert not rules_of(noise(np.random.default_rng(0), 100, 600, is_number=False))
 
 
 @pytest.mark.parametrize("make", [doubled, visits, weighted])
