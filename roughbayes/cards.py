@@ -89,7 +89,8 @@ class Scorecard:
         scorer, target, parts = self.model.scorer, self.scale.target, []
         tables = {table.positions[0]: table for table in scorer.fitted.tables}
         for at, (ruler, counts) in enumerate(zip(scorer.fitted.rulers, scorer.counts, strict=True)):
-            attribute, points = ruler.attribute, np.zeros(len(counts) + 1)
+            attribute = ruler.attribute
+            points: Floats = np.zeros(len(counts) + 1)
             if at in tables:
                 points = self.scale.points(tables[at].scores.T)[ruler.n_steps :]
             names, values = [*attribute.level_names], values_by_class(attribute)

@@ -140,7 +140,7 @@ def _closing_lines(rules: "RuleSet") -> list[str]:
         rest = f"{left.sum():,.0f} rows"
         legend = f"In these rows, the rules explain {rules.explained:.0%} of the variance."
     else:
-        usual = f"{decision.describe([totals.argmax()])} in {totals.max() / totals.sum():.1%} of"
+        usual = f"{decision.describe([int(totals.argmax())])} in {totals.max() / totals.sum():.1%} of"
         rest = f"{left[rules.default]:,.0f} of the {left.sum():,.0f} rows"
         legend = "Bound: the confidence that is 95% credible."
     baseline = f"Baseline: {usual} all {totals.sum():,.0f} rows."

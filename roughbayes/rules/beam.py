@@ -1,10 +1,11 @@
 """Beam search for √(share of rows) × (mean in the group − mean overall), group after group."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from roughbayes.arrays import Floats
+from roughbayes.arrays import Floats, Ints, Mask
 from roughbayes.rules.bittable import BitTable, Premise, narrowed
 from roughbayes.rules.chance import BITS_PER_SQUARED_ERROR, MARGIN_BITS, contrast
 from roughbayes.rules.splits import Splits, can_split
@@ -12,28 +13,20 @@ from roughbayes.system.bitset import Bits
 
 _MOST_CONDITIONS = 3
 _MOST_OVERLAP = 0.45
-_WIDTH = 4
+_WIDTH = 3
 _WEIGHT_IF_COVERED = (1.0, 0.6, 0.4)  # by no earlier group, by one, and by more
-_LEAST_WEIGHT = 0.2
 _SHARE_OF_COST = 0.25
 _KEPT_PER_CONDITION = 0.985  # a condition must improve a group visibly, however long the table
 _FEWEST_ROWS = 5
 
 
-def different_groups(table: BitTable, values: Floats, n_searches: int) -> Iterator[Premise]:
+def different_groups(table: BitTable, values: Floats) -> Iterator[Premise]:
     """Groups in which a figure of the strata is high. Rows count for less once they are covered."""
-    if not can_split(table):
-        return
-    search = _Beam(table, values)
-    for _ in range(n_searches):
-        found = search.ranked()
-        if not found:
-            return
-        if fresh := next(filter(search.is_new, found), None):
-            search.choose(fresh)
-            yield fresh
-        else:
-            search.turn_away(found[0])
+    if can_split(table):
+        beam = _Beam(table, values)
+        while premise := beam.best():
+            yield premise
+            beam.choose(premise)
 
 
 def one_condition_beats_chance(table: BitTable, values: Floats) -> bool:
@@ -48,68 +41,65 @@ def one_condition_beats_chance(table: BitTable, values: Floats) -> bool:
     return bool((bits > MARGIN_BITS)[np.minimum(inside[0], outside[0]) >= _FEWEST_ROWS].any())
 
 
+class _Group(NamedTuple):
+    merit: float
+    premise: Premise
+    is_new: bool
+    """Whether its Jaccard overlap with each group that was chosen before is small."""
+
+
 class _Beam:
     def __init__(self, table: BitTable, values: Floats) -> None:
         self.table, self.splits = table, Splits(table)
         self.by_word = table.powers(values)[:2].astype(np.float32)
-        self.weights = np.array(_WEIGHT_IF_COVERED, np.float32)
-        self.layers = [table.everything, table.everything * 0, table.everything * 0]
-        self.chosen: list[Bits] = []
-        self.is_open = np.ones(len(self.splits.positions), bool)
+        nothing = np.zeros_like(table.everything)
+        self.layers = (table.everything, nothing, nothing)
+        self.chosen: list[tuple[Bits, float]] = []
 
     def choose(self, premise: Premise) -> None:
         rows, (never, once, more) = self.table.cover(premise), self.layers
-        self.chosen.append(rows)
-        self.layers = [never & ~rows, once & ~rows | never & rows, more | once & rows]
+        self.chosen.append((rows, self.table.weight(rows)))
+        self.layers = (never & ~rows, once & ~rows | never & rows, more | once & rows)
 
-    def turn_away(self, premise: Premise) -> None:
-        """When a search meets only old rows, those count for less; at last, its lead is barred."""
-        if self.weights[1] > _LEAST_WEIGHT:
-            self.weights = self.weights**2
-        else:
-            self.weights = np.array(_WEIGHT_IF_COVERED, np.float32)
-            self.is_open &= self.splits.positions != premise[0].position
-
-    def is_new(self, premise: Premise) -> bool:
-        """Whether its Jaccard overlap with each group before it is small."""
-        if not self.chosen:
-            return True
-        rows, chosen, weight = self.table.cover(premise), np.array(self.chosen), self.table.weight
-        return bool((weight(chosen & rows) < _MOST_OVERLAP * weight(chosen | rows)).all())
-
-    def ranked(self) -> list[Premise]:
-        """Every group that one search meets, the best first."""
-        merits: dict[Premise, float] = {}
-        met: set[frozenset[object]] = set()
-        beam: list[Premise] = [()]
+    def best(self) -> Premise:
+        """The best new group, if any. An old one may narrow to a new one, so the beam has both."""
+        best = _Group(-np.inf, (), True)
+        beam = [best]
         for _ in range(_MOST_CONDITIONS):
-            found = [child for parent in beam for child in self._children(parent, merits)]
-            beam = []
-            for merit, premise in sorted(found, key=lambda child: -child[0]):
-                if frozenset(premise) not in met:
-                    met.add(frozenset(premise))
-                    merits[premise] = merit
-                    beam.append(premise)
-            del beam[_WIDTH:]
-        return sorted(merits, key=lambda own: -merits[own])
+            found = {frozenset(own.premise): own for one in beam for own in self._children(one)}
+            ranked = sorted(found.values(), key=lambda group: -group.merit)
+            new = [group for group in ranked if group.is_new]
+            best = max([best, *new[:1]], key=lambda group: group.merit)
+            beam = [*dict.fromkeys(ranked[:_WIDTH] + new[:_WIDTH])]
+        return best.premise
 
-    def _children(
-        self, parent: Premise, merits: dict[Premise, float]
-    ) -> Iterator[tuple[float, Premise]]:
-        """The best narrower groups, one for each attribute, that improve on their parent."""
-        splits, rows = self.splits, self.table.cover(parent)
-        layers = zip(self.layers, self.weights, strict=True)
-        histograms = sum(
-            weight * splits.sums(rows & layer, self.by_word) for layer, weight in layers
-        )
+    def _children(self, parent: _Group) -> Iterator[_Group]:
+        """The best narrower groups, and the best that are new, each on another attribute."""
+        splits, rows = self.splits, self.table.cover(parent.premise)
+        by_layer = np.array([splits.sums(rows & layer, self.by_word) for layer in self.layers])
+        histograms = np.tensordot(_WEIGHT_IF_COVERED, by_layer, 1)
         order = splits.order_by(histograms[1] / (histograms[0] + 1))
-        sizes, totals = splits.inside(histograms.astype(float), order)
-        bits = BITS_PER_SQUARED_ERROR * totals * abs(totals) / np.maximum(sizes, _FEWEST_ROWS)
-        costs = self.table.cost(parent) + splits.full_prices
-        found = bits * _KEPT_PER_CONDITION ** len(parent) - _SHARE_OF_COST * costs
-        is_better = (found > merits.get(parent, -np.inf)) & (totals > 0) & self.is_open
-        options = np.flatnonzero(is_better)
-        options = options[np.argsort(-found[options], kind="stable")]
-        _, firsts = np.unique(splits.positions[options], return_index=True)
-        for split in options[np.sort(firsts)[:_WIDTH]].tolist():
-            yield float(found[split]), narrowed(parent, splits.clause(split, order))
+        sizes, totals = splits.inside(histograms, order)
+        bits = BITS_PER_SQUARED_ERROR * totals**2 / np.maximum(sizes, _FEWEST_ROWS)
+        costs = self.table.cost(parent.premise) + splits.full_prices
+        merits = bits * _KEPT_PER_CONDITION ** len(parent.premise) - _SHARE_OF_COST * costs
+        is_new = self._are_new(rows, by_layer[:, :1].sum(axis=0), order)
+        is_better = (merits > parent.merit) | (is_new & (not parent.is_new))
+        options = np.flatnonzero(is_better & (totals > 0))
+        options = options[np.argsort(-merits[options], kind="stable")]
+        for some in (options, options[is_new[options]]):
+            _, firsts = np.unique(splits.positions[some], return_index=True)
+            for split in some[np.sort(firsts)[:_WIDTH]].tolist():
+                premise = narrowed(parent.premise, splits.clause(split, order))
+                yield _Group(float(merits[split]), premise, bool(is_new[split]))
+
+    def _are_new(self, rows: Bits, histogram: Floats, order: Ints) -> Mask:
+        """For each split of some rows, whether it overlaps little with every chosen group."""
+        splits = self.splits
+        sizes = splits.inside(histogram, order)[0]
+        is_new = np.ones(len(sizes), bool)
+        for old, old_size in self.chosen:
+            if self.table.weight(rows & old) >= _MOST_OVERLAP * old_size:
+                shared = splits.inside(splits.sums(rows & old, self.by_word[:1]), order)[0]
+                is_new &= shared < _MOST_OVERLAP * (sizes + old_size - shared)
+        return is_new

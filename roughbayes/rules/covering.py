@@ -98,7 +98,7 @@ class _Covering:
             ]
             best = options[confidences.index(max(confidences))]
             if best == premise:
-                return premise, *counts[-1]
+                return premise, counts[-1][0], counts[-1][1]
             premise = best
 
     def _net_saving(self, premise: Premise) -> float:

@@ -37,7 +37,7 @@ def mine(system: OrderedSystem, settings: Settings) -> list[Rule]:
     if table.numbers is None or not can_split(table):
         return []
     splitter, most = _Splitter(table, table.numbers), settings.max_rules
-    leaves, branches = [splitter.segment(())], []
+    leaves, branches = [splitter.segment(())], list[_Segment]()
     least_gain = _LEAST_SHARE_OF_VARIANCE * table.totals.sum()
     # Under `max_rules`, "otherwise" stands for the last leaf.
     while len(leaves) < (_USUAL_RULES if most is None else most + 1):

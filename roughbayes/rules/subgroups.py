@@ -1,8 +1,10 @@
 """Where a class is common, or a number high or low: groups chosen on some rows, told on others."""
 
+import operator
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
 from math import erfc, sqrt
 from typing import Any
 
@@ -138,7 +140,7 @@ def subgroups(
         notices.append(Notice(text, "target", [scheme.decision.name]))
     groups, overall = _confirmed(_case_by_case(sample), aim, top)
     if sample.is_sample:
-        *rows, n_rows = source.fold(partial(_count_chunk, scheme, groups), np.add)
+        *rows, n_rows = source.fold(partial(_count_chunk, scheme, groups), operator.add)
     else:
         *rows, n_rows = _count(groups, sample)
     counted = (replace(group, rows=float(n)) for group, n in zip(groups, rows, strict=True))
@@ -197,7 +199,8 @@ def _confirmed(sample: OrderedSystem, aim: _Aim, top: int) -> tuple[list[Subgrou
     judge, (reordered, order) = _HeldBack(held, aim), by_content(choosing)
     table = BitTable(reordered)
     groups, is_real = [], False
-    for number, premise in enumerate(different_groups(table, aim.values(table), 3 * top)):
+    found = islice(different_groups(table, aim.values(table)), 2 * top + 4)
+    for number, premise in enumerate(found):
         group, chance = judge.judged(put_back(table.conditions(premise), order))
         is_real |= chance < _FIRST_CHANCE / 2**number
         groups += [group] * (chance < _EACH_CHANCE)
@@ -218,8 +221,9 @@ class _HeldBack:
         scale = 1 if system.class_scale is None else system.class_scale[system.decisions]
         weights = self.rows * scale
         weights = weights * (effective_rows(system) / weights.sum())
-        is_number = aim.outcome is None and system.numbers is not None
-        values = system.numbers if is_number else (system.decisions == aim.outcome).astype(float)
+        values = (system.decisions == aim.outcome).astype(float)
+        if aim.outcome is None and system.numbers is not None:
+            values = system.numbers
         self.overall = float(np.average(values, weights=weights))
         self.unit = float(abs(values - self.overall).max()) or 1.0
         self.powers = weights * ((values - self.overall) / self.unit) ** np.arange(3)[:, None]
