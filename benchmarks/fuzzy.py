@@ -4,7 +4,7 @@
     python benchmarks/fuzzy.py --peer-python peer/bin/python --tables FOLDER
 
 FOLDER holds CSV files whose last column is the class. Those with only numbers and no blank are
-used: five stratified folds, or the first alone past 5,000 rows. Times are CPU seconds.
+used: five stratified folds of up to 2,000 rows of each, drawn by lot. Times are CPU seconds.
 """
 
 import argparse
@@ -20,6 +20,7 @@ from workloads import best_time, numeric_table
 import roughbayes as rb
 from roughbayes.estimators import FuzzyRoughClassifier
 
+MOST_ROWS = 2000
 FRNN = """
 from frlearn.classifiers import FRNN
 result = []
@@ -42,29 +43,30 @@ def numeric_tables(folders):
         table = pd.read_csv(path, na_values="?", low_memory=False)
         X = table.iloc[:, :-1]
         if all(dtype.kind in "if" for dtype in X.dtypes) and X.notna().all(axis=None):
-            yield path.stem, X.to_numpy(float), pd.factorize(table.iloc[:, -1])[0]
-
-
-def classify(python, X, y):
-    folds = list(StratifiedKFold(5, shuffle=True, random_state=0).split(X, y))
-    folds = folds[:1] if len(y) > 5000 else folds
-    jobs = [(X[train], y[train], X[test]) for train, test in folds]
-    truth = np.concatenate([y[test] for _, test in folds])
-    start = time.process_time()
-    ours = [FuzzyRoughClassifier().fit(rows, labels).predict(new) for rows, labels, new in jobs]
-    seconds = time.process_time() - start
-    peer_seconds, theirs = zip(*run_peer(python, FRNN, jobs), strict=True)
-    right = [100 * (np.concatenate(answers) == truth).mean() for answers in (ours, theirs)]
-    return len(y), X.shape[1], *right, seconds, sum(peer_seconds) / seconds
+            rows = np.sort(np.random.default_rng(0).permutation(len(X))[:MOST_ROWS])
+            yield path.stem, X.to_numpy(float)[rows], pd.factorize(table.iloc[rows, -1])[0]
 
 
 def accuracy(python, folders):
-    FuzzyRoughClassifier().fit(np.eye(4), [0, 1, 0, 1])  # so that no import is timed
-    results = {name: classify(python, X, y) for name, X, y in numeric_tables(folders)}
-    columns = ["rows", "columns", "ours %", "FRNN %", "seconds", "times as fast"]
-    frame = pd.DataFrame.from_dict(results, orient="index", columns=columns)
-    print(frame.round(2).to_string())
-    print(frame[["ours %", "FRNN %"]].mean().round(2).to_string())
+    names, jobs, answers = [], [], []
+    for name, X, y in numeric_tables(folders):
+        for train, test in StratifiedKFold(5, shuffle=True, random_state=0).split(X, y):
+            names.append(name)
+            jobs.append((X[train], y[train], X[test]))
+            answers.append(y[test])
+    FuzzyRoughClassifier().fit(*jobs[0][:2])  # so that no import is timed
+    records = []
+    for (X, y, new), truth, peer in zip(jobs, answers, run_peer(python, FRNN, jobs), strict=True):
+        start = time.process_time()
+        ours = FuzzyRoughClassifier().fit(X, y).predict(new)
+        seconds = time.process_time() - start
+        records.append(
+            [100 * (ours == truth).mean(), 100 * (peer[1] == truth).mean(), seconds, peer[0]]
+        )
+    frame = pd.DataFrame(records, names, ["ours %", "FRNN %", "ours s", "FRNN s"])
+    frame = frame.groupby(level=0).mean()
+    frame.loc["mean"] = frame.mean()
+    print(frame.assign(ratio=frame["FRNN s"] / frame["ours s"]).round(3).to_string())
 
 
 def at_scale():

@@ -70,7 +70,10 @@ def deferred(
     """The rows of a (rows, classes) array whose likeliest class is too unsure to act on.
 
     Give the least probability to act on, or `costs`: of a wrong answer, and of deferring.
-    With neither, no row is deferred.
+    With neither, no row is deferred. This is the reject rule of Chow (1970).
+
+    >>> deferred(np.array([[0.9, 0.1], [0.6, 0.4]]), below=0.8).tolist()
+    [False, True]
     """
     if costs is not None:
         if below is not None:
