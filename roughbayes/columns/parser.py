@@ -103,7 +103,7 @@ class Parser:
         if not own.blanks:
             return None if text is None else cells
         is_marker = [own.is_marker(as_label(cell) or cell) for cell in cells.tolist()]
-        return pd.Series(cells).mask(is_marker).array
+        return pd.Series(cells).mask(np.array(is_marker, bool)).array
 
 
 def _timed(values: Floats, own: Format) -> Any:

@@ -259,6 +259,8 @@ def are_codes(tally: Tally) -> bool:
 
 def _have_twins(tally: Tally) -> bool:
     """As 250.1 and 250.10, among a few values or a scatter that repeats. A measure is denser."""
+    if tally.n_spellings > max(20, tally.filled / 3):
+        return False
     texts = {own.strip() for own in tally.spellings or () if isinstance(own, str)}
     shorter = {text.rstrip("0") for text in texts if "." in text and text.endswith("0")}
     twins = [

@@ -27,7 +27,9 @@ def class_frame(system: OrderedSystem) -> pd.DataFrame:
     records = []
     for attribute, codes in columns:
         counts = np.bincount(codes, minlength=attribute.n_classes + 1).tolist()
-        classes = list(zip(attribute.labels, values_by_class(attribute, _MOST_MEMBERS), strict=True))
+        classes = list(
+            zip(attribute.labels, values_by_class(attribute, _MOST_MEMBERS), strict=True)
+        )
         if counts[attribute.n_classes]:
             classes.append((attribute.level_names[-1] if attribute.blank_is_level else "", "blank"))
         records += [
@@ -46,9 +48,7 @@ def values_by_class(attribute: Attribute, most: float = math.inf) -> list[str]:
         members[code].append(str(level))
     if attribute.is_pooled:
         members[-1] = ["all others"]
-    return [
-        ", ".join(own) if len(own) <= most else f"{len(own):,} levels" for own in members
-    ]
+    return [", ".join(own) if len(own) <= most else f"{len(own):,} levels" for own in members]
 
 
 def proximity_frame(

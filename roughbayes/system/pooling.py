@@ -57,7 +57,8 @@ def pool_rare(classes: list[str], level_counts: Sequence[int], hides: bool) -> l
     """Among many classes, those with too few rows to learn from become one.
 
     With `hides`, so does a rare one among few, since a model is passed on and it may name someone.
-    A table of up to 40 rows has none that is rare, and a letter or two, or 20-29, names nobody.
+    A table of up to 40 rows has none that is rare. A letter or two names nobody, and nor does
+    a range such as 20-29.
     """
     if len(classes) <= _POOL_ABOVE and not (hides and min(level_counts) < FEWEST_ROWS):
         return classes
@@ -68,7 +69,10 @@ def pool_rare(classes: list[str], level_counts: Sequence[int], hides: bool) -> l
         kept = set(names[commonest[counts[commonest] >= FEWEST_ROWS]])
     else:
         is_common = counts >= min(FEWEST_ROWS, _RARE_SHARE * counts.sum()) if hides else counts >= 0
-        kept = {*names[is_common], *(n for n in names if _NAMES_NOBODY.fullmatch(n) or n.lower() in TRUTHS)}
+        kept = {
+            *names[is_common],
+            *(n for n in names if _NAMES_NOBODY.fullmatch(n) or n.lower() in TRUTHS),
+        }
     if len(kept) + (not hides) >= len(names):
         return classes
     return [name if name in kept else POOLED for name in classes]

@@ -205,7 +205,8 @@ def test_a_column_has_its_own_blanks_and_special_values():
 
 @pytest.mark.parametrize("join", ["merge", "concat", "merged into"])
 def test_a_unit_outlasts_a_merge(saved, join):
-    table = rb.read_table(saved(csv([f"{kg // 2} kg" for kg in range(120, 160)]))).assign(key=[0, 1] * 20)
+    path = saved(csv([f"{kg // 2} kg" for kg in range(120, 160)]))
+    table = rb.read_table(path).assign(key=[0, 1] * 20)
     other = pd.DataFrame({"key": [0, 1], "z": ["u", "v"]})
     joined = {
         "merge": table.merge(other),
@@ -232,3 +233,13 @@ def test_a_file_keeps_its_cells_beside_their_values(saved):
     assert cells.iloc[2].tolist() == ["7", "0,5", ""]
     assert values["net_kg"].tolist() == [1.25, "High", 0.5, 2.5]
     assert like[0].read(values["code"]).tolist() == [1, 1, 1, 0]
+
+
+@pytest.mark.parametrize("rows", ["", ",,,\n999,999,999,999\n"])
+def test_a_later_table_may_have_no_rows_or_only_blanks(saved, rows):
+    text = "x,t,day,time,y\n" + "1.5,a,31/01/2024,9:30,u\n8.5,b,01/03/2024,11:00,v\n" * 9
+    model = rb.fit(rb.read_table(saved(text, "train.csv"), blanks="999"), "y")
+    later = open_rows(model.scheme, saved(f"x,t,day,time\n{rows}"))
+    assert model.predict(later.values(later.raw.empty())).empty
+    assert later.load().isna().all(axis=None)
+    assert len(later.absent) == (4 if rows else 0)

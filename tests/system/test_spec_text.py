@@ -57,7 +57,7 @@ def classes_of(scheme):
     [
         {},
         {"alpha": 0.97},
-        {"decision": "huge", "id": "id", "grouping": "frequency", "classes": 4},
+        {"decision": "huge", "task": "classify", "id": "id", "grouping": "frequency", "classes": 4},
         {"bayes": "naive", "m": 0.5, "prior": {"0": 1, "1": 2, "2": 3}, "max_rules": 2},
         {"columns": {"code": {"merge": {"the sevens": ["007", "7"]}}, "stars": {"cuts": [3]}}},
         {"columns": {"code": {"proximity": {"007": {"7": 0.9}}}, "day": {"kind": "aside"}}},
