@@ -144,7 +144,7 @@ def _names_by_place(width: int, like: Trained | None) -> list[str]:
 def _completed(header: Row, above: Row, under: Sequence[Row]) -> list[str]:
     """A gap takes the name over or under it, and a name that repeats takes that of its group."""
     above = above if _n_filled(above) > 1 else []
-    groups: list[str] = list(accumulate(above, lambda last, cell: cell or last))
+    groups = list(accumulate(above, lambda last, cell: cell or last, initial=""))[1:]
     counts, cells = Counter(header), []
     for at, cell in enumerate(header):
         if not cell:
