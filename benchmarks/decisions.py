@@ -58,7 +58,7 @@ def costs(folders):
     print(f"Tables of {len(figures) - 1} on which ours is no higher: {at_or_below.to_dict()}")
 
 
-def seconds(job, runs=2):
+def seconds(job, runs=4):
     return best_time(job, runs, time.process_time)[0]
 
 

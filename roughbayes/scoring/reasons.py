@@ -1,15 +1,16 @@
 """For every row, the few attributes that push its prediction most, as columns of a table."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from roughbayes.arrays import Floats, Ints
+from roughbayes.arrays import Floats, Ints, Mask
 from roughbayes.errors import SpecError
 from roughbayes.grouping.naming import range_labels
 from roughbayes.scoring.adding import relative
@@ -109,29 +110,52 @@ class Reasoner:
 
     def _words(self, positions: Ints, places: Ints, values: Floats, effects: Floats) -> Any:
         """The reasons' texts; null for an attribute that has no effect."""
-        firsts, n_steps, before, after = self._phrases
-        has_value = places < n_steps.take(positions)
-        shown = pa.array(values + 0.0, mask=~has_value).cast(_TEXT)
-        columns = self.scorer.scheme.columns
+        firsts, n_steps, phrases = self._phrases
+        columns, has_value = self.scorer.scheme.columns, places < n_steps.take(positions)
+        pieces, numbers = [phrases], np.zeros((len(places), 3), np.intp)
+        numbers[:, 0] = firsts.take(positions) + 2 * places.astype(np.intp)
+        numbers[:, 2] = numbers[:, 0] + 1
+
+        def spell(where: Mask, show: Callable[[Floats], Any]) -> None:
+            codes, distinct = _shared(values[where] + 0.0)
+            numbers[where, 1] = codes + sum(map(len, pieces))
+            pieces.append(pa.array(show(distinct)).cast(_TEXT))
+
+        # Arrow writes numbers fastest, but not times, and it gives large numbers an exponent.
         is_time = np.take([column.is_time for column in columns], positions)
         is_odd = has_value & (is_time | (abs(values) >= 1e10))
-        for at in np.unique(positions[is_odd]):  # times, and what Arrow gives an exponent
-            codes, distinct = pd.factorize(values[is_own := is_odd & (positions == at)])
-            texts = pa.array(list(map(columns[at].show, distinct.tolist())), _TEXT)
-            shown = pc.replace_with_mask(shown, is_own, texts.take(codes))
+        spell(has_value & ~is_odd, np.asarray)
+        for at in np.unique(positions[is_odd]):
+            spell(is_odd & (positions == at), np.vectorize(columns[at].show, [object]))
         negligible = 0 if self.scorer.scheme.is_number else TIE
-        phrases = pa.array(firsts.take(positions) + places, mask=abs(effects) <= negligible)
-        parts = before.take(phrases), shown.fill_null(""), after.take(phrases)
-        return pc.binary_join_element_wise(*parts, pa.scalar("", _TEXT))
+        return _joined(pa.concat_arrays(pieces), numbers, abs(effects) > negligible)
 
     @cached_property
-    def _phrases(self) -> tuple[Ints, Ints, Any, Any]:
-        """Where each attribute's phrases start, its steps, and all phrases laid end to end."""
+    def _phrases(self) -> tuple[Ints, Ints, Any]:
+        """Where each attribute's phrases start, and its steps; then no words, and all phrases."""
         rulers = self.scorer.fitted.rulers
-        firsts = np.cumsum([0, *(ruler.unknown + 1 for ruler in rulers)])
-        phrases = list(map(phrases_of, rulers))
-        before, after = (pa.array([t for own in phrases for t in own[i]], _TEXT) for i in (0, 1))
-        return firsts, np.array([ruler.n_steps for ruler in rulers]), before, after
+        firsts = np.cumsum([1, *(2 * (ruler.unknown + 1) for ruler in rulers)])
+        pairs = (pair for ruler in rulers for pair in zip(*phrases_of(ruler), strict=True))
+        phrases = pa.array(["", *chain.from_iterable(pairs)], _TEXT)
+        return firsts, np.array([ruler.n_steps for ruler in rulers]), phrases
+
+
+def _shared(values: Floats) -> tuple[Ints, Floats]:
+    """Each value's place among the distinct ones, unless so few repeat that it would not pay."""
+    some = values[:2000]
+    is_varied = len(pd.unique(some)) > 0.99 * len(some)
+    return (np.arange(len(values)), values) if is_varied else pd.factorize(values)
+
+
+def _joined(pieces: Any, numbers: Ints, is_valid: Mask) -> Any:
+    """For each row of `numbers`, those pieces as one text.
+
+    Taking them lays them end to end, so only the offsets need thinning. Arrow's join is far slower.
+    """
+    _, offsets, data = pieces.take(numbers.ravel()).buffers()
+    starts = np.frombuffer(offsets, np.int64, numbers.size + 1)[:: numbers.shape[1]].copy()
+    buffers = [pa.array(is_valid).buffers()[1], pa.py_buffer(starts), data]
+    return pa.Array.from_buffers(_TEXT, len(numbers), buffers)
 
 
 def _largest(pushes: Floats, n: int) -> Ints:
