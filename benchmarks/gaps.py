@@ -4,7 +4,7 @@ python benchmarks/gaps.py [--tables 20] [--titanic FILE]
 """
 
 import argparse
-import time
+from collections import Counter
 
 import numpy as np
 import pandas as pd
@@ -24,6 +24,12 @@ def independent_table(random, n_rows, n_columns):
     return pd.DataFrame({f"x{at}": makers[at % 5]() for at in range(n_columns)})
 
 
+def correlated_table(random, n_rows, n_columns):
+    """Any two columns have a correlation of about a quarter."""
+    values = random.normal(size=(n_rows, n_columns)) + 0.6 * random.normal(size=(n_rows, 1))
+    return pd.DataFrame(values.round(2)).add_prefix("x")
+
+
 def cut_out(random, table):
     """Drop the rows that meet three conditions, each of which holds for 25 to 40% of the rows."""
     names = random.choice(table.columns, 3, replace=False)
@@ -39,24 +45,26 @@ def cut_out(random, table):
     return table[~inside], set(names)
 
 
+def is_found(table, names):
+    return names in map(set, rb.gaps(table)["attributes"][:3])
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tables", type=int, default=20)
     parser.add_argument("--titanic", help="Dawson's table of counts, with a column Freq")
     given = parser.parse_args()
-    print("rows  columns  planted gap in the first three  a gap in independent columns  CPU s")
+    print(f"Of {given.tables} tables, those with the cut-out gap among the first three; false gaps")
     for n_rows, n_columns in [(3000, 6), (3000, 10), (3000, 20), (6000, 20)]:
-        found = invented = 0
-        start = time.process_time()
+        counts = Counter()
         for seed in range(given.tables):
             random = np.random.default_rng(seed)
             table = independent_table(random, n_rows, n_columns)
-            invented += len(rb.gaps(table)) > 0
-            holed, names = cut_out(random, table)
-            found += names in map(set, rb.gaps(holed)["attributes"][:3])
-        seconds = (time.process_time() - start) / given.tables / 2
-        print(f"{n_rows}  {n_columns:7}  {found:27}/{given.tables}", end="")
-        print(f"  {invented:25}/{given.tables}  {seconds:5.2f}")
+            counts["false"] += len(rb.gaps(table)) > 0
+            counts["independent"] += is_found(*cut_out(random, table))
+            table = correlated_table(random, n_rows, n_columns)
+            counts["correlated"] += is_found(*cut_out(random, table))
+        print(f"{n_rows} × {n_columns:2}: {dict(counts)}", flush=True)
     if given.titanic:
         people = pd.read_csv(given.titanic)
         people = people.loc[people.index.repeat(people["Freq"]), ["Class", "Sex", "Age"]]

@@ -1,6 +1,7 @@
 """`gaps`: the regions of a table that hold no row, though one would expect many."""
 
 from dataclasses import dataclass
+from itertools import starmap, zip_longest
 from operator import add
 from typing import Any
 
@@ -58,7 +59,7 @@ class FoundGaps:
     notices: list[str]
 
     def sentences(self) -> list[str]:
-        return list(map(gap_sentence, self.gaps, self.forecasts or [None] * len(self.gaps)))
+        return list(starmap(gap_sentence, zip_longest(self.gaps, self.forecasts or ())))
 
     def to_frame(self) -> pd.DataFrame:
         columns: dict[str, Any] = {
@@ -84,7 +85,8 @@ def find_gaps(table: Any, settings: Settings, top: int = USUAL_GAPS) -> FoundGap
         raise SpecError(f"top must be a whole number, 1 or more, and was {top!r}.")
     source = as_source(table, settings)
     sample = learn_classes(source, settings, has_decision=settings.decision is not None)
-    search = GapSearch(sample, max(top, USUAL_GAPS))  # widening may change their order
+    # More are found than listed, since widening may change their order.
+    search = GapSearch(sample, max(top, USUAL_GAPS), is_thorough=True)
     found = search.gaps(source.fold(search.check, add))[:top]
     forecasts, notices = None, list(sample.notices)
     if settings.decision is not None:

@@ -124,7 +124,9 @@ class Gaussians:
             unsure = covariances * np.add.reduceat(shares, starts, axis=1)
             cells = (block.patterns[:, None] * n_axes + block.patterns)[:, :, None]
             cells = cells + np.arange(n_parts)[:, None] * n_axes**2
-            squares.flat += np.bincount(cells.ravel(), unsure.ravel(), squares.size)
+            squares += np.bincount(cells.ravel(), unsure.ravel(), squares.size).reshape(
+                squares.shape
+            )
         moves = sums / sizes[:, None]
         squares -= sums[:, :, None] * moves[:, None]
         shrunk = (squares + prior_rows * prior) / (sizes + prior_rows)[:, None, None]

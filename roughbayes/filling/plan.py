@@ -88,7 +88,8 @@ class FillPlan:
             at: blank_cells(columns[at], written[columns[at].name], values[at])
             for at in self.filler.predictors
         }
-        return [Patch(columns[at], *found) for at, *found in self.filler.answers(values, wanted)]
+        found = self.filler.answers(values, wanted)
+        return [Patch(columns[at], rows, answers) for at, rows, answers in found]
 
     def patched(self, written: pd.DataFrame, patches: Sequence[Patch]) -> pd.DataFrame:
         filled = written.copy(deep=False)

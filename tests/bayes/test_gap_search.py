@@ -59,6 +59,13 @@ def test_a_gap_that_was_cut_out_is_found_empty_wide_and_with_no_spare_condition(
     assert rows_in(independent(seed), conditions) > 0.85 * (3000 - len(table))
 
 
+def test_a_gap_is_found_where_correlated_columns_are_dense():
+    random = np.random.default_rng(0)
+    values = random.normal(size=(4000, 10)) + 0.6 * random.normal(size=(4000, 1))
+    table = pd.DataFrame(values).add_prefix("x").query("not (x1 > 0.5 and x4 > 0.5 and x7 > 0.7)")
+    assert rb.gaps(table)["attributes"][0] == ("x1", "x4", "x7")
+
+
 def test_independent_columns_have_none_and_say_so():
     for seed in range(5):
         found = rb.gaps(independent(seed))

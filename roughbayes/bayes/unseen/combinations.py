@@ -159,7 +159,8 @@ def nearest_to_box(seen: Combinations, box: Sequence[Sequence[int]]) -> tuple[in
     )
     distances = outside.sum(axis=0)
     nearest = distances == distances.min()
-    return round(seen.rows[nearest].sum()), int(distances.min()), outside[:, nearest].any(axis=1)
+    differs = np.logical_or.reduce(outside[:, nearest], axis=1)
+    return round(seen.rows[nearest].sum()), int(distances.min()), differs
 
 
 def _look_up(seen: Combinations, codes: Ints, which: Ints, distance: int, support: Support) -> None:

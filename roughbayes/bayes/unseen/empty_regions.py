@@ -20,10 +20,11 @@ FALSE_ALARM = 0.05
 MOST_SEARCHED = 50
 FEWEST_LEVEL_ROWS = 10
 """A rarer level is in no gap: it is absent from most places, and may name someone."""
-_BEAMS = {2: 600, 3: 60, 4: 0}
+_BEAMS = {2: 300, 3: 60, 4: 0}
 """For each number of conditions, how many of the thinnest regions take one more."""
 _NEARLY_EMPTY = 2  # so many rows are expected for each one there is
 _MOST_NEARLY_EMPTY = 50
+_CORNER_SHARE = 0.27
 _BINS = 8
 _MOST_LEVELS = 30
 _MOST_LEVELS_TO_PAIR = 6
@@ -113,8 +114,14 @@ class Region(NamedTuple):
     """How much of it must be left, once it is trimmed of its rows, to beat chance still."""
 
 
-def find_regions(attributes: Sequence[Attribute], columns: Sequence[Array]) -> Iterator[Region]:
-    """Those that chance does not explain: the empty ones, then the nearly empty. Many overlap."""
+def find_regions(
+    attributes: Sequence[Attribute], columns: Sequence[Array], n_corners: int
+) -> Iterator[Region]:
+    """Those that chance does not explain: the empty ones, then the nearly empty. Many overlap.
+
+    A gap where rows are dense leaves no pair of its conditions thin. So `n_corners` other pairs
+    take a third condition too; fewer, if there are many rows.
+    """
     by_name = sorted(range(len(attributes)), key=lambda at: attributes[at].name)
     axes = [_axis(at, attributes[at], columns[at]) for at in by_name]
     axes = _most_dependent([axis for axis in axes if len(axis.tried)])
@@ -122,12 +129,15 @@ def find_regions(attributes: Sequence[Attribute], columns: Sequence[Array]) -> I
         return
     grid = _Grid(axes)
     found: list[tuple[bool, float, float, list[int]]] = []
-    parents = np.arange(len(grid.owner))[:, None]
+    parents: Ints = np.arange(len(grid.owner))[:, None]
     for n_conditions, beam in _BEAMS.items():
         if n_conditions > len(axes) or not len(parents):
             break
         least = grid.least_surprise(n_conditions)
         regions, parents = grid.extend(parents, least, beam)
+        if n_conditions == 2:
+            share = min(_ROWS_FOR_BINS / len(columns[0]), 1)
+            parents = np.vstack([parents, grid.corners(round(n_corners * share), least)])
         rows, expected = grid.count(regions)
         surprise = _surprise(rows, expected)
         beats = np.flatnonzero(surprise >= least)
@@ -177,6 +187,7 @@ class _Grid:
         self._covers = np.vstack([axis.tried @ axis.bins for axis in axes])
         self._known = np.add.reduceat(self._bins, self._first_bins)
         self._shares = size(self._covers) / np.maximum(size(self._known), 1)[self.owner]
+        self._pairs = np.empty((0, 0), np.float32)  # the rows of each two conditions, once counted
         self._n_regions = abs(np.poly(n_tried))  # its coefficients count the ways to choose
 
     def span(self, condition: int) -> GapSpan:
@@ -187,6 +198,16 @@ class _Grid:
         """What it takes to beat the best that chance makes of all such regions."""
         return math.log(self._n_regions[n_conditions] * len(_BEAMS) / FALSE_ALARM)
 
+    def corners(self, n: int, least: float) -> Ints:
+        """Pairs of conditions that each hold about a quarter of the rows, at an end if possible."""
+        is_inner = [
+            axis.attribute.is_ordered & ~axis.tried[:, [0, -1]].any(1) for axis in self._axes
+        ]
+        oddness = abs(self._shares - _CORNER_SHARE) + np.concatenate(is_inner) / 8
+        firsts, seconds = np.nonzero((self.owner[:, None] < self.owner) & (self._pairs >= least))
+        best = greatest(-oddness[firsts] - oddness[seconds], n)[0]
+        return np.column_stack([firsts[best], seconds[best]])
+
     def extend(self, parents: Ints, least: float, beam: int) -> tuple[Ints, Ints]:
         """Add a condition to each region. Gives those that are all but empty, and the thinnest."""
         in_bins = _overlaps(np.bitwise_and.reduce(self._covers[parents], axis=1), self._bins)
@@ -194,6 +215,12 @@ class _Grid:
         np.put_along_axis(known, self.owner[parents], 0, axis=1)
         expected = known.take(self.owner, axis=1) * self._shares.astype(np.float32)
         rows = in_bins @ self._members
+        if parents.shape[1] == 1:
+            self._pairs = rows
+        elif parents.shape[1] == 2:  # or any third condition would do beside a thin pair
+            for kept, apart in (parents.T, parents.T[::-1]):
+                shares = self._shares[apart, None].astype(np.float32)
+                np.minimum(expected, self._pairs[kept] * shares, out=expected)
         bare = np.flatnonzero(expected >= least + _NEARLY_EMPTY * rows)
         surprise = _surprise(rows.take(bare), expected.take(bare))
         is_empty = rows.take(bare) == 0

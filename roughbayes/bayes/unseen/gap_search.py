@@ -21,6 +21,7 @@ USUAL_GAPS = 10
 _MOST_ROWS = 2**15
 _FEWEST_ROWS = 30
 _MOST_TRIMMED = 3  # of the regions that are only nearly empty
+_CORNERS, _CORNERS_IF_THOROUGH = 400, 10_000
 _MOST_INTRUDERS = 100_000
 _LEAST_LEFT = 0.25  # of a sample's gap, once it is clear of the table's rows
 
@@ -55,7 +56,9 @@ class Intruders:
 class GapSearch:
     """The gaps of a sample that has its `values`. A longer table must then bear them out."""
 
-    def __init__(self, sample: OrderedSystem, top: int = USUAL_GAPS) -> None:
+    def __init__(
+        self, sample: OrderedSystem, top: int = USUAL_GAPS, is_thorough: bool = False
+    ) -> None:
         counts_cases = is_tally(sample)
         if sample.weights is not None:
             sample = sample.take(sample.weights > 0)
@@ -68,7 +71,9 @@ class GapSearch:
         if len(rows) < _FEWEST_ROWS:
             return
         tries = _MOST_TRIMMED
-        for region in find_regions(sample.attributes, [own[rows] for own in sample.values]):
+        n_corners = _CORNERS_IF_THOROUGH if is_thorough else _CORNERS
+        columns = [own[rows] for own in sample.values]
+        for region in find_regions(sample.attributes, columns, n_corners):
             if len(self._found) == top or not (region.is_empty or tries):
                 break
             if not any(self._repeats(region.spans, gap) for gap in self._found):

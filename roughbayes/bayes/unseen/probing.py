@@ -66,7 +66,9 @@ def _probes(gap: Gap, system: OrderedSystem) -> list[Array]:
     n_met = covers.sum(axis=0)
     nearest = n_met >= min(n_met.max(), len(covers) - 1)
     sides = [np.flatnonzero(nearest & ~cover)[:_PROBES] for cover in covers]
-    rows = np.concatenate([np.resize(side, _PROBES) for side in sides if len(side)] or [[0]])
+    rows = np.concatenate(
+        [np.resize(side, _PROBES) for side in sides if len(side)] or [np.arange(1)]
+    )
     probes = [values[rows] for values in system.values]
     for span, cover in zip(gap.spans, covers, strict=True):
         if cover.any():

@@ -1,6 +1,6 @@
 """The combinations of classes that no row has, the most plausible first."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import compress
@@ -43,7 +43,7 @@ _UNPROVEN = Notice(
     "unproven",
 )
 # How each figure of an entry comes from those of its combinations, if not as their mean.
-_EXTREMES = {"tie": np.any, "low": np.min, "high": np.max}
+_EXTREMES: dict[str, Callable[[Any], Any]] = {"tie": np.any, "low": np.min, "high": np.max}
 
 
 class Unseen:

@@ -54,6 +54,7 @@ def trimmed(span: GapSpan, values: Array, intruders: Array) -> tuple[float, GapS
         below = intruders.searchsorted(marks, side) / len(intruders)
         return below - inside.searchsorted(marks, side) / max(len(inside), 1)
 
+    gains: Floats
     up_to, from_on = excess("right"), -excess("left")
     if not attribute.is_ordered:
         gains = up_to + from_on
