@@ -11,7 +11,7 @@ from roughbayes.rules.chance import hedged_confidence
 from roughbayes.rules.splits import Splits, can_split
 from roughbayes.system.bitset import size
 
-_MOST_BITS_OF_A_CLASS = 2000  # some 40 long rules, or 100 short ones
+_MOST_BITS_OF_A_CLASS = 1400  # some 30 long rules, or 70 short ones
 _MOST_BITS = 100_000
 _SHARE_OF_COST_TO_SAVE = 0.4
 _MOST_BLIND_STARTS = 16

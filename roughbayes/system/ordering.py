@@ -98,11 +98,6 @@ def code_values(scheme: Scheme, values: Values, index: pd.Index | None = None) -
     index = pd.RangeIndex(len(values.decision)) if index is None else index
     decisions = scheme.decision.encode(values.decision)
     numbers = values.decision if scheme.decision.column.is_measured else None
-    if scheme.is_number and np.isinf(values.decision).any():
-        raise TableError(
-            f"The decision {scheme.decision.name!r} has an infinite value, so it has no mean. "
-            'Make that cell blank, or set task = "classify".'
-        )
     return OrderedSystem(scheme, codes, decisions, index, values.weights, numbers=numbers)
 
 

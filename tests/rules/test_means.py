@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 import roughbayes as rb
-from roughbayes.errors import TableError
 from tests.rules.by_hand import mixed_table, rows_by_hand
 
 
@@ -44,9 +43,3 @@ def test_the_steps_of_a_number_are_found_and_nothing_else():
 @pytest.mark.parametrize("most", [1, 3])
 def test_max_rules(most):
     assert len(rb.fit(priced(0), "y", max_rules=most, interactions=False).rules) == most
-
-
-def test_an_infinite_decision_is_refused_with_advice(penguins):
-    penguins.loc[0, "body_mass_g"] = np.inf
-    with pytest.raises(TableError, match="Make that cell blank"):
-        rb.fit(penguins, "body_mass_g")
