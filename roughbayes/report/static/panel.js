@@ -29,7 +29,7 @@ function quantity({ kind, span, before, after }, value, isChange) {
     const digits = 2 - Math.floor(Math.log10(Math.min(size || 1, scale || 1)));
     return size.toLocaleString("en-US", { maximumFractionDigits: Math.min(Math.max(digits, 0), 20) });
   };
-  const size = Math.abs(value);
+  const size = isChange && Math.abs(value) < span * 1e-6 ? 0 : Math.abs(value);
   if (kind === "date" || kind === "clock") {
     const units = [[86400, "days"], [3600, "hours"], [60, "minutes"], [1, "seconds"]];
     const [unit, name] = units.find(([own]) => size >= 2 * own || own === 1);
