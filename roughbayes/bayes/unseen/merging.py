@@ -18,11 +18,12 @@ _MOST_COMBINATIONS = 2000
 
 def combinations_in(box: Box, dtype: np.dtype[np.integer]) -> Ints:
     """Shape (attributes, combinations)."""
-    codes = np.empty((len(box), math.prod(map(len, box))), dtype)
-    numbers = np.arange(codes.shape[1])
-    for row, levels in zip(codes, box, strict=True):
-        numbers, places = np.divmod(numbers, len(levels))
-        row[:] = np.take(levels, places)
+    firsts = np.array([levels[0] for levels in box], dtype)
+    codes, run = firsts[:, None].repeat(math.prod(map(len, box)), axis=1), 1
+    for axis, levels in enumerate(box):
+        if len(levels) > 1:
+            codes[axis].reshape(-1, len(levels), run)[:] = np.array(levels)[:, None]
+            run *= len(levels)
     return codes
 
 
