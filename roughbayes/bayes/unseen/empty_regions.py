@@ -187,7 +187,7 @@ class _Grid:
         self._covers = np.vstack([axis.tried @ axis.bins for axis in axes])
         self._known = np.add.reduceat(self._bins, self._first_bins)
         self._shares = size(self._covers) / np.maximum(size(self._known), 1)[self.owner]
-        self._pairs = np.empty((0, 0), np.float32)  # the rows of each two conditions, once counted
+        self._pairs: Floats = np.empty((0, 0))  # the rows of each two conditions, once counted
         self._n_regions = abs(np.poly(n_tried))  # its coefficients count the ways to choose
 
     def span(self, condition: int) -> GapSpan:
