@@ -10,7 +10,7 @@ from roughbayes.export.sql.dialect import Dialect
 from roughbayes.export.sql.outcomes import class_stages, number_stages
 from roughbayes.export.sql.placing import place_stages
 from roughbayes.export.sql.reasons import reason_stages
-from roughbayes.export.sql.scores import Scores
+from roughbayes.export.sql.scores import ScoreStages
 from roughbayes.scoring.decisions import Policy
 from roughbayes.scoring.points import SCORE
 from roughbayes.scoring.predictions import target_column
@@ -26,7 +26,7 @@ _NAME_PART = r'"(?:[^"]|"")+"|[^."][^.]*'
 def to_sql(scorer: Scorer, policy: Policy, table: str, dialect: str, n_reasons: int = 0) -> str:
     """What `Model.to_sql` returns."""
     sql, scheme = dialect_named(dialect), scorer.scheme
-    scores = Scores(scorer.fitted, sql)
+    scores = ScoreStages(scorer.fitted, sql)
     stages = [*place_stages(scorer, sql), *scores.stages()]
     *deciding, outputs = number_stages(scores) if scheme.is_number else class_stages(scores, policy)
     stages, results = stages + deciding, {}

@@ -4,11 +4,11 @@ import numpy as np
 
 from roughbayes.arrays import Floats
 from roughbayes.export.sql.dialect import Dialect, Stage
-from roughbayes.export.sql.scores import Scores
+from roughbayes.export.sql.scores import ScoreStages
 from roughbayes.scoring.decisions import TIE, Policy
 
 
-def class_stages(scores: Scores, policy: Policy) -> list[Stage]:
+def class_stages(scores: ScoreStages, policy: Policy) -> list[Stage]:
     """As `Policy.decide`. They end in `winner`, its `chance`, and the target's as `risk`."""
     sql, n_classes, target = scores.sql, scores.n_scores, policy.target
     k = sql.variable("k")
@@ -39,7 +39,7 @@ def class_stages(scores: Scores, policy: Policy) -> list[Stage]:
     ]
 
 
-def number_stages(scores: Scores) -> list[Stage]:
+def number_stages(scores: ScoreStages) -> list[Stage]:
     """As `Scorer.intervals_at`. They end in `estimate`, `low` and `high`."""
     sql, fitted = scores.sql, scores.fitted
 

@@ -7,7 +7,7 @@ attribute of the first reason.
 from collections.abc import Sequence
 
 from roughbayes.export.sql.dialect import Dialect, Stage, add_up
-from roughbayes.export.sql.scores import Scores
+from roughbayes.export.sql.scores import ScoreStages
 from roughbayes.scoring.decisions import TIE, Policy
 from roughbayes.scoring.reasons import phrases_of
 from roughbayes.scoring.tables import Ruler
@@ -15,7 +15,7 @@ from roughbayes.scoring.tables import Ruler
 _MOST_ARGUMENTS = 100  # SQLite allows a function 127
 
 
-def reason_stages(scores: Scores, policy: Policy, n_reasons: int) -> list[Stage]:
+def reason_stages(scores: ScoreStages, policy: Policy, n_reasons: int) -> list[Stage]:
     """They end in `reason_1`, `effect_1`, and so on."""
     sql, rulers = scores.sql, scores.fitted.rulers
     sizes = [f"abs(e{at})" if scores.n_scores == 1 else f"e{at}" for at in range(len(rulers))]
@@ -44,7 +44,7 @@ def reason_stages(scores: Scores, policy: Policy, n_reasons: int) -> list[Stage]
     return [*stages, outputs]
 
 
-def _effect_stages(scores: Scores, policy: Policy) -> list[Stage]:
+def _effect_stages(scores: ScoreStages, policy: Policy) -> list[Stage]:
     """As `Reasoner.pushes`. They end in `e0`, `e1`, …"""
     sql, fitted, n_classes = scores.sql, scores.fitted, scores.n_scores
     goal, k, j = "chosen" if policy.target is None else str(policy.target), *map(sql.variable, "kj")

@@ -22,7 +22,7 @@ MOST_NUMBERS = 5_000_000
 
 
 @dataclass(frozen=True, eq=False)
-class Scores:
+class ScoreStages:
     """The stages end in `known`, `band`, and what `of` refers to."""
 
     fitted: Fitted
