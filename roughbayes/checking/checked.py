@@ -37,7 +37,7 @@ class Checked:
     n_rows: int
     n_training_rows: int
     columns: tuple[Shift, ...]
-    """The attributes: first those that raise an alarm, and then by their index."""
+    """The attributes: those with an alarm, then those beyond chance, each by their index."""
     outcome: Shift | None
     """The decision's own shift. It and `evaluation` are None unless some rows have a decision."""
     evaluation: Evaluation | None

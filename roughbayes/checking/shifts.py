@@ -22,7 +22,8 @@ Status = Literal[
 NEW_LABEL = "(new levels)"
 _SHIFT, _LARGE_SHIFT = 0.1, 0.25
 _STRAY_SHARE = 0.05
-_FALSE_ALARMS = 0.005  # for the whole table, by each kind of test
+_FALSE_ALARMS = 0.015  # a bound for the whole table; the tests are cautious, and raise far fewer
+_NOTABLE = 0.01
 _MOST_NAMED = 5
 
 
@@ -82,13 +83,19 @@ def find_shifts(
                 shift = replace(shift, status="later", is_alarm=False, psi=None)
         is_alarm = shift.is_alarm and not {attribute.name, attribute.column.source} & {*ignore}
         shifts.append(replace(shift, is_alarm=is_alarm, importance=float(scorer.influence[at])))
-    shifts.sort(key=lambda s: (not s.is_alarm, s.psi is None, -(s.psi or 0), s.name))
+    shifts.sort(key=_worst_first)
     if not (decided := seen.totals[:-1]).any():
         return shifts, None
     counts = ColumnCounts(decided[:, None], np.array([0, 0, decided[-1]]))
     sizes = replace(sizes, new=decided.sum() / unit)
     outcome = _shift(scheme.decision, np.append(scorer.totals, 0), counts, sizes)
     return shifts, replace(outcome, is_alarm=outcome.is_alarm and outcome.name not in ignore)
+
+
+def _worst_first(shift: Shift) -> tuple[bool, bool, bool, float, str]:
+    """On few rows, a large index that chance explains must not hide a smaller, real one."""
+    is_usual = shift.p_value is None or shift.p_value > _NOTABLE
+    return not shift.is_alarm, shift.psi is None, is_usual, -(shift.psi or 0), shift.name
 
 
 def _shift(attribute: Attribute, old: Floats, counts: ColumnCounts, sizes: _Sizes) -> Shift:

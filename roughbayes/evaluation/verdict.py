@@ -104,9 +104,10 @@ def _calibration(stated: float, achieved: float, n_cases: float) -> Calibration:
 def _verdict(evaluation: Evaluation, interval: tuple[float, float], ranks: bool) -> Verdict:
     least, most = interval
     scores, baseline = evaluation.predictor, evaluation.baseline
-    if scores.n_cases < FEWEST_ROWS_TO_JUDGE:
-        return "too few"
     sizes = [one.rows for one in scores.by_class]
+    is_one_class = np.count_nonzero(sizes) == 1 and scores.accuracy >= baseline.accuracy
+    if scores.n_cases < FEWEST_ROWS_TO_JUDGE or is_one_class:
+        return "too few"
     # Among classes of one size, the folds' baseline does worse than any fixed guess.
     is_better = least > max(baseline.accuracy, max(sizes) / (sum(sizes) or 1))
     if scores.cost is not None:

@@ -94,7 +94,7 @@ class Visit:
         The model holds no rows, but its counts by level and class tell its table from any other.
         """
         old_totals, totals = model.scorer.totals, self.totals[:-2]
-        if not totals.all(where=old_totals > 0):
+        if self.totals[-2] or not totals.all(where=old_totals > 0):  # the classes differ
             return False
         distance, n_cells = 0.0, 0
         for old, own in zip(model.scorer.counts, self.attributes, strict=True):

@@ -15,6 +15,7 @@ def test_every_method_learns_the_penguins_on_the_same_folds(penguins):
         "naive Bayes",
         "augmented Bayes",
         "lem2 rules",
+        "mlem2 rules",
         "tree rules",
     ]
     assert list(frame.index) == [*ours, *PEERS]

@@ -224,6 +224,7 @@ def test_the_training_table_is_known_by_its_counts(random):
     assert is_training_table(model, table[:600].iloc[::-1, ::-1])
     assert is_training_table(model, table[:590])
     assert not is_training_table(model, table[600:])
+    assert not is_training_table(model, pd.concat([table[:600], table[600:].assign(y="c")]))
     assert not is_training_table(model, table[:600].assign(y=table["y"].map({"a": "b", "b": "a"})))
 
 
