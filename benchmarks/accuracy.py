@@ -113,7 +113,7 @@ def with_hidden_cells(fold):
     models = {"predictor": fold.fit(rules="none")}
     if not fold.is_number:
         models["naive Bayes"] = fold.fit(bayes="naive", rules="none")
-    random, rows = np.random.default_rng(fold.rows.index), fold.rows
+    random, rows = np.random.default_rng(fold.rows.index.to_numpy()), fold.rows
     rows = rows[list(dict.fromkeys(column.source for column in models["predictor"].scheme.columns))]
     tests = [(f"{s:.0%} hidden", rows.mask(random.random(rows.shape) < s)) for s in HIDDEN_SHARES]
     tests += [
