@@ -8,7 +8,8 @@ from typing import TypeAlias
 import numpy as np
 
 from roughbayes.arrays import Array, Mask
-from roughbayes.system.attribute import Attribute, range_text
+from roughbayes.grouping.naming import range_text
+from roughbayes.system.attribute import Attribute
 
 NO_GAPS = "The table has no gaps: no region of it is emptier than chance would make it."
 _LEVELS_IN_A_NOTE = 8
