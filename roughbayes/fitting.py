@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import cache, partial
+from operator import call
 from typing import Any
 
 import pandas as pd
@@ -13,21 +14,28 @@ from roughbayes.arrays import Floats
 from roughbayes.bayes.naive import class_prior
 from roughbayes.bayes.network import Arc, choose_arcs, count_arc, fit_network
 from roughbayes.bayes.scorecard import fit_scorecard, scale_of
-from roughbayes.bayes.unseen.gap_search import GapSearch, Intruders
+from roughbayes.bayes.unseen.gap_search import USUAL_GAPS, GapSearch, Intruders
 from roughbayes.bayes.weighted import fit_weighted
 from roughbayes.columns.opening import as_source
 from roughbayes.measures.estimating import estimate
+from roughbayes.measures.promise import Promise
 from roughbayes.model import Model
+from roughbayes.reading.source import Source, in_threads
 from roughbayes.rules.counting import count_rules
 from roughbayes.rules.mining import mine_rules, rule_method, rule_notices, scheme_of
 from roughbayes.rules.rule import Rule
 from roughbayes.rules.ruleset import RuleSet
 from roughbayes.scoring.decisions import Policy
+from roughbayes.scoring.gaps import Gap
+from roughbayes.scoring.points import PointScale
 from roughbayes.scoring.scorer import Scorer, count_attributes
-from roughbayes.spec import Spec, load_settings
+from roughbayes.scoring.tables import Fitted
+from roughbayes.spec import Settings, Spec, load_settings
 from roughbayes.system.giveaways import find_giveaways, giveaway_notices
 from roughbayes.system.ordering import code_chunk, learn_classes
 from roughbayes.system.system import OrderedSystem, Scheme
+
+_ROWS_FOR_THREADS = 5000
 
 
 def fit(table: Any, decision: str | None = None, *, spec: Spec = None, **keywords: Any) -> Model:
@@ -51,32 +59,51 @@ def fit(table: Any, decision: str | None = None, *, spec: Spec = None, **keyword
     scale = scale_of(scheme, settings)
     notices += giveaway_notices(find_giveaways(sample), scheme.decision.name)
 
-    rules = mine_rules(source, sample, settings)
-    arcs = choose_arcs(sample) if settings.bayes == "augmented" else []
-    search = GapSearch(sample)
-    count = partial(_count, scheme, rules, arcs, search.check)
-    rule_counts, intruders, *counts = source.fold(count, _add)
-    rule_set = RuleSet.counted(scheme_of(rules, scheme), rules, rule_counts)
+    is_weighted = settings.bayes == "weighted"
+    jobs: list[Callable[[], Any]] = [partial(_describe, source, sample, settings)]
+    jobs += [partial(_fit_weighted, sample, settings, policy, scale)] * is_weighted
+    with one_thread():
+        # Threads only slow the short steps of a small table.
+        found = in_threads(call, jobs) if len(sample) >= _ROWS_FOR_THREADS else map(call, jobs)
+        (rule_set, gaps, arcs, counts), *weighted = found
     notices += rule_notices(rule_set, sample, settings)
-
-    prior, n_attributes = class_prior(scheme, rule_set.totals, settings), len(scheme.attributes)
-    if settings.bayes == "weighted":
-        with one_thread():
-            own_prior = None if settings.prior == "counted" else prior
-            learn = fit_weighted if scale is None else partial(fit_scorecard, scale=scale)
-            found = learn(sample, settings, prior=own_prior)
-            promise = estimate(sample, found.rows, found.left_out, found.curves_left_out, policy)
-        fitted = found.fitted
+    n_attributes = len(scheme.attributes)
+    if is_weighted:
+        fitted, promise = weighted[0]
     else:
-        promise = None
         seen = counts if sample.virtual is None else _add(counts, _tally(sample.virtual, arcs))
         by_arc = dict(zip(arcs, seen[n_attributes:], strict=True))
-        fitted = fit_network(scheme, seen[:n_attributes], by_arc, prior, settings.m)
+        prior = class_prior(scheme, rule_set.totals, settings)
+        fitted, promise = fit_network(scheme, seen[:n_attributes], by_arc, prior, settings.m), None
     scorer = replace(Scorer.of(fitted, sample, counts[:n_attributes], rule_set.totals), scale=scale)
     filled_in = {"decision": scheme.decision.name, "rules": rule_method(sample, settings)}
     settings = settings.model_copy(update=filled_in)
-    gaps = search.gaps(intruders)
     return Model(settings, rule_set, scorer, tuple(notices), gaps=gaps, promise=promise)
+
+
+def _describe(
+    source: Source, sample: OrderedSystem, settings: Settings
+) -> tuple[RuleSet, tuple[Gap, ...], list[Arc], list[Floats]]:
+    """Rules, gaps and arcs are chosen on the sample. Then one pass counts all on every row."""
+    scheme, rules = sample.scheme, mine_rules(source, sample, settings)
+    arcs = choose_arcs(sample) if settings.bayes == "augmented" else []
+    only_counts = settings.rules == "none" and settings.bayes != "weighted"
+    search = GapSearch(sample, top=0 if only_counts else USUAL_GAPS)
+    count = partial(_count, scheme, rules, arcs, search.check)
+    rule_counts, intruders, *counts = source.fold(count, _add)
+    rule_set = RuleSet.counted(scheme_of(rules, scheme), rules, rule_counts)
+    return rule_set, search.gaps(intruders), arcs, counts
+
+
+def _fit_weighted(
+    sample: OrderedSystem, settings: Settings, policy: Policy, scale: PointScale | None
+) -> tuple[Fitted, Promise | None]:
+    prior = None
+    if settings.prior != "counted":
+        prior = class_prior(sample.scheme, sample.count()[0], settings)
+    learn = fit_weighted if scale is None else partial(fit_scorecard, scale=scale)
+    found = learn(sample, settings, prior=prior)
+    return found.fitted, estimate(sample, found.rows, found.left_out, found.curves_left_out, policy)
 
 
 def one_thread() -> AbstractContextManager[Any]:

@@ -59,12 +59,14 @@ class GapSearch:
     def __init__(
         self, sample: OrderedSystem, top: int = USUAL_GAPS, is_thorough: bool = False
     ) -> None:
-        counts_cases = is_tally(sample)
-        if sample.weights is not None:
-            sample = sample.take(sample.weights > 0)
-        assert sample.values is not None
         self._sample, self._top = sample, top
         self._found: list[Gap] = []
+        if not top:
+            return
+        counts_cases = is_tally(sample)
+        if sample.weights is not None:
+            self._sample = sample = sample.take(sample.weights > 0)
+        assert sample.values is not None
         rows_of = cache(lambda span: pack(span.holds(self._values(span))))
         self._lies_within = cache(lambda span, other: not (rows_of(span) & ~rows_of(other)).any())
         rows = _rows_to_test(sample, counts_cases)
