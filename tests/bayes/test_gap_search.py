@@ -115,7 +115,7 @@ def test_rows_outside_the_sample_are_outside_the_gap_too(monkeypatch):
     monkeypatch.setattr(sample, "_MOST_CELLS", 1)
     monkeypatch.setattr(source, "CHUNK_ROWS", 5000)
     table = holed(0, 16_000)
-    (gap,) = rb.fit(table, "y", bayes="naive", rules="none").gaps
+    (gap,) = rb.fit(table, "y", bayes="naive").gaps
     assert rows_in(table, str(gap).split(" AND ")) == 0
     assert str(gap) == "age < 40 AND income ≥ 4000 AND plan is b"
 
