@@ -1,11 +1,13 @@
 """Every other job's time, as rows, columns, levels and classes grow.
 
-Times are wall seconds, the best of three runs; a long job runs once. The command line's include
-starting Python. With --stream ROWS it mines and predicts files larger than memory instead.
+Times are CPU seconds, the best of three runs; a job of over a second runs once. The command line's
+include starting Python.
+With --stream ROWS it mines and predicts files larger than memory instead.
 """
 
 import argparse
 import os
+import resource
 import subprocess
 import sys
 import tempfile
@@ -19,31 +21,32 @@ import pyarrow.csv
 from workloads import best_time, half_text, numeric_table
 
 import roughbayes as rb
-from roughbayes.estimators import RoughBayesClassifier
+from roughbayes.estimators import RoughBayesClassifier, RoughBayesRegressor
 
 PROGRAM = [sys.executable, "-m", "roughbayes"]
-MOST_WORKBOOK_CELLS = 250_000
 PART_ROWS = 1_000_000
 
 
 def with_levels(n_levels):
+    """Two more columns of that many levels, each of which tells a little."""
     table = numeric_table(100_000)
-    random = np.random.default_rng(0)
-    codes = {f"x{n}": random.integers(n_levels, size=len(table)).astype(str) for n in range(5)}
-    return table.assign(**{name: np.char.add("k", cells) for name, cells in codes.items()})
+    ranks = table[["x0", "x1"]].add(table.y, axis=0).rank(pct=True) * (n_levels - 1)
+    return pd.concat([("k" + ranks.astype(int).astype(str)).add_suffix(" code"), table], axis=1)
 
 
 SHAPES = {
     "100 rows": lambda: numeric_table(100),
     "10,000": lambda: numeric_table(10_000),
-    "100,000": lambda: numeric_table(100_000),
     "1,000,000": lambda: numeric_table(1_000_000),
-    "10,000 × 50": lambda: numeric_table(10_000, 50),
     "10,000 × 500": lambda: numeric_table(10_000, 500),
     "10,000, 26 classes": lambda: numeric_table(10_000, n_classes=26),
-    "100,000, 300 levels": lambda: with_levels(300),
-    "100,000, 3,000 levels": lambda: with_levels(3000),
+    "100,000, 5,000 levels": lambda: with_levels(5000),
 }
+
+
+def cpu_time():
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
 
 
 def write_csv(table, path):
@@ -53,35 +56,40 @@ def write_csv(table, path):
 def time_jobs(table, folder):
     table = table.round(5)
     write_csv(table, folder / "t.csv")
-    table.to_parquet(folder / "t.parquet")
-    table.to_json(folder / "t.jsonl", orient="records", lines=True)
-    formats = ["csv", "parquet", "jsonl"]
-    if table.size <= MOST_WORKBOOK_CELLS:
-        table.to_excel(folder / "t.xlsx", index=False)
-        formats.append("xlsx")
     model, system = rb.fit(table, "y"), rb.ordered_system(table, "y")
     model.save(folder / "m.json")
     rows, estimator = table.drop(columns="y"), RoughBayesClassifier()
+    two_classes, regressor = table.assign(y=table.y == 0), RoughBayesRegressor()
+    some = ["x2", "x3", "x4"]
+    is_blank = np.random.default_rng(0).random((len(table), len(some))) < 0.1
+    holed = table.assign(**table[some].mask(is_blank))
 
     def command(*arguments):
         subprocess.run([*PROGRAM, *arguments], cwd=folder, check=True, capture_output=True)
 
-    jobs = {f"Read {kind}": lambda k=kind: rb.read_table(folder / f"t.{k}") for kind in formats}
-    jobs |= {
+    jobs = {
+        "Read CSV": lambda: rb.read_table(folder / "t.csv"),
         "`fit`": lambda: rb.fit(table, "y"),
         "`predict`": lambda: model.predict(rows),
         "`explain`": lambda: model.explain(rows[:1]),
+        "`reasons`": lambda: model.reasons(rows, 4),
+        "`check`": lambda: rb.check(model, table),
+        "`subgroups`": lambda: rb.subgroups(two_classes, "y"),
+        "`scorecard`": lambda: rb.scorecard(two_classes, "y"),
+        "`fill`, three columns": lambda: rb.fill(holed),
+        "`ask`": lambda: rb.ask(table, given={"x2": 0.5}, about=["x3"]),
+        "`gaps`": lambda: rb.gaps(table),
         "`unseen`": lambda: model.unseen(table),
         "`evaluate`": lambda: rb.evaluate(table, "y"),
         "Report": lambda: rb.write_report(model, table, folder / "r.html"),
         "Reduct": lambda: rb.rough.reduct(system),
-        "Noise-aware reduct": lambda: rb.rough.noise_aware_reduct(system),
-        "Estimator `fit`": lambda: estimator.fit(rows, table["y"]),
-        "Estimator `predict`": lambda: estimator.predict(rows),
+        "Regressor's `fit`": lambda: regressor.fit(rows.drop(columns="x2"), rows.x2),
+        "Classifier's `fit`": lambda: estimator.fit(rows, table["y"]),
+        "Classifier's `predict`": lambda: estimator.predict(rows),
         "Command `mine`": lambda: command("mine", "t.csv"),
         "Command `predict`": lambda: command("predict", "m.json", "t.csv", "-o", "p.csv"),
     }
-    return {name: best_time(job)[0] for name, job in jobs.items()}
+    return {name: best_time(job, clock=cpu_time, enough=1)[0] for name, job in jobs.items()}
 
 
 def stream(n_rows, folder):
@@ -125,7 +133,10 @@ if __name__ == "__main__":
         if options.stream:
             stream(options.stream, Path(scratch))
         else:
-            times = {shape: time_jobs(SHAPES[shape](), Path(scratch)) for shape in options.only}
+            times = {}
+            for shape in options.only:
+                times[shape] = time_jobs(SHAPES[shape](), Path(scratch))
+                print(shape, "done", file=sys.stderr)
             print(f"| Job | {' | '.join(times)} |\n|{'---|' * (len(times) + 1)}")
             for job, row in pd.DataFrame(times).iterrows():
                 cells = ("" if np.isnan(seconds) else f"{seconds:.2g}" for seconds in row)

@@ -27,10 +27,10 @@ def half_text(table, seed=0):
     return pd.DataFrame(columns).assign(y=table["y"])
 
 
-def best_time(job, runs=3, clock=time.perf_counter):
+def best_time(job, runs=3, clock=time.perf_counter, enough=10):
     """The least seconds of some runs, and the job's result. A long job runs once."""
     times = []
-    while len(times) < runs and sum(times) < 10:
+    while len(times) < runs and sum(times) < enough:
         start = clock()
         result = job()
         times.append(clock() - start)

@@ -32,6 +32,7 @@ GAP = "..."
 
 def run(command: str) -> tuple[int, list[str]]:
     """The exit status, and the lines of both streams. Plain commands run in this process."""
+    command = command.replace("python3 run.py", "roughbayes")
     words = shlex.split(command.replace("\\\n", " "), comments=True)
     if (
         words[0] == "roughbayes"
