@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from functools import lru_cache
 from typing import Literal, NamedTuple, TypeAlias
@@ -45,7 +45,7 @@ _SAME_UNITS |= {"sec": "s", "secs": "s", "hr": "h", "hrs": "h", "hours": "h"}
 _SAME_UNITS |= {"Kg": "kg", "yr": "years", "yrs": "years"}
 _NUMBER = re.compile(
     rf"(?P<bound>[<>]=?|[≤≥])? ?(?P<sign>[-+−])?(?P<open>\()?(?:(?P<before>{_CURRENCY}) ?)?"
-    rf"(?P<inner>[-−(])?(?P<digits>[.,]?\d[\d.,'’ ]{{0,400}}?)(?P<exponent>[eE][-+]?\d{{1,4}})?"
+    rf"(?P<inner>[-−(])?(?P<digits>[.,]?\d[\d.,'’ ]{{0,400}}+)(?P<exponent>[eE][-+]?\d{{1,4}})?"
     rf"(?P<end>[-−+)])? ?(?P<after>{UNIT})?(?P<close>\))?",
     re.ASCII,
 )
@@ -139,20 +139,19 @@ def read_cell(text: str) -> Reading | None:
 def read_cells(texts: Iterable[str]) -> list[Reading | None]:
     """`read_cell` for each text. Their dates go to pandas together."""
     readings: list[Reading | None] = []
-    moments = {}
+    places, days, times = [], [], []
     for text in texts:
         text = unicodedata.normalize("NFKC", text).strip(" \t\r\n\0") if len(text) < 420 else ""
         reading = _read_clock(text) if ":" in text else _read_number(text)
         if reading is None and len(text) > 5:
-            moments[len(readings)] = text, _TIME.search(text)
+            time = _TIME.search(text, max(text.find(":") - len(", 00"), 0))
+            places.append(len(readings))
+            days.append(text[: time.start()] if time else text)
+            times.append(time[0] if time else "")
         readings.append(reading)
-    days = {
-        place: text[: time.start()] if time else text for place, (text, time) in moments.items()
-    }
-    found = _read_days(set(days.values()))
-    for place, (_, time) in moments.items():
-        day = found.get(days[place])
-        readings[place] = _at_time(day, time) if day and time else day
+    found = _read_days(set(days))
+    for place, day, written in zip(places, map(found.get, days), times, strict=True):
+        readings[place] = _at_time(day, written) if day and written else day
     return readings
 
 
@@ -185,7 +184,7 @@ def _read_number(text: str) -> Reading | None:
         ("marked", "comma") if "," in digits else ("marked",) if "." in digits else ()
     )
     signs += ("bound",) if bound else ("code",) if _is_code(text, point) else ()
-    signs += ("styled",) * (not _UNSTYLED.fullmatch(text))
+    signs += ("styled",) if before or after or not _UNSTYLED.fullmatch(text) else ()
     return Reading("numeric", point, comma, _same_unit(before + after), signs)
 
 
@@ -236,7 +235,7 @@ def _read_days(texts: Iterable[str]) -> Mapping[str, Reading]:
     by_shape: dict[re.Pattern[str], dict[str, list[str]]] = defaultdict(dict)
     for text in texts:
         plain = _WEEKDAY.sub("", text.lower())
-        if plain[-1:].isdigit() and (shape := next(_shapes(plain), None)):
+        if plain[-1:].isdigit() and (shape := _shape_of(plain)):
             parts = _DAY_PART.findall(plain)
             by_shape[shape][text] = [n or _MONTH_NUMBERS.get(word, word) for n, word in parts]
     found = {}
@@ -253,8 +252,8 @@ def _read_days(texts: Iterable[str]) -> Mapping[str, Reading]:
     return found
 
 
-def _shapes(text: str) -> Iterator[re.Pattern[str]]:
-    return (shape for shape in _DAY_FORMATS if shape.fullmatch(text))
+def _shape_of(text: str) -> re.Pattern[str] | None:
+    return next((shape for shape in _DAY_FORMATS if shape.fullmatch(text)), None)
 
 
 def _seconds(days: list[list[str]], form: str) -> list[float | None]:
@@ -271,8 +270,8 @@ def _seconds(days: list[list[str]], form: str) -> list[float | None]:
     return [None if own != own else own for own in (seconds + cycles * _CYCLE).tolist()]
 
 
-def _at_time(day: Reading, time: re.Match[str]) -> Reading | None:
-    if (found := _time_of_day(time.groups("0"))) is None:
+def _at_time(day: Reading, time: str) -> Reading | None:
+    if (found := _time_of_day(time)) is None:
         return None
     clock, unit, is_styled = found
     usual = None if day.usual is None else day.usual + clock
@@ -282,9 +281,11 @@ def _at_time(day: Reading, time: re.Match[str]) -> Reading | None:
 
 
 @lru_cache(2**12)
-def _time_of_day(parts: tuple[str, ...]) -> tuple[float, str, bool] | None:
+def _time_of_day(text: str) -> tuple[float, str, bool] | None:
     """The seconds from midnight in UTC, the date's unit, and whether the time is styled."""
-    hour, minute, second, half, zoned, sign, zone_hour, zone_minute = parts
+    time = _TIME.match(text)
+    assert time is not None
+    hour, minute, second, half, zoned, sign, zone_hour, zone_minute = time.groups("0")
     if int(hour) > 24 or int(minute) > 59:
         return None
     zone = (int(zone_hour) * 60 + int(zone_minute)) * (-60 if sign == "-" else 60)

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from functools import lru_cache
+from itertools import compress
 from numbers import Real
 from typing import Any
 
@@ -66,7 +67,7 @@ class Cells:
             repeats = np.append(repeats[1:], repeats[0])
             is_filled = np.array([own != BLANK_CELL for own in traits]).take(places) & (repeats > 0)
             if np.count_nonzero(is_filled) <= MOST_SPELLINGS:
-                spellings = frozenset(self.distinct[is_filled[:-1]].tolist())
+                spellings = frozenset(compress(self.distinct.tolist(), is_filled.tolist()))
         counts = np.bincount(places, repeats, len(traits)).astype(int).tolist()
         found = +Counter(dict(zip(traits, counts, strict=True)))
         words, markers = self.readings.words, self.readings.markers
@@ -164,7 +165,7 @@ def read_each(cells: Iterable[Any], blanks: tuple[str, ...] = ()) -> Readings:
     cells = list(cells)
     texts = iter(read_cells(cell for cell in cells if isinstance(cell, str)))
     traits: dict[Trait, int] = {BLANK_CELL: 0}
-    places, values, words, markers = [], [], set[Any](), set()
+    places, values, words, markers = [], list[float | None](), set[Any](), set()
     for cell in cells:
         is_text = isinstance(cell, str)
         reading = next(texts) if is_text else _typed(cell)
@@ -180,7 +181,7 @@ def read_each(cells: Iterable[Any], blanks: tuple[str, ...] = ()) -> Readings:
         elif reading is None and len(words) < 2:
             words.add(str(cell))
         places.append(traits.setdefault(trait, len(traits)))
-        values.append((None, None) if reading is None else reading[1:3])
+        values += (None, None) if reading is None else reading[1:3]
     usual, other = np.array(values, float).reshape(-1, 2).T.copy()
     found = np.array(places, np.int16)
     return Readings(list(traits), found, usual, other, frozenset(words), frozenset(markers))

@@ -107,7 +107,7 @@ class Format:
             values, marks = as_floats(cells), marker_values(self.blanks, self.kind)
             return np.where(np.isin(values, marks), np.nan, values) if marks else values
         read = Cells(cells, self.blanks)
-        if len(cells) == 1 and self.decimal == "plain" and read.tally().fitting("numeric", "other"):
+        if len(cells) == 1 and self.decimal == "plain" and read.tally().found("numeric", "other"):
             return replace(self, decimal=",").parse(read, known)  # as someone types 2,5
         return self._parse(read, known, passes_words)
 
@@ -247,6 +247,10 @@ class Format:
             f"{known[1]:g}, perhaps in another unit. Write it that way"
         )
         return (StrayCellError if step.is_stray else CellError)(*cell, fault)
+
+
+AS_WRITTEN = Format()
+"""That of levels, and of a column of which nothing is settled."""
 
 
 def measure_of(dtype: Any) -> Measure | None:

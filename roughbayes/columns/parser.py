@@ -1,7 +1,7 @@
 """Rows as they are written in, values out, by formats that are settled."""
 
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from roughbayes.arrays import Floats, Ints
 from roughbayes.columns.cells import Cells, as_text
-from roughbayes.columns.format import ANY_RANGE, Format, as_floats, is_decimal
+from roughbayes.columns.format import ANY_RANGE, Format, as_floats, is_decimal, measure_of
 from roughbayes.columns.levels import FACTORIZED, MAX_LEVELS, as_categorical, as_label, factorize
 from roughbayes.columns.tally import WORD
 from roughbayes.spelling import EMPTY
@@ -22,6 +22,7 @@ Shape: TypeAlias = Literal["typed", "values", "integers", "mixed", "truths", "le
 `levels` is text as a categorical, which later passes need not hash again."""
 
 _DIGITS_OF_INT64 = 18
+_FEW = 100  # so few cells are tidied sooner by Python than by Arrow
 
 
 class ColumnPlan(NamedTuple):
@@ -46,11 +47,15 @@ class Parser:
 
     def __call__(self, chunk: pd.DataFrame) -> pd.DataFrame:
         planned = (name for name in self.plans if name in chunk)
-        return self.joined(chunk, {name: self.column(chunk[name]) for name in planned})
+        return self.joined(chunk, {name: self.column(chunk[name]) for name in planned}, chunk)
 
-    def joined(self, chunk: pd.DataFrame, parsed: Mapping[str, Any]) -> pd.DataFrame:
+    def joined(
+        self, chunk: pd.DataFrame, parsed: Mapping[str, Any], names: Iterable[str]
+    ) -> pd.DataFrame:
         if parsed:
-            columns = {n: parsed.get(n, cells.array) for n, cells in chunk.items()}
+            columns = {
+                name: parsed[name] if name in parsed else chunk[name].array for name in names
+            }
             frame = pd.DataFrame(columns, chunk.index, copy=False)
         else:
             frame = chunk.copy(deep=False)
@@ -63,23 +68,27 @@ class Parser:
         """`cells` are those of the series, if they have been read."""
         own, shape, known = self.plans[series.name]
         if shape == "typed":
-            return _without_markers(_usual_type(series) if self.is_file else series, own).array
+            typed = _usual_type(series) if self.is_file else series.array
+            return (
+                _without_markers(pd.Series(typed, copy=False), own).array if own.blanks else typed
+            )
         if shape == "truths":
             return (series == "True").to_numpy(bool)
         if shape in ("levels", "text"):
             return self._text(series, own, shape, cells)
         cells = cells or Cells(series, own.blanks)
-        values = own.parse(cells, known, passes_words=shape == "mixed")
-        typed = values.astype(np.int64) if shape == "integers" else _timed(values, own)
+        typed = self.shaped(series.name, own.parse(cells, known, passes_words=shape == "mixed"))
         if shape != "mixed" or WORD not in cells.readings.traits:
             return typed
-        is_word = cells.are("word")
-        if (
-            not is_word.any()
-            or not (is_word := is_word & ~series.index.isin(self.total_rows)).any()
-        ):
+        is_word = cells.are("word") & ~series.index.isin(self.total_rows)
+        if not is_word.any():
             return typed
         return pd.Series(typed).astype(object).mask(is_word, series.to_numpy(object)).to_numpy()
+
+    def shaped(self, name: str, values: Floats) -> Any:
+        """A column's values in the type that its plan gives them."""
+        own, shape, _ = self.plans[name]
+        return values.astype(np.int64) if shape == "integers" else _timed(values, own)
 
     def _text(self, series: pd.Series, own: Format, shape: Shape, cells: Cells | None) -> Any:
         codes, distinct = (cells.codes, cells.distinct) if cells else factorize(series)
@@ -115,23 +124,21 @@ def _timed(values: Floats, own: Format) -> Any:
     )
 
 
-def _usual_type(series: pd.Series) -> pd.Series:
+def _usual_type(series: pd.Series) -> Any:
     if not isinstance(series.dtype, pd.ArrowDtype):
-        return series
+        return series.array
     cells, kind = pa.array(series.array), series.dtype.pyarrow_dtype
     if is_decimal(series.dtype):
-        if kind.scale:
-            return pd.Series(as_floats(series), series.index)
-        if kind.precision > _DIGITS_OF_INT64:
-            return series
+        if kind.scale or kind.precision > _DIGITS_OF_INT64:
+            return np.array(as_floats(series)) if kind.scale else series.array
         cells = cells.cast(pa.int64())
     elif pa.types.is_date(kind):
         cells = cells.cast(pa.timestamp("us"), safe=False)
-    return cells.to_pandas().set_axis(series.index)
+    return np.array(cells) if measure_of(series.dtype) == "numeric" else cells.to_pandas().array
 
 
 def _without_markers(series: pd.Series, own: Format) -> pd.Series:
-    if not own.blanks or series.dtype.kind == "b":
+    if series.dtype.kind == "b":
         return series
     if own.kind != "levels":
         return series.mask(np.isnan(own.parse(series)))
@@ -142,8 +149,8 @@ def _without_markers(series: pd.Series, own: Format) -> pd.Series:
 
 def _tidy(text: pa.Array) -> pa.Array:
     """Trimmed, with nulls for blanks, and each accent joined to its letter, as macOS does not."""
+    if len(text) < _FEW or pc.all(pc.string_is_ascii(text)).as_py() is False:
+        cells = (cell and unicodedata.normalize("NFC", cell.strip()) for cell in text.to_pylist())
+        return pa.array([None if cell in EMPTY else cell for cell in cells], text.type)
     text = pc.utf8_trim_whitespace(text)
-    if pc.all(pc.string_is_ascii(text)).as_py() is False:
-        cells = text.to_pylist()
-        text = pa.array([cell and unicodedata.normalize("NFC", cell) for cell in cells], text.type)
     return pc.if_else(pc.is_in(text, pa.array(EMPTY, text.type)), pa.scalar(None, text.type), text)

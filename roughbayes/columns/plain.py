@@ -33,15 +33,15 @@ class Readings(NamedTuple):
 
 
 def is_plain(text: pa.Array) -> bool:
-    return _form_of(text) is not None
+    return _form_of(trimmed(text)) is not None
 
 
 def read_plain(text: pa.Array) -> tuple[Readings, Mask]:
     """What `read_each` gives for the cells that Arrow can read, and which cells those are."""
-    if form := _form_of(text):
+    if form := _form_of(text := trimmed(text)):
         pattern, read = form
         # The last byte tells most words from numbers, at a fraction of a pattern's cost.
-        for pick in (_end_in_digits, partial(_match, pattern)):
+        for pick in (end_in_digits, partial(_match, pattern)):
             if (is_read := pick(text)).any():
                 with suppress(pa.ArrowInvalid):
                     if is_read.all():
@@ -75,22 +75,31 @@ def _match(pattern: str, text: pa.Array) -> Mask:
     return pc.match_substring_regex(text, pattern).fill_null(False).to_numpy(False)
 
 
-def _bytes(text: pa.Array) -> tuple[Array, Array, Array]:
+def bytes_of(text: pa.Array) -> tuple[Array, Array, Array]:
     """All the cells' bytes, and where in them each cell starts and ends."""
     _, offsets, data = text.buffers()
     width = np.int64 if pa.types.is_large_string(text.type) else np.int32
     ends = np.frombuffer(offsets, width, text.offset + len(text) + 1)[text.offset :]
-    return np.frombuffer(data, np.uint8), ends[:-1], ends[1:]
+    return np.frombuffer(data or b"", np.uint8), ends[:-1], ends[1:]
 
 
-def _end_in_digits(text: pa.Array) -> Mask:
-    data, starts, ends = _bytes(text)
+def trimmed(text: pa.Array) -> pa.Array:
+    """Without the spaces that follow commas or align numbers, if a first cell starts with one."""
+    data, starts, _ = bytes_of(text)
+    is_spaced = len(data) and (data.take(starts[:_FIRST_LOOK], mode="clip") == ord(" ")).any()
+    return pc.ascii_trim(text, " ") if is_spaced else text
+
+
+def end_in_digits(text: pa.Array) -> Mask:
+    data, starts, ends = bytes_of(text)
+    if not len(data):
+        return np.zeros(len(text), bool)
     is_digit = (data.take(ends - 1) - np.uint8(ord("0")) < 10) & (ends > starts)
     return is_digit & text.is_valid().to_numpy(False) if text.null_count else is_digit
 
 
 def _read_numbers(mark: str, text: pa.Array) -> Readings:
-    data, starts, ends = _bytes(text)
+    data, starts, ends = bytes_of(text)
     written = data[starts[0] : ends[-1]]
     if mark == "," and (written == ord(".")).any():
         raise pa.ArrowInvalid("a point among commas")
@@ -126,12 +135,12 @@ def _read_numbers(mark: str, text: pa.Array) -> Readings:
     usual, other = (values, unread) if mark == "." else (unread, values)
     is_found = np.zeros(2 ** len(_BITS), bool)
     is_found[places] = True
-    traits = [_number_trait(mark, bits) for bits in np.flatnonzero(is_found).tolist()]
+    traits = [number_trait(mark, bits) for bits in np.flatnonzero(is_found).tolist()]
     return Readings(traits, (is_found.cumsum(dtype=np.int16) - 1).take(places), usual, other)
 
 
 @cache
-def _number_trait(mark: str, bits: int) -> Trait:
+def number_trait(mark: str, bits: int) -> Trait:
     signs = {sign for sign, bit in _BITS.items() if bits & bit}
     fits: Fit = "same"
     if "marked" in signs:

@@ -10,7 +10,7 @@ from roughbayes.columns.origin import KEY, Origin
 from roughbayes.columns.parser import ColumnPlan, Parser, Shape
 from roughbayes.columns.settling import Given, Wish, fits_alone, follow, settle, spelling_of
 from roughbayes.columns.survey import CellSurvey, by_own_names
-from roughbayes.columns.tally import BLANK_CELL, Tally
+from roughbayes.columns.tally import BLANK_CELL, MOST_LABELS, Tally, are_plain
 from roughbayes.reading.names import respelt_names
 from roughbayes.reading.pieces import Hints, Trained
 from roughbayes.reading.source import WEIGHT
@@ -18,7 +18,6 @@ from roughbayes.reading.source import WEIGHT
 Use: TypeAlias = Literal["learn", "show", "copy"]
 """To `show` is to lose nothing: strays and times stay text. To `copy` is to parse nothing."""
 
-_MOST_LABELS = 100
 _AS_TYPED = {kind: Format(kind) for kind in get_args(FormatKind)}
 
 
@@ -52,9 +51,8 @@ def plan_table(
         own = formats.get(name) or earlier.formats.get(name) or _AS_TYPED[kind]
         if hints or own is not _AS_TYPED[kind] or given.blanks_of(name):
             blanks = tuple(sorted({*own.blanks, *given.blanks_of(name)}))
-            plans[name] = ColumnPlan(
-                replace(own if own.kind == kind else Format(kind), blanks=blanks), "typed"
-            )
+            own = own if own.kind == kind else _AS_TYPED[kind]
+            plans[name] = ColumnPlan(replace(own, blanks=blanks) if blanks else own, "typed")
     found = _origin(survey, plans, hints)
     attrs = {KEY: found.to_text()} if like is None else {}
     return Parser(plans, hints is not None, frozenset(declared), total_rows, renamed, attrs), found
@@ -106,11 +104,16 @@ def _shape(
         is_stated = as_text and given.decimal is None and given.day_first is None
         if is_stated or own.strays_are_blank or own.kind == "clock":  # seconds would look a number
             return "text"
-    if wish == "levels" and not (_are_plain(tally) and not (as_text and _has_text(tally))):
+    if wish == "levels" and not (are_plain(tally.texts) and not (as_text and tally.texts)):
         return "levels"
-    n_whole = tally.count(lambda trait: not trait.signs & {"marked", "fraction"})
-    is_whole = own.kind == "numeric" and n_whole == tally.filled
-    return "integers" if is_whole and not (has_blanks or own.strays_are_blank) else "values"
+    is_whole = own.kind == "numeric" and not any(
+        trait.signs & {"marked", "fraction"} for trait in tally.traits
+    )
+    return (
+        "integers"
+        if is_whole and tally.filled and not (has_blanks or own.strays_are_blank)
+        else "values"
+    )
 
 
 def _own_spellings(
@@ -118,29 +121,13 @@ def _own_spellings(
 ) -> dict[str, list[str]]:
     """For each parsed column of a few values that are not spelt as Python would: the spellings."""
     return {
-        name: sorted({cell.strip() for cell in own.spellings or () if isinstance(cell, str)})
+        name: sorted(own.texts)
         for name, own in tallies.items()
-        if plans[name].shape in ("values", "integers") and own.n_spellings <= _MOST_LABELS
-        if _has_text(own) and (_is_text(name, hints) or not _are_plain(own))
+        if plans[name].shape in ("values", "integers") and own.n_spellings <= MOST_LABELS
+        if own.texts and (_is_text(name, hints) or not are_plain(own.texts))
     }
 
 
 def _is_text(name: str, hints: Hints | None) -> bool:
     """Whether the column is text by its type, and not just because its file holds nothing else."""
     return hints is None or name in hints.text
-
-
-def _has_text(tally: Tally) -> bool:
-    return any(isinstance(cell, str) for cell in tally.spellings or ())
-
-
-def _are_plain(tally: Tally) -> bool:
-    texts = (cell.strip() for cell in tally.spellings or () if isinstance(cell, str))
-    return all(_is_plain(text.replace(",", ".")) for text in texts)
-
-
-def _is_plain(text: str) -> bool:
-    try:
-        return repr(float(text)) in (text, f"{text}.0")
-    except ValueError:
-        return False

@@ -91,7 +91,7 @@ def on_reading(
         is_unusual = hints is not None and hints.separator == "," and given.decimal is None
         if own.decimal == "," and is_unusual and tally.found("numeric", "comma"):
             remarks.add("decimal_comma", name)
-        is_open = not (tally.fitting("date", "usual") or tally.fitting("date", "other"))
+        is_open = not (tally.found("date", "usual") or tally.found("date", "other"))
         if own.day_first is not None and is_open and given.day_first is None:
             remarks.add("day_first" if own.day_first else "month_first", name, "as other columns")
         if years := {trait.year for trait in tally.traits if trait.year is not None}:

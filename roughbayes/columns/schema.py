@@ -11,7 +11,7 @@ import pandas as pd
 from roughbayes.arrays import Mask
 from roughbayes.columns import kinds
 from roughbayes.columns.column import NO_DECISION, Column, Schema
-from roughbayes.columns.format import Format, as_floats, measure_of
+from roughbayes.columns.format import AS_WRITTEN, as_floats, measure_of
 from roughbayes.columns.identifiers import is_id_name, may_identify
 from roughbayes.columns.kinds import ColumnFindings, Verdict
 from roughbayes.columns.levels import factorize, labels_of
@@ -34,7 +34,7 @@ _REMARKS_ON_REASONS = {
     kinds.HALF_MEASURED: "half_measured",
     kinds.TOO_LARGE: "too_large",
 }
-_NO_SECTION, _AS_TYPED, _NO_TALLY = ColumnSpec.model_construct(), Format(), Tally()
+_NO_SECTION, _NO_TALLY = ColumnSpec.model_construct(), Tally()
 
 
 @dataclass(frozen=True)
@@ -100,7 +100,7 @@ def _section(settings: Settings, name: str) -> ColumnSpec:
 def _findings(
     table: ParsedTable, settings: Settings, name: str, profile: Profile
 ) -> ColumnFindings:
-    own, tally = table.formats.get(name, _AS_TYPED), table.survey.tallies.get(name, _NO_TALLY)
+    own, tally = table.formats.get(name, AS_WRITTEN), table.survey.tallies.get(name, _NO_TALLY)
     spellings = table.origin.spellings.get(name, ())
     return ColumnFindings(name, profile, _section(settings, name), own, tally, spellings)
 

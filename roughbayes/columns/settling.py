@@ -1,13 +1,13 @@
 """From the tallies of a table's columns to one Format for each."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
 from itertools import pairwise
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
-from roughbayes.columns.format import USUAL_FIRST_YEAR, DecimalMark, Format
+from roughbayes.columns.format import AS_WRITTEN, USUAL_FIRST_YEAR, DecimalMark, Format
 from roughbayes.columns.tally import Tally
 from roughbayes.errors import SpecError, TableError
 from roughbayes.reading.pieces import Hints
@@ -57,23 +57,21 @@ def settle(
     }
     formats = {}
     for name, tally in tallies.items():
-        kind, before = kinds[name], earlier.get(name, Format())
-        found = Format(
-            kind or "levels", blanks=tuple(sorted({*given.blanks_of(name), *before.blanks}))
-        )
+        kind, before = kinds[name], earlier.get(name, AS_WRITTEN)
+        own: dict[str, Any] = {"blanks": tuple(sorted({*given.blanks_of(name), *before.blanks}))}
+        if kind is not None:
+            own["strays_are_blank"] = count_strays(tally, kind) > 0
+            own["is_styled"] = tally.found(kind, "styled") > 0
         if kind == "date":
             known = before.day_first if given.day_first is None else given.day_first
-            found = _dated(found, tally, known, given.day_first is not None, shown["date"])
+            own |= _of_dates(tally, known, given.day_first is not None, shown["date"])
         elif kind == "numeric":
             usual = before.decimal if before.kind == kind else _usual_mark(hints)
-            mark = _decimal_mark(tally, given.decimal, usual, shown["numeric"])
-            found = replace(found, decimal=mark, unit=_unit(name, tally))
+            own["decimal"] = _decimal_mark(tally, given.decimal, usual, shown["numeric"])
+            own["unit"] = _unit(name, tally)
         elif kind == "clock":
-            found = replace(found, unit=CLOCK)
-        if kind is not None:
-            has_strays, is_styled = count_strays(tally, kind) > 0, tally.found(kind, "styled") > 0
-            found = replace(found, strays_are_blank=has_strays, is_styled=is_styled)
-        formats[name] = found
+            own["unit"] = CLOCK
+        formats[name] = Format(kind or "levels", **own)
     return formats
 
 
@@ -112,7 +110,7 @@ def fits_alone(own: Format, tally: Tally) -> bool:
     is_other = spelling_of(own)[1]
     if own.kind == "levels" or is_other is None:
         return False
-    return tally.fitting(own.kind, "other" if is_other else "usual") > 0
+    return tally.found(own.kind, "other" if is_other else "usual") > 0
 
 
 def _later_mark(
@@ -125,21 +123,18 @@ def _later_mark(
         return "."
     # In a file that commas separate, 3.500 is as likely a program's as training's 3,500.
     is_at_odds = trained == "," and hints is not None and hints.separator == ","
-    n_sure = sum(
-        own.fitting("numeric", "usual") + own.fitting("numeric", "other") for own in tallies
-    )
+    n_sure = sum(own.found("numeric", "usual") + own.found("numeric", "other") for own in tallies)
     return "unknown" if is_at_odds and not n_sure else trained
 
 
-def _shown(tallies: Iterable[Tally], kind: Measure, fewest: int = 1) -> bool | None:
+def _shown(tallies: Collection[Tally], kind: Measure, fewest: int = 1) -> bool | None:
     """True if some cells fit the other spelling alone and none the usual; False for the reverse."""
-    counts = [(own.fitting(kind, "usual"), own.fitting(kind, "other")) for own in tallies]
-    usual, other = (sum(count[side] for count in counts) for side in (0, 1))
+    usual, other = (sum(own.found(kind, fits) for own in tallies) for fits in ("usual", "other"))
     return None if (usual and other) or usual + other < fewest else other > 0
 
 
 def _has_both(tally: Tally, kind: Measure) -> bool:
-    return bool(tally.fitting(kind, "usual") and tally.fitting(kind, "other"))
+    return bool(tally.found(kind, "usual") and tally.found(kind, "other"))
 
 
 def _usual_mark(hints: Hints | None) -> DecimalMark:
@@ -149,7 +144,7 @@ def _usual_mark(hints: Hints | None) -> DecimalMark:
 def _decimal_mark(
     tally: Tally, flag: DecimalMark | None, usual: DecimalMark, is_file_comma: bool | None
 ) -> DecimalMark:
-    if flag and tally.fitting("numeric", "either"):
+    if flag and tally.found("numeric", "either"):
         return flag
     if _has_both(tally, "numeric"):
         return "unknown"
@@ -171,22 +166,20 @@ def _unit(name: str, tally: Tally) -> str:
     return "".join(units)
 
 
-def _dated(
-    found: Format, tally: Tally, known: bool | None, is_flag: bool, of_file: bool | None
-) -> Format:
+def _of_dates(
+    tally: Tally, known: bool | None, is_flag: bool, of_file: bool | None
+) -> dict[str, Any]:
     ways: tuple[bool | None, ...]
     ways = () if _has_both(tally, "date") else (_shown([tally], "date"), known, of_file)
-    ways = (known,) if is_flag and tally.fitting("date", "either") else ways
+    ways = (known,) if is_flag and tally.found("date", "either") else ways
     is_open = any(own.kind == "date" and own.fits != "same" for own in tally.traits)
-    return replace(
-        found,
-        day_first=next((way for way in ways if way is not None), None)
-        if is_open or is_flag
-        else None,
-        unit=min(tally.units("date") & {ZONED, MONTHS}, default=""),
-        first_year=first_year({own.year for own in tally.traits if own.year is not None}),
-        reads_serials=tally.found("numeric", "serial") > 0,
-    )
+    day_first = next((way for way in ways if way is not None), None)
+    return {
+        "day_first": day_first if is_open or is_flag else None,
+        "unit": min(tally.units("date") & {ZONED, MONTHS}, default=""),
+        "first_year": first_year({own.year for own in tally.traits if own.year is not None}),
+        "reads_serials": tally.found("numeric", "serial") > 0,
+    }
 
 
 def first_year(years: Collection[int], today: int | None = None) -> int:
@@ -261,7 +254,7 @@ def _have_twins(tally: Tally) -> bool:
     """As 250.1 and 250.10, among a few values or a scatter that repeats. A measure is denser."""
     if tally.n_spellings > max(20, tally.filled / 3):
         return False
-    texts = {own.strip() for own in tally.spellings or () if isinstance(own, str)}
+    texts = tally.texts
     shorter = {text.rstrip("0") for text in texts if "." in text and text.endswith("0")}
     twins = [
         text for text in shorter & texts if text.replace(".", "").isdigit() and text[-1] != "."

@@ -5,15 +5,18 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 import pandas as pd
+import pyarrow as pa
 
 from roughbayes.columns.cells import Cells
 from roughbayes.columns.column import Column
-from roughbayes.columns.format import Format, FormatKind, measure_of
+from roughbayes.columns.format import AS_WRITTEN, FormatKind, measure_of
 from roughbayes.columns.levels import is_declared
+from roughbayes.columns.numbers import Numbers, read_numbers
 from roughbayes.columns.origin import Origin
 from roughbayes.columns.settling import Given, Wish
 from roughbayes.columns.tally import Tally
 from roughbayes.reading.names import respelt_names
+from roughbayes.reading.pieces import Hints, is_mixed
 from roughbayes.reading.source import in_threads
 from roughbayes.spelling import EMPTY
 
@@ -68,10 +71,10 @@ def survey_rows(
             typed[name] = kind
 
     def read(name: str) -> tuple[Cells, Tally]:
-        cells = Cells(rows[name], (*given.blanks_of(name), *before.get(name, Format()).blanks))
+        cells = Cells(rows[name], (*given.blanks_of(name), *before.get(name, AS_WRITTEN).blanks))
         return cells, cells.tally()
 
-    pairs = dict(zip(unread, each_column(read, unread, rows), strict=True))
+    pairs = dict(zip(unread, each_column(read, unread, len(rows)), strict=True))
     tallies = {name: tally for name, (_, tally) in pairs.items()}
     filled = {name for name in typed if like and rows[name].notna().any()}
     for name, own in tallies.items():
@@ -82,6 +85,21 @@ def survey_rows(
         tuple(dtypes), tallies, typed, frozenset(filled), len(rows) > 0, origin, notices
     )
     return survey, {name: cells for name, (cells, _) in pairs.items()}
+
+
+def bare_numbers(
+    given: Given, hints: Hints, columns: Mapping[str, Any], n_rows: int
+) -> dict[str, Numbers]:
+    """Those of a whole file's columns of text of which neither it nor the user says anything."""
+    stated = {*given.wishes, *given.own_blanks, *hints.text, *hints.nominal}
+    names = [
+        name
+        for name, cells in columns.items()
+        if name not in stated and not is_mixed(cells) and pa.types.is_string(cells.type)
+        if not (given.blanks or given.decimal)
+    ]
+    found = each_column(lambda name: read_numbers(columns[name]), names, n_rows)
+    return {name: own for name, own in zip(names, found, strict=True) if own}
 
 
 def by_own_names(like: Mapping[str, Column], names: Collection[str]) -> dict[str, Column]:
@@ -101,5 +119,5 @@ def _is_nested(dtype: Any) -> bool:
     return isinstance(dtype, pd.ArrowDtype) and dtype.pyarrow_dtype.num_fields > 0
 
 
-def each_column(work: Callable[[str], T], names: list[str], rows: pd.DataFrame) -> list[T]:
-    return in_threads(work, names) if len(rows) > _FEWEST_FOR_THREADS else list(map(work, names))
+def each_column(work: Callable[[str], T], names: list[str], n_rows: int) -> list[T]:
+    return in_threads(work, names) if n_rows > _FEWEST_FOR_THREADS else list(map(work, names))

@@ -1,14 +1,16 @@
 """What a column's cells are like, counted. Tallies add, so chunks can be looked at apart."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from roughbayes.spelling import Measure, Reading
 
 MOST_SPELLINGS = 1000
+MOST_LABELS = 100
+"""Up to so many values may be classes, which keep the spellings that the user gave them."""
 SERIALS = (10_000, 80_000)
 """The numbers that a workbook holds for the days from 1927 to 2119."""
 
@@ -76,23 +78,40 @@ class Tally:
             later.first_rows | self.first_rows,
         )
 
-    def count(self, holds: Callable[[Trait], object]) -> int:
-        return sum(n for trait, n in self.traits.items() if holds(trait))
+    @cached_property
+    def _counts(self) -> dict[tuple[Sort, str], int]:
+        """By kind: in all, for each fit and for each sign."""
+        counts: dict[tuple[Sort, str], int] = {}
+        for trait, n in self.traits.items():
+            for key in ("", trait.fits, *trait.signs):
+                counts[trait.kind, key] = counts.get((trait.kind, key), 0) + n
+        return counts
 
-    def found(self, kind: Sort, sign: str = "") -> int:
-        """The cells of a kind, or those of them that have a sign."""
-        return self.count(lambda own: own.kind == kind and (not sign or sign in own.signs))
-
-    def fitting(self, kind: Measure, fits: Fit) -> int:
-        return self.count(lambda own: own.kind == kind and own.fits == fits)
+    def found(self, kind: Sort, key: str = "") -> int:
+        """The cells of a kind, or those of them that have a fit or a sign."""
+        return self._counts.get((kind, key), 0)
 
     def units(self, kind: Measure) -> set[str]:
         return {own.unit for own in self.traits if own.kind == kind} - {""}
 
-    @property
+    @cached_property
     def filled(self) -> int:
         return self.traits.total() - self.traits[BLANK_CELL]
 
     @property
     def n_spellings(self) -> int:
         return MOST_SPELLINGS + 1 if self.spellings is None else len(self.spellings)
+
+    @property
+    def texts(self) -> set[str]:
+        """The spellings that are text, trimmed."""
+        return {cell.strip() for cell in self.spellings or () if isinstance(cell, str)}
+
+
+def are_plain(texts: Iterable[str]) -> bool:
+    """Whether each is a number as Python writes it, but for a decimal comma."""
+    pointed = (text.replace(",", ".") for text in texts)
+    try:
+        return all(repr(float(text)) in (text, f"{text}.0") for text in pointed)
+    except ValueError:
+        return False

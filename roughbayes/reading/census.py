@@ -57,16 +57,26 @@ class Census:
 
 def conformed(pieces: Sequence[Piece], types: Types, start: int) -> pd.DataFrame:
     """One frame, with the whole table's columns and types, and indexed from `start`."""
-    index = pd.RangeIndex(start, start + sum(piece.n_rows for piece in pieces))
-    columns = {}
-    for name, kind in types.items():
-        if kind is None:
-            cells = np.concatenate([_objects(piece, name) for piece in pieces])
-            columns[name] = pd.Series(cells, index, object)
-        else:
-            arrays = [_cast(piece, name, kind) for piece in pieces]
-            columns[name] = pd.arrays.ArrowExtensionArray(pa.chunked_array(arrays, kind))
-    return pd.DataFrame(columns, index, copy=False)
+    return frame_of(joined(pieces, types), start, sum(piece.n_rows for piece in pieces))
+
+
+def joined(pieces: Sequence[Piece], types: Types) -> dict[str, Any]:
+    """Each column as a chunked array of its type, or as an array of objects."""
+    return {
+        name: np.concatenate([_objects(piece, name) for piece in pieces])
+        if kind is None
+        else pa.chunked_array([_cast(piece, name, kind) for piece in pieces], kind)
+        for name, kind in types.items()
+    }
+
+
+def frame_of(columns: dict[str, Any], start: int, n_rows: int) -> pd.DataFrame:
+    index = pd.RangeIndex(start, start + n_rows)
+    arrays = {
+        name: pd.Series(own, index, object) if is_mixed(own) else pd.arrays.ArrowExtensionArray(own)
+        for name, own in columns.items()
+    }
+    return pd.DataFrame(arrays, index, copy=False)
 
 
 def _is_filled(cells: Any) -> bool:

@@ -67,7 +67,7 @@ def find_header(file: str, written: Sequence[Row], flags: Flags) -> Header:
     (['who', 'kg'], 3)
     """
     check_width(max(map(len, written), default=0))
-    rows = {at: [c.strip() for c in row] for at, row in enumerate(written) if "".join(row).strip()}
+    rows = {at: row for at, cells in enumerate(written) if any(row := list(map(str.strip, cells)))}
     if not rows:
         raise TableError(f"{file} is empty.")
     if flags.header_row == 0:
@@ -164,11 +164,11 @@ def _have_row_names(body: Sequence[Row], width: int) -> bool:
 
 @lru_cache(2**12)
 def is_value(cell: str) -> bool:
-    return read_cell(cell.lstrip("<>≤≥=")) is not None
+    return bool(_PLAIN.fullmatch(cell) or read_cell(cell.lstrip("<>≤≥=")))
 
 
 def _n_filled(row: Row) -> int:
-    return sum(map(bool, row))
+    return len(row) - row.count("")
 
 
 def _is_indexed(header: Row) -> bool:
@@ -202,6 +202,10 @@ class _Judge:
 
     def __init__(self, rows: dict[int, list[str]]) -> None:
         self.rows = rows
+        self._judged = {
+            at: ["" if cell.lower() in NO_VALUE else cell for cell in row[:_JUDGED_COLUMNS]]
+            for at, row in rows.items()
+        }
         self._votes: dict[int, _Votes] = {}
         widths = sorted(map(_n_filled, rows.values()))
         self._usual = widths[len(widths) * 3 // 4]
@@ -211,8 +215,7 @@ class _Judge:
 
     def votes(self, place: int) -> _Votes:
         if place not in self._votes:
-            row = self.rows[place][:_JUDGED_COLUMNS]
-            below = [self.rows[at][:_JUDGED_COLUMNS] for at in self._after(place)]
+            row, below = self._judged[place], [self._judged[at] for at in self._after(place)]
             if 10 * below.count(row) < len(below):  # the header again, where files were joined
                 below = [other for other in below if other != row]
             columns = zip_longest(row, *below, fillvalue="")
@@ -308,10 +311,10 @@ class _Judge:
 
 
 def _vote(cell: str, column: Sequence[str], is_series: bool) -> str | None:
-    """Which of the `_Votes` a cell gives, from the cells below it."""
-    if not _is_telling(cell):
+    """Which of the `_Votes` a cell gives, from the cells below it. Blanks are empty text."""
+    if not cell:
         return None
-    others = [own for own in column if own.lower() not in NO_VALUE]
+    others = list(filter(None, column))
     # The later half is data, even under many rows of titles.
     later = others[len(others) // 2 :][:12]
     n_levels, is_new = len(set(others)), cell not in others

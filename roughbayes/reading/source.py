@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import reduce
+from itertools import chain, islice
 from typing import Protocol, TypeVar, runtime_checkable
 
 import pandas as pd
@@ -50,10 +51,13 @@ def in_threads(work: Callable[[U], T], parts: Iterable[U]) -> list[T]:
 
 def ahead(work: Callable[[U], T], parts: Iterable[U]) -> Iterator[T]:
     """Like `in_threads`, but it holds only a few parts and results at a time."""
-    cores = min(usable_cores(), 4)
+    cores, parts = min(usable_cores(), 4), iter(parts)
+    if len(first := list(islice(parts, 2))) < 2:
+        yield from map(work, first)
+        return
     with ThreadPoolExecutor(cores) as pool:
         running: deque[Future[T]] = deque()
-        for part in parts:
+        for part in chain(first, parts):
             running.append(pool.submit(work, part))
             if len(running) > cores:
                 yield running.popleft().result()

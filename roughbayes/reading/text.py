@@ -97,9 +97,12 @@ class Text:
         """The text from `start` on: a part for each block, if the file can be entered anywhere."""
         if not self._is_direct or self.stored.size <= BLOCK_BYTES:
             return [partial(self._jobs, parse, start)]
-        offsets = [start]
-        for block in self.blocks(BLOCK_BYTES, start):
-            offsets.append(offsets[-1] + len(block))
+        offsets = [start, start]
+        for block in self.blocks(min(HEAD_BYTES, BLOCK_BYTES), start):  # these stay in the cache
+            size = offsets[-1] - offsets[-2]
+            if size and size + len(block) > BLOCK_BYTES:
+                offsets.append(offsets[-1])
+            offsets[-1] += len(block)
         jobs = (
             partial(self._parse_at, parse, *at, at[1] == offsets[-1]) for at in pairwise(offsets)
         )
