@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from numbers import Integral
 
 
 class RoughBayesError(ValueError):
@@ -26,6 +27,14 @@ class LimitError(RoughBayesError):
 
 class OutputError(RoughBayesError):
     """A result cannot be written."""
+
+
+def check_count(name: str, value: object, least: int = 1, most: int | None = None) -> None:
+    """Refuse an argument that is not a whole number within its bounds."""
+    whole = int(value) if isinstance(value, Integral) and not isinstance(value, bool) else None
+    if whole is None or whole < least or (most is not None and whole > most):
+        bounds = f"of {least} or more" if most is None else f"from {least} to {most:,}"
+        raise SpecError(f"{name} must be a whole number {bounds}, not {value!r}.")
 
 
 def suggest(name: object, known: Iterable[str]) -> str:

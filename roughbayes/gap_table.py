@@ -12,7 +12,7 @@ from roughbayes.bayes.unseen.empty_regions import MOST_SEARCHED
 from roughbayes.bayes.unseen.gap_search import USUAL_GAPS, GapSearch
 from roughbayes.bayes.unseen.probing import GapForecast, forecast_gap, gap_sentence
 from roughbayes.columns.opening import as_source
-from roughbayes.errors import SpecError
+from roughbayes.errors import check_count
 from roughbayes.fitting import fit
 from roughbayes.notices import Notice
 from roughbayes.scoring.gaps import NO_GAPS, Gap
@@ -81,8 +81,7 @@ class FoundGaps:
 
 
 def find_gaps(table: Any, settings: Settings, top: int = USUAL_GAPS) -> FoundGaps:
-    if not isinstance(top, int | np.integer) or top < 1:
-        raise SpecError(f"top must be a whole number, 1 or more, and was {top!r}.")
+    check_count("top", top)
     source = as_source(table, settings)
     sample = learn_classes(source, settings, has_decision=settings.decision is not None)
     # More are found than listed, since widening may change their order.

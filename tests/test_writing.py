@@ -8,8 +8,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from roughbayes.cli.printing import check_output
 from roughbayes.errors import LimitError, OutputError
-from roughbayes.writing import check_table_output, sheet, write_table
+from roughbayes.writing import sheet, write_table
 
 TYPED = pa.table(
     {
@@ -57,11 +58,11 @@ def test_the_plain_numbers_of_a_text_file_are_numbers_in_a_workbook(tmp_path):
 
 
 def test_what_a_sheet_cannot_hold_is_refused(tmp_path):
-    check_table_output("t.csv", 2**20)
+    check_output("t.csv", None, 2**20)
     with pytest.raises(LimitError, match="1,048,575 rows"):
-        check_table_output("t.xlsx", 2**20)
+        check_output("t.xlsx", None, 2**20)
     with pytest.raises(OutputError, match=r"\.xlsx"):
-        check_table_output("t.docx")
+        check_output("t.docx", None)
     with pytest.raises(LimitError, match="characters"):
         write_table(pd.DataFrame({"a": ["x" * (sheet.SHEET_LETTERS + 1)]}), tmp_path / "t.xlsx")
 

@@ -56,12 +56,16 @@ class Checked:
         return self.to_frame()["psi"].rename("drift")
 
     @property
+    def shifts(self) -> tuple[Shift, ...]:
+        """Those of the attributes, and then the decision's if it is known."""
+        return (*self.columns, *filter(None, [self.outcome]))
+
+    @property
     def alarms(self) -> tuple[str, ...]:
         """A sentence for each thing that calls for action."""
-        shifts = [*self.columns, *filter(None, [self.outcome])]
         return (
             *(str(one) for one in self.comparisons if one.is_alarm),
-            *(f"Column {s.name!r}, {s.status}: {s.change}." for s in shifts if s.is_alarm),
+            *(f"Column {s.name!r}, {s.status}: {s.change}." for s in self.shifts if s.is_alarm),
         )
 
     @property

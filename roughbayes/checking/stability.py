@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from roughbayes.arrays import Floats, Mask
+from roughbayes.inference import normal_tail
 
 _FEWEST_EXPECTED = 2.5
 _FEWEST_SEEN = 5
@@ -84,4 +85,4 @@ def _trend(old: Floats, new: Floats) -> float:
     ranks = (both.cumsum() - both / 2) / both.sum() - 0.5
     variance = ranks**2 @ both / both.sum() * (1 / n_old + 1 / n_new)
     gap = ranks @ new / n_new - ranks @ old / n_old
-    return math.erfc(abs(gap) / math.sqrt(2 * variance)) if variance else 1.0
+    return 2 * normal_tail(abs(gap) / math.sqrt(variance)) if variance else 1.0

@@ -115,7 +115,7 @@ def _shifts(checked: "Checked") -> "pd.DataFrame":
             one.importance,
             one.change,
         )
-        for one in (*checked.columns, *filter(None, [checked.outcome]))
+        for one in checked.shifts
     ]
     frame = pd.DataFrame(records, columns=["column", "status", "psi", "importance", "change"])
     frame.loc[len(checked.columns) :, "importance"] = None

@@ -10,6 +10,7 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
+from roughbayes.picking import greatest
 from roughbayes.reading.source import CHUNK_ROWS, Source
 
 _Score: TypeAlias = Callable[[pd.DataFrame], pd.Series]
@@ -31,13 +32,7 @@ def _best_of_both(count: int, earlier: pd.Series, later: pd.Series) -> pd.Series
 
 def _best(scores: pd.Series, count: int) -> pd.Series:
     """They stay in the rows' order."""
-    if len(scores) <= count:
-        return scores
-    values = scores.to_numpy()
-    least = np.partition(values, -count)[-count]
-    is_kept = values > least
-    is_kept[np.flatnonzero(values == least)[: count - is_kept.sum()]] = True
-    return scores[is_kept]
+    return scores.iloc[greatest(scores.to_numpy(), count)[0]]
 
 
 def in_rank_order(frames: Iterable[pd.DataFrame], ranks: pd.Series) -> Iterator[pd.DataFrame]:

@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from roughbayes.arrays import Floats, Ints
+from roughbayes.arrays import Ints
+from roughbayes.inference import x_log_x
 
 
 def mdl_splits(below: Ints) -> list[int]:
@@ -28,7 +29,7 @@ class Halves:
         np.subtract(below[:, 1:], below[:, :1], out=self.counts[:, 0])
         np.subtract(below[:, -1:], below[:, 1:], out=self.counts[:, 1])
         self.rows = self.counts.sum(axis=0)
-        self._bits = _x_log_x(self.rows) - _x_log_x(self.counts).sum(axis=0)
+        self._bits = x_log_x(self.rows) - x_log_x(self.counts).sum(axis=0)
         self.entropies = (self._bits[0, :-1] + self._bits[1, :-1]).round(9)
         """The bits that name every row's decision, given its side."""
         self.whole_entropy = float(self._bits[0, -1])
@@ -45,7 +46,3 @@ class Halves:
         cost = math.log2(self.rows[0, -1] - 1) + math.log2(3**n_classes - 2)
         cost += spread(0, split) + spread(1, split) - spread(0, -1)
         return self.whole_entropy - float(self.entropies[split]) - cost
-
-
-def _x_log_x(counts: Floats) -> Floats:
-    return counts * np.log2(np.maximum(counts, 1))

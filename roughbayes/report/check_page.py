@@ -30,8 +30,7 @@ def write_check_page(checked: Checked, path: FilePath, title: str | None = None)
     True
     """
     evaluation = checked.evaluation
-    shifts = [*checked.columns, *filter(None, [checked.outcome])]
-    shifts.sort(key=lambda shift: not shift.is_alarm)
+    shifts = sorted(checked.shifts, key=lambda shift: not shift.is_alarm)
     moved = [shift for shift in shifts if shift.status != "steady" and shift.psi is not None]
     page = document(
         "check.html",

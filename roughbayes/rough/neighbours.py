@@ -8,7 +8,7 @@ import numpy as np
 
 from roughbayes.arrays import Floats, Ints
 from roughbayes.choices import Combination
-from roughbayes.errors import SpecError, suggest
+from roughbayes.errors import SpecError, check_count, suggest
 from roughbayes.rough.gauges import KNOWN, Cloud
 
 MOST_NEIGHBOURS = 1000
@@ -114,7 +114,4 @@ def as_neighbours(weights: Floats | None, n_rows: int, k: int) -> Ints:
 def check_nearness(combine: str, neighbours: int) -> None:
     if combine not in get_args(Combination):
         raise SpecError(f"combine cannot be {combine!r}. {suggest(combine, get_args(Combination))}")
-    if not (isinstance(neighbours, int | np.integer) and 1 <= neighbours <= MOST_NEIGHBOURS):
-        raise SpecError(
-            f"neighbours is a whole number from 1 to {MOST_NEIGHBOURS:,}, not {neighbours!r}."
-        )
+    check_count("neighbours", neighbours, most=MOST_NEIGHBOURS)

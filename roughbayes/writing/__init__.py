@@ -11,7 +11,7 @@ import pyarrow as pa
 from roughbayes.errors import OutputError
 from roughbayes.files import FilePath, replacing
 from roughbayes.writing.lines import text_pieces
-from roughbayes.writing.sheet import check_sheet, write_workbook
+from roughbayes.writing.sheet import write_workbook
 from roughbayes.writing.values import as_arrow
 
 Frames: TypeAlias = pd.DataFrame | Iterable[pd.DataFrame]
@@ -60,12 +60,6 @@ def form_of_file(path: FilePath, forms: Mapping[str, str] = FORM_OF_SUFFIX) -> s
         known = ", ".join(filter(None, forms))
         raise OutputError(f"Cannot write {path}: its name must end in one of {known}.")
     return forms[suffix]
-
-
-def check_table_output(path: FilePath, n_rows: int = 0, n_columns: int = 0) -> None:
-    """Refuse, before the work starts, a file that could not hold the table."""
-    if form_of_file(path) == "xlsx":
-        check_sheet(n_rows, n_columns)
 
 
 def each_frame(table: Frames) -> Iterator[pd.DataFrame]:
