@@ -9,6 +9,7 @@ import numpy as np
 
 from roughbayes.arrays import Floats
 from roughbayes.bayes.naive import fit_naive, level_likelihood
+from roughbayes.rules.precedence import by_content
 from roughbayes.scoring.summing import Network
 from roughbayes.scoring.tables import Fitted, Table
 from roughbayes.system.system import OrderedSystem, Scheme
@@ -25,7 +26,9 @@ def choose_arcs(system: OrderedSystem) -> list[Arc]:
     import networkx
 
     n_attributes = len(system.attributes)
-    system = system.take(slice(max(_PAIR_ROWS // max(n_attributes, 1) ** 2, 500)))
+    system, order = by_content(
+        system.take(slice(max(_PAIR_ROWS // max(n_attributes, 1) ** 2, 500)))
+    )
     graph = networkx.empty_graph(n_attributes)
     for pair in combinations(range(n_attributes), 2):
         shape = [system.attributes[at].n_levels for at in pair]
@@ -34,7 +37,7 @@ def choose_arcs(system: OrderedSystem) -> list[Arc]:
             graph.add_edge(*pair, weight=round(information / len(system), 12))
     tree = networkx.maximum_spanning_tree(graph)
     roots = sorted(map(min, networkx.connected_components(tree)))
-    return [arc for root in roots for arc in networkx.bfs_edges(tree, root)]
+    return [(order[a], order[b]) for root in roots for a, b in networkx.bfs_edges(tree, root)]
 
 
 def count_arc(system: OrderedSystem, arc: Arc) -> Floats:

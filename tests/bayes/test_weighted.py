@@ -57,13 +57,16 @@ def test_a_wide_table_keeps_the_few_columns_that_tell():
     assert (model.predict(table[300:]) == table.y[300:]).mean() > 0.9
 
 
-@pytest.mark.parametrize("decision", ["two", "three", "number"])
-def test_the_order_and_names_of_columns_and_rows_do_not_matter(decision):
+@pytest.mark.parametrize(
+    ("decision", "bayes"),
+    [("two", "weighted"), ("three", "weighted"), ("number", "weighted"), ("three", "augmented")],
+)
+def test_the_order_and_names_of_columns_and_rows_do_not_matter(decision, bayes):
     table, new = simulated(500, 2, decision), simulated(200, 3, decision)
     names = {"bend": "z", "a": "y1", "b": "x", "noise": "a", "kind": "b"}
     other = table.sample(frac=1, random_state=0).iloc[:, ::-1].rename(columns=names)
-    found = scores(rb.fit(other, "y", rules="none"), new.rename(columns=names))
-    assert found == pytest.approx(scores(rb.fit(table, "y", rules="none"), new), abs=1e-6)
+    found = scores(rb.fit(other, "y", bayes=bayes), new.rename(columns=names))
+    assert found == pytest.approx(scores(rb.fit(table, "y", bayes=bayes), new), abs=1e-6)
 
 
 @pytest.mark.parametrize("seed", range(3))
