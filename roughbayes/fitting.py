@@ -33,8 +33,10 @@ from roughbayes.scoring.tables import Fitted
 from roughbayes.spec import Settings, Spec, load_settings
 from roughbayes.system.giveaways import find_giveaways, giveaway_notices
 from roughbayes.system.ordering import code_chunk, learn_classes
+from roughbayes.system.sample import SAMPLE_ROWS
 from roughbayes.system.system import OrderedSystem, Scheme
 
+_ROWS_FOR_CLASSES = 50_000  # the rest of a sample serves rules and curves
 _ROWS_FOR_THREADS = 5000
 
 
@@ -53,7 +55,8 @@ def fit(table: Any, decision: str | None = None, *, spec: Spec = None, **keyword
     """
     settings = load_settings(spec, decision=decision, **keywords)
     source = as_source(table, settings)
-    sample = learn_classes(source, settings, for_model=True)
+    most_rows = _ROWS_FOR_CLASSES if _only_counts(settings) else SAMPLE_ROWS
+    sample = learn_classes(source, settings, for_model=True, most_rows=most_rows)
     scheme, notices = sample.scheme, list(sample.notices)
     policy = Policy.of(scheme, settings)  # refuses a cut-off that cannot hold, before the work
     scale = scale_of(scheme, settings)
@@ -81,14 +84,17 @@ def fit(table: Any, decision: str | None = None, *, spec: Spec = None, **keyword
     return Model(settings, rule_set, scorer, tuple(notices), gaps=gaps, promise=promise)
 
 
+def _only_counts(settings: Settings) -> bool:
+    return settings.rules == "none" and settings.bayes != "weighted"
+
+
 def _describe(
     source: Source, sample: OrderedSystem, settings: Settings
 ) -> tuple[RuleSet, tuple[Gap, ...], list[Arc], list[Floats]]:
     """Rules, gaps and arcs are chosen on the sample. Then one pass counts all on every row."""
     scheme, rules = sample.scheme, mine_rules(source, sample, settings)
     arcs = choose_arcs(sample) if settings.bayes == "augmented" else []
-    only_counts = settings.rules == "none" and settings.bayes != "weighted"
-    search = GapSearch(sample, top=0 if only_counts else USUAL_GAPS)
+    search = GapSearch(sample, top=0 if _only_counts(settings) else USUAL_GAPS)
     count = partial(_count, scheme, rules, arcs, search.check)
     rule_counts, intruders, *counts = source.fold(count, _add)
     rule_set = RuleSet.counted(scheme_of(rules, scheme), rules, rule_counts)

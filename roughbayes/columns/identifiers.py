@@ -40,6 +40,7 @@ _FEW_VALUES = 12
 _FEW_NAMES = 30  # under a header that says nothing, fewer may be job titles or towns
 _FEWEST_COUNTED = 20
 _CHANCE_OF_NO_TIE = 0.01
+_TALLEST = 250
 _CALENDARS = ((1700, 2100), (170001, 210012), (17000101, 21001231))
 _UNIX_TIMES = ((3e8, 2.2e9, 20), (3e11, 2.2e12, 100))
 """Seconds and milliseconds since 1970: their range, and the least mean gap that it takes."""
@@ -71,6 +72,8 @@ def numbers_the_rows(name: str, span: Extent) -> bool:
         return bool(np.count_nonzero(steps) + 1 >= 0.9 * len(least))
     if len(least) < _FEWEST_COUNTED or not steps.all():
         return False
+    if 2 * steps.max() < span.low and span.high <= _TALLEST and span.low not in (100, 101):
+        return False  # ages and heights stay low, and start further up than a count does
     step = int(np.gcd.reduce(steps))
     n_places = steps.sum() / step + 1
     no_tie = np.log1p(-np.arange(len(least)) / n_places).sum()

@@ -77,6 +77,7 @@ def infer_schema(source: Source, settings: Settings, *, has_decision: bool = Tru
     used = {n: own for n, own in verdicts.items() if not own.aside} | {name: decision}
     spans = {n: own.span for n, own in summary.profiles.items() if n in used and own.span}
     weights = settings.weights
+    on_reading = table.notices_without(None if decision.column.is_measured else name)
     return Schema(
         tuple(part for column in columns for part in _with_special(column, names)),
         decision.column,
@@ -84,7 +85,7 @@ def infer_schema(source: Source, settings: Settings, *, has_decision: bool = Tru
         {n: verdict.counts for n, verdict in used.items() if verdict.counts},
         settings.id or _row_labels(verdicts, summary.n_rows),
         {n: verdict.aside for n, verdict in verdicts.items() if verdict.aside},
-        (*table.notices, *_notices(name, summary.n_skipped, settings, verdicts | {name: decision})),
+        (*on_reading, *_notices(name, summary.n_skipped, settings, verdicts | {name: decision})),
         None if weights is None else Column(weights, "numeric", format=found[weights].format),
         frozenset(n for n, span in spans.items() if span.is_whole),
         {n: tuple(sorted(span.few)) for n, span in spans.items() if span.few is not None},

@@ -235,9 +235,8 @@ def _kind(name: str, tally: Tally, wish: Wish | None) -> Measure | None:
 
 
 def nothing_measured(name: str, wish: Wish) -> SpecError:
-    asked = "cuts" if wish == "measured" else f'kind = "{wish}"'
     wanted = "dates" if wish == "date" else "numbers"
-    return SpecError(f"Column {name!r} has {asked} in the spec, but holds no {wanted}.")
+    return SpecError(f"Column {name!r} holds no {wanted}, which the settings ask of it.")
 
 
 def are_codes(tally: Tally) -> bool:

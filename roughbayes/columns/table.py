@@ -85,10 +85,15 @@ class ParsedTable:
 
     @cached_property
     def notices(self) -> tuple[str, ...]:
+        return self.notices_without(None)
+
+    def notices_without(self, labels: str | None) -> tuple[str, ...]:
+        """With none on how one column is parsed, since its cells are kept as `labels`."""
         survey, parser = self.survey, self._settled.parser
         found: Iterable[Notice]
         if self.like is None:
-            found = remarks.on_reading(parser.plans, survey.tallies, self.given, self._hints)
+            tallies = {name: own for name, own in survey.tallies.items() if name != labels}
+            found = remarks.on_reading(parser.plans, tallies, self.given, self._hints)
         else:
             later = {parser.renamed.get(n, n): own for n, own in self.formats.items()}
             found = remarks.on_later_spelling(self.like, later, self.given)

@@ -13,10 +13,10 @@ from roughbayes.arrays import Array, Floats
 from roughbayes.columns.column import Column, Schema
 from roughbayes.columns.opening import as_source
 from roughbayes.columns.schema import infer_schema
-from roughbayes.errors import SpecError, TableError
+from roughbayes.errors import TableError
 from roughbayes.reading.source import Source
 from roughbayes.spec import Settings
-from roughbayes.system.moments import find_time, moments_of
+from roughbayes.system.moments import find_time, moments_of, not_a_time
 
 T = TypeVar("T")
 
@@ -64,10 +64,7 @@ def find_timeline(
     if not stated:
         at = None if stated is False else find_time(columns, values)
     elif stated not in names or moments_of(columns[at := names.index(stated)], values[at]) is None:
-        raise SpecError(
-            f"Column {stated!r} cannot be the time, since its values are not dates, numbers or "
-            "ordered levels that vary."
-        )
+        raise not_a_time(stated)
     if at is None:
         return None
     return Timeline(columns[at], values[at], np.asarray(moments_of(columns[at], values[at])))

@@ -7,6 +7,7 @@ import numpy as np
 
 from roughbayes.arrays import Array, Floats
 from roughbayes.columns.column import Column
+from roughbayes.errors import SpecError
 
 _YEAR = 365.25 * 86_400
 _LONGEST_RECORD = 20  # years; dates of birth and of building spread wider
@@ -35,6 +36,13 @@ def moments_of(column: Column, values: Array) -> Floats | None:
         return values
     ranks = _periods(column) or (range(len(column.levels)) if column.kind == "ordinal" else None)
     return None if ranks is None else np.r_[ranks, np.nan, np.nan][values]
+
+
+def not_a_time(name: object) -> SpecError:
+    return SpecError(
+        f"Column {name!r} cannot be the time, since its values are not dates, numbers or "
+        "ordered levels that vary."
+    )
 
 
 def tells_time(column: Column) -> bool:

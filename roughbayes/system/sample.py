@@ -148,7 +148,7 @@ def _rate_of(values: Values, rates: Floats) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class _Found:
-    """Distinct rows in order of hash, and how many of all rows fell in each hash bucket."""
+    """Distinct rows as they came, and how many of all rows fell in each hash bucket."""
 
     values: Values
     hashes: Ints
@@ -164,20 +164,25 @@ def _find(schema: Schema, rates: Floats, reach: Floats | None, chunk: pd.DataFra
     buckets = _bucket(hashes)
     limit = _rate_of(values, rates) * (1 if reach is None else reach[buckets])
     rows = np.flatnonzero(_uniform(hashes) < limit)
-    distinct, first, copies = np.unique(hashes[rows], return_index=True, return_counts=True)
+    distinct, first, copies = _distinct(hashes[rows], np.ones(len(rows)))
     in_buckets = np.bincount(buckets, minlength=_BUCKETS)
     keys = [keys_of_cells(chunk[name].iloc[rows]) for name in sorted(schema.set_aside)]
     kept = _in_order(np.array([hashes[rows], *keys]), rates.min() < 1)
-    return _Found(values.take(rows[first]), distinct, copies.astype(float), in_buckets, kept)
+    return _Found(values.take(rows[first]), distinct, copies, in_buckets, kept)
 
 
 def _merge(is_sampled: bool, a: _Found, b: _Found) -> _Found:
-    hashes, first, same = np.unique(
-        np.append(a.hashes, b.hashes), return_index=True, return_inverse=True
-    )
-    copies = np.bincount(same, np.append(a.copies, b.copies)).astype(float)
+    hashes, first, copies = _distinct(np.append(a.hashes, b.hashes), np.append(a.copies, b.copies))
+    values = a.values + b.values.take(first[len(a.hashes) :] - len(a.hashes))
     keys = _in_order(np.hstack([a.keys, b.keys]), is_sampled)
-    return _Found((a.values + b.values).take(first), hashes, copies, a.buckets + b.buckets, keys)
+    return _Found(values, hashes, copies, a.buckets + b.buckets, keys)
+
+
+def _distinct(hashes: Ints, copies: Floats) -> tuple[Ints, Ints, Floats]:
+    """Each hash once, where it first comes, and its copies in all."""
+    same, distinct = pd.factorize(hashes)
+    first = np.flatnonzero(np.diff(np.maximum.accumulate(same), prepend=-1))
+    return distinct, first, np.bincount(same, copies).astype(float)
 
 
 def _in_order(keys: Ints, is_sampled: bool) -> Ints:

@@ -20,6 +20,7 @@ from roughbayes.spec import Settings
 from roughbayes.system.copies import find_copies
 from roughbayes.system.keys import FIRST_NUMBER_KEY, NO_KEY, keys_of_values
 from roughbayes.system.likeness import Mates
+from roughbayes.system.moments import moments_of, not_a_time
 from roughbayes.system.relevance import Relevance, in_cells
 from roughbayes.system.sample import Values
 
@@ -97,6 +98,9 @@ def find_repetition(schema: Schema, sample: Values, settings: Settings) -> Repet
     """The subject column that the settings state or the sample shows, and whether it has copies."""
     if settings.time:
         check_stated("time", settings.time, schema)
+        for column, values in zip(schema.columns, sample.columns, strict=True):
+            if column.name == settings.time and moments_of(column, values) is None:
+                raise not_a_time(column.name)
     if settings.group is False:
         return Repetition()
     copies = _copies(sample)

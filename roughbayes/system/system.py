@@ -134,9 +134,10 @@ class OrderedSystem:
 
     def count(self, cells: Ints | None = None, n_cells: int = 1) -> Floats:
         """Rows in each cell and decision class, as (cells, classes); one cell by default."""
-        keys = self.decisions.astype(np.intp)
-        if cells is not None:
-            keys += np.multiply(cells, self.n_decisions, dtype=np.intp)
+        keys = self.decisions
+        if cells is not None:  # summed in the narrowest type, which is several times as fast
+            narrow = np.min_scalar_type(-max(n_cells, 1) * self.n_decisions - 1)
+            keys = cells.astype(narrow) * self.n_decisions + keys.astype(narrow)
         counts = np.bincount(keys, self.weights, minlength=n_cells * self.n_decisions)
         return counts.reshape(n_cells, self.n_decisions).astype(float)
 

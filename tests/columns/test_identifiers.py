@@ -51,6 +51,8 @@ def test_identifiers_that_repeat_are_set_aside_unless_kept(schema_of, name, cell
         ("at", range(1_700_000_000, 1_700_006_000, 60)),
         ("income", np.random.default_rng(0).choice(90_000, 100, replace=False)),
         ("age", np.random.default_rng(0).integers(18, 90, 30)),
+        ("Alter", range(20, 40)),
+        ("cm", np.random.default_rng(0).choice(np.arange(150, 195), 30, replace=False)),
     ],
 )
 def test_what_describes_a_row_is_kept(schema_of, name, cells):

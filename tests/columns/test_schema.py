@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import roughbayes as rb
 from roughbayes.columns import profile
 from roughbayes.columns.opening import as_frame
 from roughbayes.errors import LimitError, RoughBayesError, SpecError, TableError
@@ -296,3 +297,15 @@ def test_order_and_chunking_change_nothing(schema_of, pool, random, size):
     shuffled = schema_of(InChunks(frame.sample(frac=1, random_state=size), size))
     assert (shuffled.columns, shuffled.level_counts) == (whole.columns, whole.level_counts)
     assert (shuffled.set_aside, len(shuffled.notices)) == (whole.set_aside, len(whole.notices))
+
+
+def test_a_decision_that_keeps_its_labels_is_not_said_to_be_parsed(tmp_path):
+    (path := tmp_path / "t.csv").write_text("x,y\n" + "1%,5%\n2%,10%\n3%,5%\n" * 9)
+    notices = rb.fit(path, "y", bayes="naive").notices
+    assert [own.columns for own in notices if own.kind == "shares"] == [("x",)]
+
+
+def test_text_with_no_order_cannot_be_the_time():
+    table = {"shop": ["a", "b", "c"] * 9, "x": range(27), "y": ["u", "v", "v"] * 9}
+    with pytest.raises(SpecError, match="'shop' cannot be the time"):
+        rb.fit(table, "y", time="shop")
