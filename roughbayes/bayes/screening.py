@@ -1,6 +1,5 @@
 """Which attributes, and which combinations of them, are worth a closer look."""
 
-import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -10,6 +9,7 @@ from roughbayes.arrays import Floats, Ints
 from roughbayes.bayes.axes import Axes, cells_of
 from roughbayes.bayes.lesson import Lesson
 from roughbayes.bayes.losses import REAL
+from roughbayes.inference import chi_squared_deviate, normal_tail
 
 _MOST_ROWS = 5000
 _MOST_DIRECTIONS = 6
@@ -37,10 +37,9 @@ def telling_attributes(lesson: Lesson) -> list[int]:
         sums = np.array([np.bincount(groups, own)[rows > 0] for own in deviations])
         statistic = (sums**2 / rows[rows > 0] / variances[:, None]).sum() * n_free / len(sums)
         freedom = max(sums.shape[1] - 1, 1) * n_free
-        spread = 2 / (9 * freedom)  # Wilson and Hilferty's normal form of χ²
-        surprise[at] = ((statistic / freedom) ** (1 / 3) - 1 + spread) / math.sqrt(spread)
+        surprise[at] = chi_squared_deviate(statistic / freedom, freedom)
     order = np.argsort(-surprise, kind="stable")
-    chances = np.array([math.erfc(z / math.sqrt(2)) / 2 for z in surprise[order]])
+    chances = np.array([normal_tail(z) for z in surprise[order]])
     passed = np.flatnonzero(chances <= _FALSE_SHARE * np.arange(1, n_attributes + 1) / n_attributes)
     return sorted(order[: min(passed.max(initial=-1) + 1, _MOST_ATTRIBUTES)].tolist())
 

@@ -12,13 +12,26 @@ from roughbayes.cli.options import (
     parse_pairs,
     studies_columns,
 )
-from roughbayes.cli.printing import check_output, csv_if_piped, output_table, print_table, render
+from roughbayes.cli.printing import (
+    Formats,
+    check_output,
+    csv_if_piped,
+    output_table,
+    print_table,
+    render,
+)
 from roughbayes.cli.terminal import notify
+from roughbayes.views.figures import amount
 
 if TYPE_CHECKING:
     from roughbayes.spec import Settings
 
-_QUALITY_FORMATS = {"filled": ",", "error": ".4g", "baseline_error": ".4g", "ratio": ".2f"}
+_QUALITY_FORMATS: Formats = {
+    "filled": ",",
+    "error": amount,
+    "baseline_error": amount,
+    "ratio": ".2f",
+}
 _VALUES = ["value", "low", "high"]
 _ANSWER_FORMATS = {"probability": ".1%", "matching_rows": ","}
 

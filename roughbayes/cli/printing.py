@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from roughbayes.cli.layout import aligned
@@ -17,8 +17,10 @@ if TYPE_CHECKING:
 
     from roughbayes.writing import Frames
 
-Formats = Mapping[str, str]
-"""Column → a format such as `.1%`, for the forms that people read. CSV and JSON stay exact."""
+Style = str | Callable[[Any], str]
+"""A format such as `.1%`, or a function that writes a figure."""
+Formats = Mapping[str, Style]
+"""Each column's style, for the forms that people read. CSV and JSON stay exact."""
 
 _FOR_PEOPLE = {".md": "markdown", ".txt": "table", ".tex": "latex"}
 _MARKDOWN = re.compile(r"[\\`*\[\]|~$]|<(?![ =])|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
@@ -135,7 +137,9 @@ def _shown(frame: "pd.DataFrame", formats: Formats) -> list[list[str]]:
     return columns
 
 
-def _text(cell: object, style: str) -> str:
+def _text(cell: object, style: Style) -> str:
+    if callable(style):
+        return style(cell)
     text = cell if isinstance(cell, str) else format(cell, style)
     return ">99.9%" if style == ".1%" and text == "100.0%" and cell != 1 else text
 

@@ -10,6 +10,7 @@ from roughbayes.cli.layout import Spill
 from roughbayes.cli.options import classifies_data, format_option, output_option
 from roughbayes.cli.printing import check_output, output_table, print_heading, print_table
 from roughbayes.cli.terminal import notify, say
+from roughbayes.views.figures import percent
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -72,7 +73,7 @@ def _shown(found: "Subgroups", figure: float) -> str:
     from roughbayes.rules.spread import shown_number
 
     if not found.scheme.is_number:
-        return f"{figure:.1%}"
+        return percent(figure, 1)
     scale = min(abs(group.mean - found.overall) for group in found)
     return shown_number(found.scheme.decision.column, figure, scale)
 

@@ -74,6 +74,5 @@ def unseen(
         say(f"No unseen combination that was found is predicted to be {outcome}.")
     else:
         say(f"Nothing is unseen: the table has every combination of {', '.join(found.attributes)}.")
-    notify(
-        [*found.notices, f"Unseen combinations, of any decision: {found.count:,}.", _MAY_BE_CHANCE]
-    )
+    total = f"Unseen combinations, of any decision: {found.count:,}."
+    notify([*found.notices, total, *[_MAY_BE_CHANCE] * bool(found.count)])

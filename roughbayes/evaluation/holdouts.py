@@ -3,14 +3,14 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from numbers import Integral, Real
+from numbers import Real
 from typing import Literal, get_args
 
 import numpy as np
 import pandas as pd
 
 from roughbayes.arrays import Floats, Ints, Mask
-from roughbayes.errors import LimitError, SpecError, TableError, suggest
+from roughbayes.errors import LimitError, SpecError, TableError, check_count, suggest
 
 Method = Literal["kfold", "holdout", "repeated"]
 Split = tuple[Ints, Ints]
@@ -139,8 +139,3 @@ def later_splits(moments: Floats, subjects: Ints | None, shuffled: list[Split]) 
         return [(apart, late)]
     crossed = [(train[~is_late[train]], test[is_late[test]]) for train, test in shuffled]
     return [split for split in crossed if min(map(len, split))]
-
-
-def check_count(name: str, value: object, least: int) -> None:
-    if not (isinstance(value, Integral) and int(value) >= least):
-        raise SpecError(f"{name} must be a whole number of {least} or more, not {value!r}.")

@@ -13,7 +13,7 @@ from roughbayes.arrays import Ints, Mask
 from roughbayes.grouping.alpha import alpha_splits
 from roughbayes.grouping.distribution import Distribution
 from roughbayes.grouping.mdl import Halves
-from roughbayes.grouping.naming import MOST_NAMED
+from roughbayes.grouping.naming import MOST_NAMED, finite_gap
 from roughbayes.grouping.proximity import built_in
 from roughbayes.grouping.rounding import roundest
 from roughbayes.spec import ColumnSpec
@@ -205,12 +205,8 @@ class _Division:
 
 def _within(gap: list[float], share: float) -> float:
     """A finite point some share of the way from one value to the next."""
-    low, high = gap
-    if math.isinf(low):
-        return high if math.isfinite(high) else 0.0
-    if math.isinf(high):
-        high = min(low + max(abs(low), 1), math.nextafter(math.inf, 0))
-    return low * (1 - share) + high * share
+    low, high = finite_gap(*gap)
+    return low * (1 - share) + high * share if low < high else high
 
 
 def _run(is_worse: Mask) -> int:

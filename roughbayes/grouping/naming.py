@@ -53,12 +53,18 @@ def range_text(
     return f"{low} to {column.show(spans[last][1])}" if spans else f"{low} to < {high}{zone}"
 
 
+def finite_gap(low: float, high: float) -> tuple[float, float]:
+    """The part of a gap between two values in which to cut, though either may be infinite."""
+    if math.isinf(low):
+        return (high, high) if math.isfinite(high) else (0.0, 0.0)
+    if math.isinf(high):
+        return low, min(low + max(abs(low), 1), math.nextafter(math.inf, 0))
+    return low, high
+
+
 def short_cut(column: Column, low: float, high: float) -> float:
     """A cut with low < cut ≤ high: the shortest decimal, or roundest time, near the middle."""
-    if math.isinf(low):
-        return high if math.isfinite(high) else 0.0
-    if math.isinf(high):
-        high = min(low + max(abs(low), 1), math.nextafter(math.inf, 0))
+    low, high = finite_gap(low, high)
     middle, leeway = low / 2 + high / 2, high / 4 - low / 4
     if column.kind == "date" or (column.unit == CLOCK and high - low >= 1):
         times = (round(middle / unit + 1e-6) * unit for unit in (_DAY, 3600, 60, 1))

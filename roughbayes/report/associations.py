@@ -52,12 +52,12 @@ def unseen_cases(model: Model, source: Source) -> UnseenCases:
     if all(attribute.n_levels < 2 for attribute in model.scheme.attributes):
         return UnseenCases(list(model.scheme.names), 0, [])
     unseen = Unseen(model.scorer, source, policy=model.policy)
-    listed = list(map(_case_line, unseen.entries(MOST_CASES)))
+    # Entries are sorted once merged, so asking for fewer would not give the command's first.
+    listed = list(map(_case_line, unseen.entries()[:MOST_CASES]))
     return UnseenCases(list(unseen.attributes), unseen.count, listed)
 
 
 def _case_line(entry: Entry) -> CaseLine:
-    telling = [own for own in entry.conditions if len(own.levels) < own.attribute.n_levels]
     positions = (condition.position for condition in entry.conditions)
     likeliest = list(zip(positions, map(int, entry.likeliest), strict=True))
-    return CaseLine(phrases(telling or entry.conditions), entry.forecast, entry.support, likeliest)
+    return CaseLine(phrases(entry.telling), entry.forecast, entry.support, likeliest)

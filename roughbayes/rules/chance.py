@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from roughbayes.arrays import Array, Floats
+from roughbayes.inference import x_log_x
 from roughbayes.rules.bittable import BitTable, Draft, Premise
 from roughbayes.system.bitset import Bits, size
 
@@ -16,10 +17,6 @@ MARGIN_BITS = 5  # odds of 32 to 1 against chance
 BITS_PER_SQUARED_ERROR = log2(e) / 2  # a Gaussian's z² as a log-likelihood ratio
 _PRIOR_ROWS = 2
 _DOUBT_PER_BIT = 0.04
-
-
-def x_log_x(x: Array | float) -> Floats:
-    return x * np.log2(np.maximum(x, 1e-300))
 
 
 def split_bits(

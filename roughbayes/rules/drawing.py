@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from roughbayes.arrays import Floats, Ints, Mask
+from roughbayes.picking import even_draws
 from roughbayes.system.system import OrderedSystem
 from roughbayes.system.worth import effective_rows, is_tally
 
@@ -36,7 +37,7 @@ def draw(system: OrderedSystem) -> Drawn:
         sizes = sizes * _DRAWS_OF_A_WEIGHTED_ROW
     least = 1 if is_number else _ROWS_KEPT_OF_A_CLASS
     sizes = np.minimum(sizes, np.maximum(sizes * _USUAL_ROWS // sizes.sum(), least)).astype(int)
-    strata = [_evenly(rows, weights[rows], n) for rows, n in zip(members, sizes, strict=True)]
+    strata = [rows[even_draws(weights[rows], n)] for rows, n in zip(members, sizes, strict=True)]
     if system.class_scale is not None and not is_number:
         totals = totals * system.class_scale
     each = totals / np.maximum(sizes, 1) * (sizes.sum() / totals.sum())
@@ -56,9 +57,3 @@ def _strata(system: OrderedSystem) -> list[Mask]:
     edges = np.unique(np.quantile(system.numbers, shares, method="lower"))
     strata = edges.searchsorted(system.numbers, "left")
     return [strata == stratum for stratum in np.flatnonzero(np.bincount(strata))]
-
-
-def _evenly(rows: Ints, weights: Floats, n_draws: int) -> Ints:
-    """At even steps of the summed weight, so that nothing is left to chance."""
-    ends = weights.cumsum()
-    return rows[ends.searchsorted((np.arange(n_draws) + 0.5) / max(n_draws, 1) * ends[-1:])]

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from zlib import crc32
 
-from roughbayes.rules.chance import x_log_x
+from roughbayes.inference import x_log_x
 from roughbayes.rules.rule import Condition
 from roughbayes.system.system import OrderedSystem
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
-from math import erfc, sqrt
+from math import sqrt
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,8 @@ import pandas as pd
 
 from roughbayes.arrays import Floats, Ints, Mask
 from roughbayes.columns.opening import as_source
-from roughbayes.errors import SpecError
+from roughbayes.errors import SpecError, check_count
+from roughbayes.inference import ERRORS_IN_95, normal_tail, wilson_interval
 from roughbayes.notices import Notice
 from roughbayes.rules.beam import different_groups, one_condition_beats_chance
 from roughbayes.rules.bittable import BitTable
@@ -33,7 +34,6 @@ _SAMPLE_ROWS = 30_000
 _FIRST_CHANCE = 0.005  # halved for each next group, so that noise passes once in a hundred
 _EACH_CHANCE = 0.15  # once there is something to find, a group need only lean the same way
 _FEWEST_TESTED_ROWS = 5
-_ERRORS_IN_95 = 1.96
 
 
 @dataclass(frozen=True)
@@ -126,8 +126,7 @@ def subgroups(
     >>> found.sought, len(found), found[0].mean > 0.9
     ('species is Gentoo', 1, True)
     """
-    if isinstance(top, bool) or not isinstance(top, int | np.integer) or not 0 < top <= MOST_GROUPS:
-        raise SpecError(f"top must be a whole number from 1 to {MOST_GROUPS}, not {top!r}.")
+    check_count("top", top, most=MOST_GROUPS)
     settings = load_settings(spec, decision=decision, **keywords)
     source = as_source(table, settings)
     plain = settings.model_copy(update={"target": None, "virtual_rows": 0})
@@ -238,19 +237,13 @@ class _HeldBack:
         mean = self.overall + self.unit * float(inside[1]) / rows
         if self.aim.outcome is None:
             variance = max(inside[2] - inside[1] ** 2 / rows, 0) / (rows - 1)
-            reach = _ERRORS_IN_95 * self.unit * sqrt(variance / (rows - 2))  # near Student's t
+            reach = ERRORS_IN_95 * self.unit * sqrt(variance / (rows - 2))  # near Student's t
             ends = mean - reach, mean + reach
         else:
             mean = min(max(round(mean, 12), 0), 1)
-            ends = _wilson_interval(mean, rows)
+            ends = wilson_interval(mean, rows)
         group = Subgroup(conditions, float(self.rows @ is_inside), mean, *ends)
-        return group, erfc(errors / sqrt(2)) / 2
-
-
-def _wilson_interval(rate: float, rows: float) -> tuple[float, float]:
-    pull = _ERRORS_IN_95**2 / rows
-    middle, reach = rate + pull / 2, sqrt(pull * (rate * (1 - rate) + pull / 4))
-    return max((middle - reach) / (1 + pull), 0), min((middle + reach) / (1 + pull), 1)
+        return group, normal_tail(errors)
 
 
 def _matches(groups: Sequence[Subgroup], codes: Ints) -> Mask:

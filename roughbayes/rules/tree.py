@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from roughbayes.arrays import Floats
+from roughbayes.inference import x_log_x
 from roughbayes.rules.bittable import BitTable, Clause, Draft, Premise, narrowed
-from roughbayes.rules.chance import beats_chance, x_log_x
+from roughbayes.rules.chance import beats_chance
 from roughbayes.rules.pruning import length_price
 from roughbayes.rules.rule import Rule
 from roughbayes.rules.splits import Splits, can_split

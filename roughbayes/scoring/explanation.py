@@ -20,6 +20,7 @@ from roughbayes.scoring.view import VIEWED_REASONS, explanation_html
 from roughbayes.scoring.wording import describe_along, describe_number, describe_place
 from roughbayes.system.rows import Rows, RowValues
 from roughbayes.system.system import Scheme
+from roughbayes.views.figures import likelihood
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +89,7 @@ class Explanation:
         """The prediction, with its probability or its interval."""
         name = self.scheme.decision.name
         if self.interval is None:
-            return f"{name} is {self.prediction} ({self.probability:.1%})"
+            return f"{name} is {self.prediction} ({likelihood(self.probability)})"
         low, high = (self._rounded(end) for end in self.interval)
         return f"{name} is {self._rounded(self.scores[0])} (90% interval {low} to {high})"
 

@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 
 from roughbayes.arrays import Floats, Ints, Mask
-from roughbayes.errors import SpecError
+from roughbayes.errors import check_count
 from roughbayes.grouping.naming import range_labels
 from roughbayes.scoring.adding import relative
 from roughbayes.scoring.decisions import TIE, Policy, require_classes, rivals
@@ -27,8 +27,7 @@ _TEXT = pa.large_string()
 
 def count_reasons(scheme: Scheme, n: Any) -> int:
     """As many as were asked for, but no more than there are attributes."""
-    if isinstance(n, bool) or not isinstance(n, int | np.integer) or n < 1:
-        raise SpecError(f"The number of reasons must be a whole number, 1 or more, not {n!r}.")
+    check_count("The number of reasons", n)
     return min(int(n), len(scheme.attributes))
 
 

@@ -29,6 +29,11 @@ def percent(share: float, digits: int = 0) -> str:
     return f"{fixed(100 * share, digits)}%"
 
 
+def likelihood(probability: float) -> str:
+    """A predicted probability, which is never certain."""
+    return percent(min(max(probability, 1e-6), 1 - 1e-6), 1)
+
+
 def rate(share: float) -> str:
     """A percentage, with a decimal where a whole number would say too little."""
     return percent(share, int(0 < share < 0.0995 or 0.99 < share < 1))

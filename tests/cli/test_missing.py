@@ -1,5 +1,6 @@
 import io
 import json
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -88,3 +89,16 @@ def test_unseen_gives_sentences_and_claims_nothing_of_chance(run, penguins_csv):
     result = run("unseen", penguins_csv, "-d", "species", "--top", 3)
     assert result.stdout.count("There is no row where") == 3
     assert "may be absent by chance" in result.stderr
+
+
+def test_fill_writes_large_errors_in_full(run, penguins_csv):
+    table = pd.read_csv(penguins_csv)
+    table.assign(body_mass_g=1000 * table["body_mass_g"]).to_csv("t.csv", index=False)
+    assert re.search(r"body_mass_g.* \d{3},\d{3} ", run("fill", "t.csv", "-o", "filled.csv").stdout)
+
+
+def test_unseen_warns_of_chance_only_when_it_lists_something(run):
+    Path("t.csv").write_text("size,sold\n" + "small,no\nlarge,yes\n" * 3, "utf-8")
+    result = run("unseen", "t.csv")
+    assert "Nothing is unseen" in result.stdout
+    assert "absent by chance" not in result.stderr

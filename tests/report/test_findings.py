@@ -100,7 +100,7 @@ def test_a_number_gets_its_error_and_its_interval(houses, report, text_of):
     assert f"explains {scores.r2:.0%}" in text
     assert f"interval held {scores.coverage:.0%}" in text
     assert "Then price averages" in text_of(path, "rules")
-    assert re.search("No row has.*place is country", text_of(path, "unseen"))
+    assert re.search("There is no row where.*place is country", text_of(path, "unseen"))
     assert path.read_text("utf-8").count('<path class="band"') == 2
 
 
@@ -154,3 +154,13 @@ def test_the_page_of_check_leads_with_what_moved(loans_page, loans, tmp_path, te
 
     rb.report.write_check_page(rb.check(model, loans.drop(columns="status")), path)
     assert re.search("No alarm.*true score is not known", text_of(path))
+
+
+def test_the_unseen_cases_are_the_first_that_the_command_lists(report, text_of):
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.normal(size=(600, 4)).cumsum(axis=1), columns=list("abcd"))
+    table["sign"] = np.where(table.sum(axis=1) + random.normal(size=600) > 0, "up", "down")
+    model = rb.fit(table, "sign", **QUICK)
+    shown = re.findall(r"would have about (\d+\.\d)", text_of(report(model, table), "unseen"))
+    listed = model.unseen(table)["expected_rows"]
+    assert shown == [f"{rows:.1f}" for rows in listed[:6]]

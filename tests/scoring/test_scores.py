@@ -149,3 +149,9 @@ def test_a_date_is_predicted_as_a_date_and_a_time_is_worded_as_one():
     assert explanation.startswith("due is 2024-05-0")
     assert "days  at is 12:30" in explanation
     assert model.flip({"at": "12:30"}, to="2024-05-20") == [{"at": "14:30"}]
+
+
+def test_a_headline_never_claims_certainty():
+    table = {"age": range(0, 270, 3), "group": ["young"] * 45 + ["old"] * 45}
+    model = rb.fit(table, "group", columns={"age": {"kind": "numeric"}})
+    assert model.explain({"age": 260}).headline == "group is old (>99.9%)"

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from roughbayes.arrays import Array, Floats, Ints, Mask
-from roughbayes.bayes.unseen.search import greatest
+from roughbayes.picking import greatest
 from roughbayes.scoring.gaps import GapSpan
 from roughbayes.system.attribute import Attribute
 from roughbayes.system.bitset import Bits, pack, size

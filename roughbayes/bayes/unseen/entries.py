@@ -1,10 +1,12 @@
 """One entry of the unseen list, and its sentence."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from roughbayes.rules.rule import Condition
 from roughbayes.scoring.wording import rounded
 from roughbayes.system.attribute import Attribute
+from roughbayes.views.figures import count
 
 _MOST_NAMED = 2
 _SUREST = 0.99  # a forecast for what was never seen does not print as certain
@@ -31,10 +33,14 @@ class Entry:
     """`probability` and `tie`; or, for a number, `prediction`, `low` and `high`."""
 
     @property
-    def case(self) -> str:
+    def telling(self) -> Sequence[Condition]:
         """Its conditions, less those that take every level."""
         telling = [own for own in self.conditions if len(own.levels) < own.attribute.n_levels]
-        return " AND ".join(map(str, telling or self.conditions))
+        return telling or self.conditions
+
+    @property
+    def case(self) -> str:
+        return " AND ".join(map(str, self.telling))
 
     @property
     def forecast(self) -> str:
@@ -54,13 +60,13 @@ class Entry:
         """How far the table's own rows are from it."""
         n = self.expected_rows
         usual = "under 0.1" if n < 0.1 else f"about {n:,.{int(n < 10)}f}"
-        rows = f"{self.nearest_rows:,} rows differ" if self.nearest_rows > 1 else "1 row differs"
+        rows = count(self.nearest_rows, "row differs", "rows differ")
         if len(self.differs_in) == self.distance <= _MOST_NAMED:
             where = f"only in {' and '.join(self.differs_in)}"
         elif len(self.differs_in) <= _MOST_NAMED:
             where = f"only in {' or '.join(self.differs_in)}"
         else:
-            where = f"from it in just {self.distance} attribute{'s' * (self.distance > 1)}"
+            where = f"from it in just {count(self.distance, 'attribute')}"
         return f"A table like this one would have {usual} of them, and {rows} {where}"
 
     def __str__(self) -> str:

@@ -7,10 +7,11 @@ from functools import cache, cached_property, partial
 import numpy as np
 import pandas as pd
 
-from roughbayes.arrays import Array, Floats, Ints, Mask
+from roughbayes.arrays import Array, Ints, Mask
 from roughbayes.bayes.unseen.empty_regions import find_regions, least_product
 from roughbayes.bayes.unseen.widening import trimmed, widened
 from roughbayes.columns.column import NO_DECISION
+from roughbayes.picking import even_draws
 from roughbayes.scoring.gaps import Gap, GapSpan
 from roughbayes.system.bitset import pack
 from roughbayes.system.sample import read_values
@@ -59,7 +60,7 @@ class GapSearch:
     def __init__(
         self, sample: OrderedSystem, top: int = USUAL_GAPS, is_thorough: bool = False
     ) -> None:
-        self._sample, self._top = sample, top
+        self._sample = sample
         self._found: list[Gap] = []
         if not top:
             return
@@ -155,21 +156,16 @@ class GapSearch:
             return slice(None), weights[0]
         is_short = weights.sum() <= _MOST_ROWS and not (weights % 1).any()
         weight = 1 if is_short else weights.sum() / _MOST_ROWS
-        return _even_steps(weights, weight), weight
+        return even_draws(weights, round(weights.sum() / weight)), weight
 
 
 def _rows_to_test(sample: OrderedSystem, counts_cases: bool) -> Ints:
     """Rows that are independent evidence: one of each subject, or as many as a count says."""
     if counts_cases and (weights := sample.weights) is not None:
-        return _even_steps(weights, max(weights.sum() / _MOST_ROWS, 1))
+        return even_draws(weights, min(round(weights.sum()), _MOST_ROWS))
     if sample.subjects is not None:
         return np.sort(np.unique(sample.subjects, return_index=True)[1])[:_MOST_ROWS]
     return np.arange(min(len(sample), _MOST_ROWS))
-
-
-def _even_steps(weights: Floats, step: float) -> Ints:
-    ends = np.cumsum(weights)
-    return ends.searchsorted(np.arange(step / 2, ends[-1], step))
 
 
 def _is_known(span: GapSpan, values: Array) -> Mask:

@@ -8,6 +8,7 @@ import pandas as pd
 from roughbayes.arrays import Floats, Ints
 from roughbayes.bayes.network import choose_arcs
 from roughbayes.bayes.unseen.combinations import Combinations
+from roughbayes.picking import even_draws
 from roughbayes.system.system import OrderedSystem, Scheme
 
 _ROWS_FOR_ARCS = 50_000
@@ -58,10 +59,7 @@ def fit_mixture(scheme: Scheme, tally: Combinations) -> Mixture:
 
 def _even_steps(rows: Floats) -> Ints:
     """A sample of the rows that their order cannot change: even steps through the tally."""
-    ends = np.cumsum(rows)
-    size = min(max(round(ends[-1]), len(rows)), _ROWS_FOR_ARCS)
-    steps = (np.arange(size) + 0.5) * (ends[-1] / size)
-    return ends.searchsorted(steps)
+    return even_draws(rows, min(max(round(rows.sum()), len(rows)), _ROWS_FOR_ARCS))
 
 
 def _factor(system: OrderedSystem, axis: int, parent: int | None) -> Factor:

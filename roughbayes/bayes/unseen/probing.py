@@ -10,6 +10,7 @@ from roughbayes.scoring.decisions import Policy
 from roughbayes.scoring.gaps import Gap
 from roughbayes.scoring.scorer import Scorer
 from roughbayes.system.attribute import Attribute
+from roughbayes.system.keys import hash_rows
 from roughbayes.system.system import OrderedSystem
 
 _PROBES = 200  # for each condition
@@ -62,16 +63,19 @@ def gap_sentence(gap: Gap, forecast: GapForecast | None = None) -> str:
 
 def _probes(gap: Gap, system: OrderedSystem) -> list[Array]:
     assert system.values is not None
-    covers = np.array([span.holds(system.values[span.position]) for span in gap.spans])
+    # In an order of their own, so that the command and the page probe with the same rows.
+    order = np.sum([hash_rows([values]) for values in system.values], axis=0).argsort()
+    columns = [values[order] for values in system.values]
+    covers = np.array([span.holds(columns[span.position]) for span in gap.spans])
     n_met = covers.sum(axis=0)
     nearest = n_met >= min(n_met.max(), len(covers) - 1)
     sides = [np.flatnonzero(nearest & ~cover)[:_PROBES] for cover in covers]
     rows = np.concatenate(
         [np.resize(side, _PROBES) for side in sides if len(side)] or [np.arange(1)]
     )
-    probes = [values[rows] for values in system.values]
+    probes = [values[rows] for values in columns]
     for span, cover in zip(gap.spans, covers, strict=True):
         if cover.any():
-            outside, inside = ~cover[rows], system.values[span.position][cover]
+            outside, inside = ~cover[rows], columns[span.position][cover]
             probes[span.position][outside] = np.resize(inside, outside.sum())
     return probes

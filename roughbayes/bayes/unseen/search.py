@@ -10,6 +10,7 @@ import numpy as np
 from roughbayes.arrays import Floats, Ints
 from roughbayes.bayes.unseen.combinations import Combinations, keys_of
 from roughbayes.bayes.unseen.plausibility import Mixture
+from roughbayes.picking import greatest
 
 MOST_TO_TRY_ALL = 1_200_000
 _BEAM_CELLS = 20_000_000  # the widest beam works out this many bounds
@@ -178,13 +179,3 @@ def count_unseen(seen: Combinations, choices: Sequence[Ints]) -> int:
     for own, levels, size in zip(seen.codes, choices, seen.sizes, strict=True):
         inside &= np.isin(np.arange(size), levels)[own]
     return math.prod(map(len, choices)) - int(inside.sum())
-
-
-def greatest(values: Floats, n: int) -> tuple[Ints, float]:
-    """Where the `n` greatest values are, the first of equals winning; and the next value."""
-    if len(values) <= n:
-        return np.arange(len(values)), -np.inf
-    edge = np.partition(values, -n - 1)[-n - 1]
-    chosen = values > edge
-    chosen[np.flatnonzero(values == edge)[: n - chosen.sum()]] = True
-    return np.flatnonzero(chosen), float(edge)

@@ -22,7 +22,7 @@ from roughbayes.bayes.unseen.merging import Box, Merger, combinations_in
 from roughbayes.bayes.unseen.outlook import Outlook
 from roughbayes.bayes.unseen.plausibility import fit_mixture
 from roughbayes.bayes.unseen.search import Search
-from roughbayes.errors import LimitError, SpecError
+from roughbayes.errors import LimitError, check_count
 from roughbayes.notices import Notice
 from roughbayes.rules.rule import Condition
 from roughbayes.scoring.decisions import Policy
@@ -137,8 +137,7 @@ class Unseen:
 
     def _merged(self, n: int) -> tuple[list[Entry], Ints]:
         """The entries, and the next most plausible combinations."""
-        if not isinstance(n, int | np.integer) or n < 1:
-            raise SpecError(f"top must be a whole number, 1 or more, and was {n!r}.")
+        check_count("top", n)
         if min(n, self.count) > MOST_TOP:
             raise LimitError(f"top is {n:,}; the limit is {MOST_TOP:,}. Ask for fewer, or for all.")
         n_merged = min(int(n), MOST_MERGED)
