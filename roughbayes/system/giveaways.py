@@ -6,6 +6,7 @@ import numpy as np
 
 from roughbayes.arrays import Array, Floats
 from roughbayes.notices import Notice
+from roughbayes.reading.names import listed
 from roughbayes.system.system import OrderedSystem
 
 _LEFT = 0.05  # of the disagreement between two rows that are drawn at random
@@ -25,9 +26,7 @@ def giveaways_in(notices: Iterable[str]) -> tuple[str, ...]:
 
 def giveaway_notices(names: tuple[str, ...], decision: str) -> tuple[Notice, ...]:
     """One for all the names, if there are any."""
-    more = f" and {len(names) - 5} more" * (len(names) > 5)
-    listed = ", ".join(map(repr, names[:5])) + more
-    who = f"Column {listed}" if len(names) == 1 else f"Each of the columns {listed}"
+    who = f"{'Column' if len(names) == 1 else 'Each of the columns'} {listed(names)}"
     text = (
         f"{who} alone nearly gives the answer. Check that it is known before {decision!r} is. "
         "If not, the scores are too high: leave it out with ignore."

@@ -27,6 +27,8 @@ def keys_of_cells(cells: pd.Series) -> Ints:
         exact, numbers = distinct.to_numpy(), distinct.to_numpy(float)
         hashes = hash_rows([np.where(abs(numbers) < 2**63, exact, 0).astype(np.int64)])
     else:
+        if distinct.dtype == object or distinct.dtype.kind == "S":
+            distinct = distinct.map(str)  # `astype` would decode bytes, which need not be text
         texts = distinct.astype(str).str.strip()
         numbers = texts.where(texts.str.fullmatch(_NUMBER)).astype(float).to_numpy()
         hashes = pd.util.hash_array(texts.to_numpy(object), categorize=False)

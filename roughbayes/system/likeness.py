@@ -8,6 +8,7 @@ import numpy as np
 from roughbayes.arrays import Array, Ints
 
 _MOST_PAIRS = 2000
+FIXED = 0.9
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,11 @@ class Likeness:
     def z(self) -> float:
         """How many standard errors that lies above 0, by the sign test."""
         return (self.nearer - self.farther) / math.sqrt(max(self.nearer + self.farther, 1))
+
+    @property
+    def is_fixed(self) -> bool:
+        """Whether nearly all the rows of a key have one value, and not by chance."""
+        return self.z >= 4 and min(self.strength, self.equal) >= FIXED
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +61,11 @@ class Mates:
         beside = starts[next_level] + (places - starts[level]) % sizes[next_level]
         strangers = rows[rows.searchsorted(ordered[places]) - len(rows) // 2]
         return cls(ordered[places], ordered[places + 1], strangers, ordered[beside], sizes)
+
+    @property
+    def is_even(self) -> bool:
+        """Whether the keys have about as many rows each, as with visits and unlike sales."""
+        return bool(self.sizes.var() < self.sizes.mean() / 2)
 
     def likeness(self, values: Array) -> Likeness:
         return _compare(values, self.rows, self.mates, self.strangers)

@@ -1,12 +1,12 @@
 """Whether some split of the rows says more about the decision than chance would."""
 
-import math
 from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
 from roughbayes.arrays import Array, Floats, Ints
+from roughbayes.inference import chi_squared_deviate
 
 _MOST_OUTCOMES = 8
 _MOST_OTHERS = 40
@@ -102,5 +102,4 @@ def surprise(cells: Ints, outcomes: Floats) -> float:
     mean = (k - 1) * total
     variance = 2 * (k - 1) * squares * (n - k) / (n + 1)
     variance += max(tails, 0) * max(float((1 / sizes).sum()) - k**2 / n, 0)
-    ninth = variance / (9 * mean**2)
-    return float(((between(cells, outcomes) / mean) ** (1 / 3) - 1 + ninth) / math.sqrt(ninth))
+    return chi_squared_deviate(between(cells, outcomes) / mean, 2 * mean**2 / variance)

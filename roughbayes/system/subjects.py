@@ -5,7 +5,7 @@ rows will be of the same shops and of other patients. What marks a subject is th
 and resemble one another, or that they all have the same decision.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -16,13 +16,15 @@ from roughbayes.columns.column import Column, Schema
 from roughbayes.columns.kinds import HALF_MEASURED
 from roughbayes.errors import SpecError, TableError, suggest
 from roughbayes.notices import Notice
+from roughbayes.reading.names import listed
 from roughbayes.spec import Settings
 from roughbayes.system.copies import find_copies
-from roughbayes.system.keys import FIRST_NUMBER_KEY, NO_KEY, keys_of_values
-from roughbayes.system.likeness import Mates
+from roughbayes.system.keys import FIRST_NUMBER_KEY, NO_KEY, hash_rows, keys_of_values
+from roughbayes.system.likeness import FIXED, Mates
 from roughbayes.system.moments import moments_of, not_a_time
 from roughbayes.system.relevance import Relevance, in_cells
 from roughbayes.system.sample import Values
+from roughbayes.system.traits import find_traits
 
 NAMES_SUBJECTS = "it names the rows' subjects"
 
@@ -31,7 +33,6 @@ _FEWEST_CODED = 20
 _FEWEST_WORDS = 50  # fewer words, such as makes of car or towns, are likely all that there are
 _FEW_ROWS, _SOME_ROWS, _MANY_ROWS = 12, 20, 60
 _LARGEST_SHARE = 0.2  # a larger level is a placeholder, such as "unknown"
-_FIXED = 0.9
 _TRAIT = 0.2  # the strength of a correlation of a half
 _MOST_COMPARED = 60
 
@@ -45,6 +46,8 @@ class Repetition:
     has_copies: bool = False
     size: float = 1.0
     """Once they have been counted: the rows of a typical row's subject."""
+    traits: Sequence[str] = ()
+    """If no column names the subjects: the measures that are the same in all of one's rows."""
 
     @classmethod
     def told_by(cls, notices: tuple[str, ...]) -> "Repetition":
@@ -53,11 +56,13 @@ class Repetition:
         return next((cls(n.columns, **n.facts) for n in found), cls())
 
     def __bool__(self) -> bool:
-        return bool(self.columns) or self.has_copies
+        return bool(self.columns or self.has_copies or self.traits)
 
     def subjects(self, schema: Schema, values: Values) -> Ints | None:
         """Each row's subject, numbered from 0 as they come. A row with a blank is one by itself."""
         ties = [_copies(values)] if self.has_copies else []
+        if self.traits:
+            ties.append(hash_rows([_keys(name, schema, values) for name in self.traits]))
         if self.columns:
             keys = _keys(self.columns[0], schema, values)
             ties.append(np.where(keys == NO_KEY, np.arange(len(keys), dtype=keys.dtype), keys))
@@ -86,12 +91,16 @@ class Repetition:
                 f"Column {self.columns[0]!r} {'names' if is_stated else 'seems to name'} a "
                 f"subject, so it is no attribute, and each subject's rows count once{copies}."
             )
+        elif self.traits:
+            text = (
+                f"Rows with the same {listed(self.traits)} have the same decision far more often "
+                "than chance would have it, so they count once, as one subject's."
+            )
         advice = "" if is_stated else " If they are separate cases, set group = false."
         sizes = np.ones(1) if subjects is None else np.bincount(subjects)
         size = round(float(sizes @ sizes / sizes.sum()), 2)
-        return Notice(
-            text + advice, "subjects", self.columns, has_copies=self.has_copies, size=size
-        )
+        facts = {"has_copies": self.has_copies, "size": size, "traits": list(self.traits)}
+        return Notice(text + advice, "subjects", self.columns, **facts)
 
 
 def find_repetition(schema: Schema, sample: Values, settings: Settings) -> Repetition:
@@ -116,8 +125,12 @@ def find_repetition(schema: Schema, sample: Values, settings: Settings) -> Repet
     names = [one for one in candidates if _names_copies(one, len(rows), copies)]
     if found:
         best = max(found, key=lambda one: _rank(one, sample))
-        again = (one for one in found if one.is_label and one.n_levels >= _FIXED * best.n_levels)
+        again = (one for one in found if one.is_label and one.n_levels >= FIXED * best.n_levels)
         names = [best, *again]
+    if not names and copies is None:
+        pairs = zip(schema.columns, sample.columns, strict=True)
+        measures = {one.name: own for one, own in pairs if one.is_measured and not one.part}
+        return Repetition(traits=find_traits(measures, sample.decision))
     return Repetition(tuple(dict.fromkeys(one.name for one in names)), copies is not None)
 
 
@@ -218,8 +231,8 @@ def _names_subjects(one: _Candidate, schema: Schema, sample: Values, rate: float
     if n_rows < 1.2 or (one.n_levels < _FEWEST_CODED and not one.is_identifier):
         return False
     outcome, decision = sample.decision, pairs.likeness(sample.decision)
-    is_fixed = decision.z >= 4 and min(decision.strength, decision.equal) >= _FIXED
-    is_planned = rate == 1 and sizes.var() < sizes.mean() / 2  # as visits are, and sales are not
+    is_fixed = decision.is_fixed
+    is_planned = rate == 1 and pairs.is_even
     by_name = sorted(zip(schema.columns, sample.columns, strict=True), key=lambda own: own[0].name)
     others = [values for column, values in by_name if column is not one.column][:_MOST_COMPARED]
     if not (one.is_identifier or is_fixed):

@@ -119,6 +119,11 @@ class OrderedSystem:
         """Whether the table has rows that these do not include."""
         return self.class_scale is not None and bool(self.class_scale.max() > 1)
 
+    @property
+    def row_weights(self) -> Floats:
+        """`weights`, or ones if there are none."""
+        return np.ones(len(self)) if self.weights is None else self.weights
+
     def take(self, rows: Array | slice) -> "OrderedSystem":
         return replace(
             self,

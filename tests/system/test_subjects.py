@@ -187,3 +187,36 @@ def test_the_time_is_the_latest_record_and_never_a_date_of_birth():
     assert found(*values) == "sold"
     assert found("born", "price") is None
     assert found("born", "price", "month") == "month"
+
+
+@pytest.mark.parametrize(("n", "each", "decimals"), [(100, 10, 2), (100, 10, 1), (300, 3, 2)])
+def test_subjects_that_no_column_names_are_found_by_their_traits(n, each, decimals):
+    random = np.random.default_rng(0)
+    table = visits(random, n=n, each=each).drop(columns="kto")
+    table[["x0", "x1", "x2"]] = random.normal(size=(n, 3)).round(decimals).repeat(each, axis=0)
+    system = learn(table)
+    assert 0.97 * n <= n_subjects(system) <= n
+    assert system.scheme.names == ("x0", "x1", "x2", "x3", "x4")
+    assert any("same 'x0', 'x1', 'x2' have" in notice for notice in system.notices)
+    assert n_subjects(learn(table, group=False)) is None
+
+
+def test_unnamed_subjects_give_no_rule_and_an_honest_score(tmp_path):
+    random = np.random.default_rng(1)
+    table = visits(random).drop(columns="kto")
+    table[["x0", "x1", "x2"]] = random.normal(size=(100, 3)).round(2).repeat(10, axis=0)
+    rb.fit(table, "y").save(tmp_path / "model.json")
+    assert not len(rb.load(tmp_path / "model.json").rules)
+    assert rb.evaluate(table, "y", folds=3, rules="none").predictor.accuracy < 0.65
+
+
+def test_one_measure_in_two_units_is_no_pair_of_traits():
+    random = np.random.default_rng(0)
+    table = noise(random, 1000).assign(cm=random.integers(300, 380, 1000) / 2)
+    table = table.assign(inches=table["cm"] / 2.54, y=table["cm"] % 1 > 0)
+    assert n_subjects(learn(table)) is None
+
+
+def test_a_column_of_bytes_that_are_no_text_is_set_aside():
+    table = noise(np.random.default_rng(0), 50).assign(photo=[b"\xff\xd8"] * 50)
+    assert "photo" in dict(learn(table).scheme.set_aside)
