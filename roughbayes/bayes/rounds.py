@@ -81,8 +81,8 @@ class _Rounds:
         """Naive Bayes' terms, which are steadier than the curves where classes have few rows."""
         summands, grids = evidence_summands(self._lesson), []
         for at, own in enumerate(self._lesson.attributes):
-            axis = self._axes.get(at, 12 if own.attribute.is_ordered else own.n_ranked)
-            grids.append(Grid((at,), [axis], summands, [(self._width, 1)]))
+            axis = self._axes.get(at, 40 if own.attribute.is_ordered else own.n_ranked)
+            grids.append(Grid((at,), [axis], summands, [(0.4 * self._width, 1)]))
         self._add(grids, len(grids), _EVIDENCE_RIDGE, 0)
         return grids
 
