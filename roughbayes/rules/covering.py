@@ -46,13 +46,19 @@ class _Covering:
         """Until a rule saves too little, or the rules have cost `budget` bits."""
         while budget > 0 and (grown := self._grow(()) or self._start_blind()):
             premise, hits, misses = self._simplify(grown)
-            bits = self.table.cost(premise)
-            if self._saving(hits, misses) < _SHARE_OF_COST_TO_SAVE * bits:
-                return
-            budget -= bits
+            if self._saving(hits, misses) < _SHARE_OF_COST_TO_SAVE * self.table.cost(premise):
+                # A rare class's rule may grow too narrow to pay, while a beginning of it does.
+                premise = max((grown[: at + 1] for at in range(len(grown))), key=self._net_saving)
+                if not self._is_mostly_uncovered or self._net_saving(premise) <= 0:
+                    return
+            budget -= self.table.cost(premise)
             yield premise
             self.live = self.live & ~(self.table.cover(premise) & self.own)
             self.n_uncovered = size(self.live & self.own)
+
+    @property
+    def _is_mostly_uncovered(self) -> bool:
+        return 2 * self.n_uncovered >= self.n_own
 
     def _grow(self, premise: Premise) -> Premise:
         """Add the condition with the most information gain, while one is worth its price."""
@@ -74,7 +80,7 @@ class _Covering:
 
     def _start_blind(self) -> Premise:
         """Attributes may decide together though none tells alone: halve by each, and grow."""
-        if 2 * self.n_uncovered < self.n_own:
+        if not self._is_mostly_uncovered:
             return ()
         splits = self.splits
         order = splits.order(self.overall, self.share)

@@ -7,6 +7,7 @@ import pytest
 import roughbayes as rb
 from roughbayes.rules import compact
 from roughbayes.rules.bittable import BitTable, Clause, Draft
+from roughbayes.rules.covering import cover_classes
 from roughbayes.spec import Settings
 
 
@@ -73,3 +74,14 @@ def test_a_class_of_one_row_in_a_thousand_gets_its_rule():
     (rule,) = mined(table)
     assert rule.confidence > 0.9
     assert rule.correct > 0.9 * table["y"].sum()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_search_for_a_rare_class_goes_on_past_a_rule_that_grew_too_narrow(seed):
+    rng = np.random.default_rng(seed)
+    table = pd.DataFrame(rng.normal(size=(8000, 8)).round(2)).add_prefix("x")
+    risk = 0.5 * table.iloc[:, :5].sum(axis=1) + rng.logistic(size=len(table))
+    system = rb.ordered_system(table.assign(y=np.where(risk > 3.3, "bad", "good")), "y")
+    bits, bad = BitTable(system), system.scheme.target
+    covers = [bits.cover(own.premise) for own in cover_classes(bits) if own.outcome == bad]
+    assert bits.by_class(np.bitwise_or.reduce(covers))[bad] > 0.4 * bits.totals[bad]
