@@ -47,7 +47,9 @@ class Splits:
         """Each split's attribute."""
         self.full_prices = np.concatenate(bits) + log2(len(bins))
         """The bits that name each split."""
-        self._discounts = (1 - _GENEROUS_SHARE) * (np.concatenate(discounted) + log2(len(bins)))
+        discounts = (1 - _GENEROUS_SHARE) * (np.concatenate(discounted) + log2(len(bins)))
+        self.cheap_prices = self.full_prices - discounts
+        """A share of those bits. A set among many levels, which fits any noise, stays dear."""
 
     def generous_prices(self) -> Floats:
         """The bits that each split must save. Attributes that pick out a class alone are cheap."""
@@ -57,7 +59,7 @@ class Splits:
             inside = self.inside(histograms, self.order(histograms, n_own / (n_own + n_others)))
             gains = self.gains(inside, n_own, n_others)
             is_telling[self.positions[gains > _TELLING_SHARE * self.full_prices]] = True
-        return self.full_prices - self._discounts * is_telling[self.positions]
+        return np.where(is_telling[self.positions], self.cheap_prices, self.full_prices)
 
     def by_word(self, rows: Bits) -> tuple[Ints, Ints]:
         """The words that hold any of the rows, and how many each has in each slot."""

@@ -130,7 +130,9 @@ def subgroups(
     settings = load_settings(spec, decision=decision, **keywords)
     source = as_source(table, settings)
     plain = settings.model_copy(update={"target": None, "virtual_rows": 0})
-    sample = learn_classes(source, plain, most_rows=_SAMPLE_ROWS, holds_back=_is_held_back)
+    sample = learn_classes(
+        source, plain, with_parts=True, most_rows=_SAMPLE_ROWS, holds_back=_is_held_back
+    )
     scheme, notices = sample.scheme, list(sample.notices)
     notices += giveaway_notices(find_giveaways(sample), scheme.decision.name)
     aim = _Aim.of(sample, settings)

@@ -107,6 +107,7 @@ def learn_classes(
     *,
     has_decision: bool = True,
     for_model: bool = False,
+    with_parts: bool = False,
     most_rows: int = SAMPLE_ROWS,
     holds_back: Callable[[Ints], Mask] | None = None,
 ) -> OrderedSystem:
@@ -114,6 +115,7 @@ def learn_classes(
 
     Without `has_decision`, every usable column is an attribute, and all rows are of one class.
     With `for_model`, dates give their parts, and text that may name someone is left out.
+    `with_parts` asks for the parts alone.
     `holds_back` picks, by subject or else by row number, rows whose decisions shape no class.
     """
     source = as_source(source, settings)
@@ -123,8 +125,8 @@ def learn_classes(
     repetition = find_repetition(schema, sample, settings)
     subjects = repetition.subjects(schema, sample)
     schema, sample = repetition.set_aside(schema, sample)
-    if for_model:
-        schema, sample = choose_attributes(schema, sample, settings)
+    if for_model or with_parts:
+        schema, sample = choose_attributes(schema, sample, settings, hides=for_model)
     schema, sample = with_parts_counted(schema, sample)
     classify = ClassFinder(source, schema, settings, hides=for_model)
 

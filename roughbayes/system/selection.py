@@ -22,15 +22,19 @@ _LEAST_LONG_NUMBER = 10**8
 _LEAST_Z = 3.1  # one unrelated column in a thousand gets past
 
 
-def choose_attributes(schema: Schema, sample: Values, settings: Settings) -> tuple[Schema, Values]:
-    """A column of many values, which may name people, stays only if it tells of the decision."""
+def choose_attributes(
+    schema: Schema, sample: Values, settings: Settings, *, hides: bool = True
+) -> tuple[Schema, Values]:
+    """If it `hides`, a column that may name people stays only if it tells of the decision."""
+    if not hides and not any(own.kind == "date" for own in schema.columns):
+        return schema, sample
     pairs = list(zip(schema.columns, sample.columns, strict=True))
     doubted = {own.name for own in schema.columns if _may_name(own, schema, settings)}
     others = [values for own, values in pairs if own.name not in doubted and own.kind != "date"]
     relevance = Relevance(sample.decision, others)
     kept, parts, unrelated = [], [], {}
     for column, values in pairs:
-        if column.name in doubted and not relevance.tells(_cells(values), _LEAST_Z):
+        if hides and column.name in doubted and not relevance.tells(_cells(values), _LEAST_Z):
             unrelated[column.name] = keys_of_values(column, values)
             continue
         kept.append((column, values))

@@ -84,3 +84,20 @@ def test_a_few_rows_give_no_group_and_an_empty_answer(study):
     found = rb.subgroups(study)
     assert found.to_frame().empty
     assert found.covers(study).shape == (10, 0)
+
+
+def test_no_group_is_a_long_list_of_levels_that_fit_noise():
+    table = campaign(4000)
+    table.insert(0, "shop", np.random.default_rng(5).integers(0, 80, 4000).astype(str))
+    found = rb.subgroups(table.assign(shop="S" + table["shop"]), "bought")
+    assert max(len(own.levels) for group in found for own in group.conditions) <= 8
+
+
+def test_a_season_is_a_group():
+    rng = np.random.default_rng(0)
+    days = pd.Timestamp("2021-01-01") + pd.to_timedelta(rng.integers(0, 1095, 3000), "D")
+    bought = rng.random(3000) < np.where(days.month == 12, 0.6, 0.1)
+    table = pd.DataFrame({"day": days, "bought": bought})
+    found = rb.subgroups(table, "bought")
+    assert found[0].premise == "day (month) is December"
+    assert (found.covers(table)[1] == (days.month == 12)).all()
