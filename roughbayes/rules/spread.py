@@ -10,6 +10,8 @@ from roughbayes.columns.column import Column
 
 _DIGITS_KEPT = 10  # the last digits of a sum depend on the order of its rows
 _DIGITS_SHOWN = 3
+_DAY = 86_400
+_DIGITS_OF_A_FLOAT = 15  # any more are the noise of how it was computed
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,8 @@ class Spread:
         return shown_number(column, self.mean, scale if self.deviation else 0)
 
     def shown_range(self, column: Column) -> str:
-        return f"{column.show(self.low)} to {column.show(self.high)}"
+        low, high = (float(f"{end:.{_DIGITS_OF_A_FLOAT}g}") for end in (self.low, self.high))
+        return f"{column.show(low)} to {column.show(high)}"
 
     def describe(self, column: Column) -> str:
         if self.low == self.high:
@@ -80,8 +83,10 @@ class Sums:
 
 def shown_number(column: Column, value: float, scale: float) -> str:
     """A mean in its column's terms, with the digits that tell something on some scale."""
-    value = _rounded(value, scale, _DIGITS_SHOWN)
-    return column.show(round(value) if column.kind == "date" else value)
+    if column.kind != "date":
+        return column.show(_rounded(value, scale, _DIGITS_SHOWN))
+    step = _DAY if scale > _DAY else 1
+    return column.show(round(value / step) * step)
 
 
 def _width(column: Column) -> float:

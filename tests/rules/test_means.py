@@ -43,3 +43,11 @@ def test_the_steps_of_a_number_are_found_and_nothing_else():
 @pytest.mark.parametrize("most", [1, 3])
 def test_max_rules(most):
     assert len(rb.fit(priced(0), "y", max_rules=most, interactions=False).rules) == most
+
+
+def test_means_and_ranges_show_no_digits_of_noise():
+    days = pd.Timestamp("2024-01-01") + pd.to_timedelta(np.arange(200) * 7 % 90, "D")
+    dated = rb.fit({"x": np.arange(200) * 7 % 90, "due": days}, "due")
+    assert ":" not in str(dated.rules)
+    summed = rb.fit({"x": np.arange(200) % 50, "y": np.arange(200) % 50 * 0.1 + 0.2}, "y")
+    assert "000000" not in str(summed.rules)
