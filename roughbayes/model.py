@@ -38,6 +38,10 @@ class Model(Contents):
     'Gentoo'
     """
 
+    def __post_init__(self) -> None:
+        choose = None if self.policy.is_plain else self.policy.choose
+        object.__setattr__(self, "rules", self.rules.following(choose))
+
     @property
     def scheme(self) -> Scheme:
         return self.scorer.scheme
@@ -135,8 +139,9 @@ class Model(Contents):
         """Up to `top` changes that turn one row's prediction, as {column: value}, smallest first.
 
         `to` is the class to reach, by default any other; for a number, the value to reach.
-        The `fixed` columns stay, and so do those that the row leaves unknown. The list is empty
-        if no change of up to three columns was found, and is `[{}]` if none is needed.
+        The `fixed` columns stay, and so do those that the row leaves unknown, and dates after
+        those of training. The list is empty if no change of up to three columns was found, and is
+        `[{}]` if none is needed.
 
         >>> import roughbayes as rb
         >>> model = rb.fit("examples/penguins.csv", "species")

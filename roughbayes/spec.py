@@ -172,7 +172,7 @@ class Settings(_Section):
     """The column that names each row's subject. It is found if not given; false means none."""
     time: Literal[False] | str | None = None
     """The column that says when each row happened. It is found if not given; false means none."""
-    ignore: tuple[str, ...] = ()
+    ignore: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()
     interactions: bool = True
     rules: RuleMethod | None = None
     pinned: Annotated[tuple[str, ...], BeforeValidator(_as_lines)] = ()
@@ -192,6 +192,15 @@ class Settings(_Section):
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
     scorecard: ScorecardSpec | None = None
     columns: dict[str, ColumnSpec] = {}
+
+    @model_validator(mode="after")
+    def _check(self) -> "Settings":
+        for name, own in self.columns.items():
+            if own.monotone and self.bayes != "weighted":
+                raise ValueError(
+                    f'bayes = "{self.bayes}" only counts, so it cannot keep {name!r} monotone'
+                )
+        return self
 
     @property
     def named(self) -> set[str]:

@@ -121,6 +121,8 @@ class RuleClassifier(_Classifier):
         self,
         *,
         target: Any = None,
+        threshold: float | None = None,
+        miss_cost: dict[Any, float] | None = None,
         ignore: list[str] | None = None,
         group: str | bool | None = None,
         pinned: list[str] | None = None,
@@ -137,6 +139,8 @@ class RuleClassifier(_Classifier):
         spec: Spec = None,
     ) -> None:
         self.target = target
+        self.threshold = threshold
+        self.miss_cost = miss_cost
         self.ignore = ignore
         self.group = group
         self.pinned = pinned

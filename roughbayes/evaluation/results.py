@@ -15,6 +15,7 @@ from roughbayes.views.figures import percent, rate
 
 PREDICTOR, RULES = "predictor", "rules alone"
 _HARDLY_EVER = 1 / 3  # rows that are predicted to be of the target, for each row that is
+_ERRORS_TO_ADVISE = 1.96
 
 
 @dataclass(frozen=True, repr=False)
@@ -100,15 +101,20 @@ class Evaluation:
         if self.is_number and self.predictor.coverage is not None:
             lines.append(f"The 90% interval held {percent(self.predictor.coverage)} of them.")
         if (ranking := self.ranking) is not None and self.ranking_leads:
-            top = ranking.tenths[0]
-            lines[:0] = [
-                f"The riskiest tenth of the rows holds {percent(top.caught)} of the "
-                f"{ranking.target!r} ones: their rate there is {rate(top.rate)}, against "
-                f"{rate(ranking.share)} overall.",
-                f"{ranking.target!r} is seldom the likeliest class, so go by its probability, or "
-                "set threshold or miss_cost.",
-            ]
+            lines[:0] = self._on_ranking(ranking)
         return (*lines, *[f"Cut-off: {self.cutoff}."] * bool(self.cutoff), self.held_out)
+
+    def _on_ranking(self, ranking: Ranking) -> list[str]:
+        top, seldom = ranking.tenths[0], f"{ranking.target!r} is seldom the likeliest class"
+        own = self.predictor.by_class[self.classes.index(ranking.target)]
+        if not self.predictor.ranks(own, _ERRORS_TO_ADVISE):
+            return [f"{seldom}, and its probability sorts these rows no better than chance might."]
+        return [
+            f"The riskiest tenth of the rows holds {percent(top.caught)} of the "
+            f"{ranking.target!r} ones: their rate there is {rate(top.rate)}, against "
+            f"{rate(ranking.share)} overall.",
+            f"{seldom}, so go by its probability, or set threshold or miss_cost.",
+        ]
 
     def to_frame(self, *, times: bool = False) -> pd.DataFrame:
         """A row for each method. `times` adds `seconds`, which differs from run to run."""

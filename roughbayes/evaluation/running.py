@@ -18,7 +18,7 @@ from roughbayes.evaluation.trials import Fold, try_ours
 from roughbayes.measures.baselines import guess_name
 from roughbayes.measures.forecast import Forecast
 from roughbayes.measures.judging import AnyScores, score
-from roughbayes.measures.promise import fall, named
+from roughbayes.measures.promise import describe, fall, named
 from roughbayes.spec import Spec, load_settings
 
 _FEW_ROWS = 100
@@ -144,10 +144,8 @@ def _leading(shuffled: _Test, later: _Test, time: str) -> _Test:
         if fall(name, before.get(name, value), value) > margin:
             why = f"rows drawn at random would flatter the model, with {named(name, before[name])}"
             return replace(later, held_out=f"{later.held_out[:-1]}; {why}.")
-    why = (
-        f"the latest rows by {time!r} were tested too, and got {named(*next(iter(after.items())))}"
-    )
-    return replace(shuffled, held_out=f"{shuffled.held_out[:-1]}; {why}.")
+    why = f"the latest rows by {time!r} were tested too, and got {describe(after)}"
+    return replace(shuffled, held_out=f"{shuffled.held_out[:-1]}; {why}")
 
 
 def _score(name: str, own: list[Forecast], found: Groundwork, splits: Sequence[Split]) -> AnyScores:

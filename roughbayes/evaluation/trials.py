@@ -92,9 +92,14 @@ class Fold:
     def _classified(self, method: Model | RuleSet, rows: pd.DataFrame) -> Forecast:
         labels = pd.Index(self.train.decision.labels)
         shares = method.predict_proba(rows).reindex(columns=labels, fill_value=0.0).to_numpy()
-        if isinstance(method, RuleSet):
-            return self.answered(labels.get_indexer(method.predict(rows)), shares)
-        return self.answered(self.train.policy.choose(shares), shares)
+        policy = self.train.policy
+        if not isinstance(method, RuleSet):
+            return self.answered(policy.choose(shares), shares)
+        # The cut-off is for the table's classes, of which the fold's rules may know only some.
+        is_same = labels.to_numpy() == np.array(method.scheme.decision.labels, object)[:, None]
+        if not policy.is_plain:
+            method = method.following(lambda own: is_same.argmax(0)[policy.choose(own @ is_same)])
+        return self.answered(labels.get_indexer(method.predict(rows)), shares)
 
 
 def try_ours(fold: Fold, **changes: Any) -> tuple[Forecast, Forecast]:

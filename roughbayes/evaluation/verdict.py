@@ -132,10 +132,9 @@ def _targeting(scores: Scores, target: str | None) -> Targeting | None:
     """For the target, or else the rarest class, that the predictor ranks better than chance."""
     total = sum(one.rows for one in scores.by_class)
     for one in sorted(scores.by_class, key=lambda one: (one.label != target, one.rows)):
-        if one.auc is None or one.rows < _FEWEST_CLASS_ROWS or (share := one.rows / total) > 0.5:
+        if one.rows < _FEWEST_CLASS_ROWS or (share := one.rows / total) > 0.5:
             continue
-        error = 1 / math.sqrt(12 * scores.n_cases * share * (1 - share))  # Mann and Whitney's
-        if one.auc > max(0.5 + _RANKING_Z * error, _LEAST_USEFUL_AUC):
+        if scores.ranks(one, _RANKING_Z) and (one.auc or 0) > _LEAST_USEFUL_AUC:
             taken = math.ceil(10 * share) / 10
             return Targeting(one.label, taken, steady(np.interp(taken, *np.transpose(one.gain))))
     return None

@@ -108,6 +108,13 @@ class Scores(MethodScores):
         """The area under the target's ROC curve or, with no target, the mean over the classes."""
         return self.figures.get("auc")
 
+    def ranks(self, one: ClassScores, n_errors: float) -> bool:
+        """Whether a class's AUC is above chance by so many standard errors (Mann and Whitney)."""
+        if one.auc is None:
+            return False
+        share = one.rows / sum(own.rows for own in self.by_class)
+        return (one.auc - 0.5) * (12 * self.n_cases * share * (1 - share)) ** 0.5 > n_errors
+
     @property
     def cost(self) -> float | None:
         """The mean cost of a row's prediction, if `miss_cost` is given."""

@@ -132,6 +132,8 @@ def _with_class(rule: Rule, text: str) -> Rule:
     decision = rule.decision
     codes = {squeezed(name): code for code, name in enumerate(decision.labels)}
     name, is_flag, _ = text.partition(" more often than usual")
+    if name not in codes:
+        name = name.partition(", but predict ")[0]
     side = None
     if name not in codes and decision.column.is_measured:
         name = re.sub(r" \(.*\)$", "", name)

@@ -1,7 +1,7 @@
 """Rules in order, as a table and as a predictor."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import astuple, dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -62,6 +62,8 @@ class RuleSet:
     """For a number: its mean and range over the same rows, or over all if there were none."""
     is_in_turn: bool = False
     """Whether even dominance rules each decide alone, as those in a file of format 1 do."""
+    by_cut_off: tuple[int, ...] = ()
+    """With `threshold` or `miss_cost`: the class that it gives each rule, and last the default."""
 
     @classmethod
     def counted(cls, scheme: Scheme, rules: Sequence[Rule], counts: RuleCounts) -> "RuleSet":
@@ -89,6 +91,11 @@ class RuleSet:
             for rule, own in zip(rules, alone, strict=True)
         )
         return cls(scheme, tuple(described), counts.decided, tuple(in_turn))
+
+    def following(self, choose: Callable[[Floats], Ints] | None) -> "RuleSet":
+        """The same rules under a cut-off, which picks classes from probabilities; or under none."""
+        chosen = () if choose is None else tuple(choose(self._shares).tolist())
+        return self if chosen == self.by_cut_off else replace(self, by_cut_off=chosen)
 
     def __len__(self) -> int:
         return len(self.rules)
@@ -118,18 +125,18 @@ class RuleSet:
     @cached_property
     def conclusions(self) -> tuple[str, ...]:
         """Each rule's conclusion, and what it predicts in its turn if that is something else."""
-        return tuple(
-            rule.conclusion + (f", but predict {instead}" if instead else "")
-            for number, rule in enumerate(self.rules)
-            for instead in [self._instead(number, rule)]
-        )
+        return tuple(rule.conclusion + self._sequel(at, rule) for at, rule in enumerate(self.rules))
 
-    def _instead(self, number: int, rule: Rule) -> str:
+    def _sequel(self, number: int, rule: Rule) -> str:
         decision = self.scheme.decision
         if rule.spread is not None and rule.claim is None:
             shown = self.spreads[number].shown_mean(decision.column)
-            return shown * (shown != rule.spread.shown_mean(decision.column))
-        return decision.labels[self.choices[number]] * (rule.kind == "flag")
+            return f", but predict {shown}" * (shown != rule.spread.shown_mean(decision.column))
+        choice = self.choices[number]
+        if rule.kind == "flag" and choice in rule.outcome and self.by_cut_off:
+            return f", so predict {decision.labels[choice]}"
+        differs = rule.kind == "flag" or (rule.kind == "plain" and choice not in rule.outcome)
+        return f", but predict {decision.labels[choice]}" * differs
 
     @cached_property
     def turns(self) -> tuple[str, ...]:
@@ -248,7 +255,8 @@ class RuleSet:
         pairs = zip(outcomes, self._shares, strict=True)
         choices = np.array([max(outcome, key=shares.__getitem__) for outcome, shares in pairs])
         if not self.is_joint:
-            return choices
+            follows = [*(r.kind in ("plain", "flag") and not r.is_pinned for r in self.rules), True]
+            return np.where(follows, self.by_cut_off, choices) if self.by_cut_off else choices
         is_pinned = [*(rule.is_pinned for rule in self.rules), False]
         return np.where(is_pinned, choices, joint_choices(self.rules, self.totals))
 

@@ -65,8 +65,8 @@ class Flipper:
         if judge(scores)[0].item():
             return [{}]
         is_known = (row.places != scorer.placer.unknown)[:, 0]
-        positions = [at for at in free if is_known[at]][:MOST_COLUMNS]
-        columns = [own for own in map(self._moves_of, positions) if own.values]
+        positions = [at for at in free if is_known[at] and not self._is_later(given, at)]
+        columns = [own for own in map(self._moves_of, positions[:MOST_COLUMNS]) if own.values]
         distances = [self._distances(given, row, own) for own in columns]
         found = _Search(scorer, row, columns, distances, judge).smallest(top) if columns else []
         return [{columns[c].name: columns[c].values[v] for c, v in own.items()} for own in found]
@@ -90,6 +90,11 @@ class Flipper:
             scheme.columns[at].source for at in scheme.positions(sorted(_names(fixed) - unused))
         }
         return [at for at in self._changeable if scheme.names[at] not in held]
+
+    def _is_later(self, given: Row, at: int) -> bool:
+        """Whether a date is after all of training's, so that each one on offer lies in its past."""
+        column, value = self.scorer.scheme.columns[at], given.values[at]
+        return column.kind == "date" and value is not None and value > column.high
 
     @cached_property
     def _changeable(self) -> list[int]:

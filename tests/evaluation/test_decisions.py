@@ -81,3 +81,20 @@ def test_special_numbers_reach_the_folds():
     table = pd.DataFrame({"score": score, "y": (score == 999) | (score < 10)})
     found = rb.evaluate(table, "y", columns={"score": {"special": [999]}}, **QUICK)
     assert found.predictor.accuracy > 0.95
+
+
+def test_the_rules_alone_are_scored_under_the_cut_off(loans):
+    found = rb.evaluate(loans, "status", miss_cost={"bad": 15}, folds=2, interactions=False)
+    assert found.rules.cost < 0.9 * found.baseline.cost
+
+
+def test_a_ranking_no_better_than_chance_is_not_advised(loans):
+    found = rb.evaluate(loans.drop(columns="debt"), "status", **QUICK)
+    assert "no better than chance" in found.summary[0]
+    assert "go by" not in str(found)
+
+
+def test_later_rows_are_not_summed_up_by_accuracy_alone(loans):
+    dated = loans.assign(day=pd.date_range("2015-01-01", periods=len(loans)))
+    found = rb.evaluate(dated, "status", time="day", **QUICK)
+    assert f"AUC {found.later.auc:.3f}" in found.held_out

@@ -166,3 +166,24 @@ def test_a_class_need_not_be_text():
     model = rb.fit(table.assign(x=table.x // 10), "y", miss_cost={1: 2})
     assert model.flip({"x": 1}, to=1) == [{"x": 6}]
     assert model.reasons({"x": 1}, towards=0).effect_1.item() > 0
+
+
+def test_the_mined_rules_obey_the_cut_off_and_say_so(fit_on, rows, tmp_path):
+    plain, wary = fit_on("status").rules, fit_on("status", threshold=0.02)
+    wary.save(tmp_path / "model.json")
+    found = rb.load(tmp_path / "model.json").rules.predict_table(rows)
+    assert ((found.prediction == "bad") == (found.p_bad >= 0.02)).all()
+    assert (found.prediction == "bad").sum() > (plain.predict(rows) == "bad").sum()
+    assert found.rule_text.str.split().str[-1].tolist() == found.prediction.tolist()
+
+
+def test_a_flip_never_moves_a_later_date_into_the_past():
+    days = pd.date_range("2020-01-01", periods=200)
+    model = rb.fit({"day": days, "open": ["no"] * 100 + ["yes"] * 100}, "open")
+    assert model.flip({"day": "2020-06-01"})
+    assert model.flip({"day": "2024-06-01"}) == []
+
+
+def test_a_counting_predictor_cannot_be_monotone(loans):
+    with pytest.raises(SpecError, match="cannot keep 'income' monotone"):
+        rb.fit(loans, "status", bayes="naive", columns={"income": {"monotone": "down"}})
