@@ -15,6 +15,7 @@ _MOST_CONDITIONS = 3
 _MOST_OVERLAP = 0.45
 _WIDTH = 3
 _WEIGHT_IF_COVERED = (1.0, 0.6, 0.4)  # by no earlier group, by one, and by more
+_PRICE_FACTOR = 2
 _KEPT_PER_CONDITION = 0.985  # a condition must improve a group visibly, however long the table
 _FEWEST_ROWS = 5
 
@@ -82,12 +83,18 @@ class _Beam:
         order = splits.order_by(histograms[1] / (histograms[0] + 1))
         sizes, totals = splits.inside(histograms, order)
         bits = BITS_PER_SQUARED_ERROR * totals**2 / np.maximum(sizes, _FEWEST_ROWS)
-        prices = parent.price + splits.cheap_prices
+        n_rows, total, squares = self.powers @ np.bitwise_count(rows)
+        variance = squares / n_rows - (total / n_rows) ** 2
+        # Among rows that vary more than the table's, as a rare class's do, chance gains more.
+        prices = parent.price + _PRICE_FACTOR * max(variance, 1) * splits.cheap_prices
         merits = bits * _KEPT_PER_CONDITION ** len(parent.premise) - prices
         is_new = self._are_new(rows, by_layer[:, :1].sum(axis=0), order)
         is_better = merits > parent.merit
         if not parent.is_new:  # any condition could make it new, so it must be one that tells
-            is_better |= is_new & self._tell(rows, splits.inside(by_layer.sum(axis=0), order))
+            inside, sums = splits.inside(by_layer.sum(axis=0), order)
+            excess = np.maximum(sums - inside * total / n_rows, 0)
+            doubt = np.maximum(variance * inside * (1 - inside / n_rows), 1e-3)
+            is_better |= is_new & (BITS_PER_SQUARED_ERROR * excess**2 > doubt * splits.cheap_prices)
         options = np.flatnonzero(is_better & (totals > 0))
         options = options[np.argsort(-merits[options], kind="stable")]
         for some in (options, options[is_new[options]]):
@@ -95,15 +102,6 @@ class _Beam:
             for split in some[np.sort(firsts)[:_WIDTH]].tolist():
                 premise = narrowed(parent.premise, splits.clause(split, order))
                 yield _Group(float(merits[split]), premise, bool(is_new[split]), prices[split])
-
-    def _tell(self, rows: Bits, inside: Floats) -> Mask:
-        """For each split of some rows, whether it raises their mean by enough to pay its price."""
-        n_rows, total, squares = self.powers @ np.bitwise_count(rows)
-        sizes, excess = inside[0], np.maximum(inside[1] - inside[0] * total / n_rows, 0)
-        doubt = (squares - total**2 / n_rows) * sizes * (n_rows - sizes) / n_rows**2
-        return (
-            BITS_PER_SQUARED_ERROR * excess**2 > np.maximum(doubt, 1e-3) * self.splits.cheap_prices
-        )
 
     def _are_new(self, rows: Bits, histogram: Floats, order: Ints) -> Mask:
         """For each split of some rows, whether it overlaps little with every chosen group."""
