@@ -211,9 +211,7 @@ def _settings_for_folds(
         "columns": columns,
         "pinned": tuple(_without_range(rule, scheme) for rule in settings.pinned),
     }
-    # The cut-off is applied afterwards, alike for every method.
-    unset = dict.fromkeys(["id", "weights", "threshold", "miss_cost"])
-    return settings.model_copy(update=settled | unset)
+    return settings.model_copy(update=settled | dict.fromkeys(["id", "weights"]))
 
 
 def _without_range(rule: str, scheme: Scheme) -> str:

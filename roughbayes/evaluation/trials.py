@@ -51,8 +51,11 @@ class Fold:
         if isinstance(settings.prior, dict):
             prior = {name: share for name, share in settings.prior.items() if name not in absent}
             changes = {"prior": prior} | changes
+        labels, costs = self.train.decision.labels, self.train.policy.costs
+        if costs is not None:
+            changes = {"miss_cost": {labels[at]: costs[at] for at in self.classes}} | changes
         if settings.target in absent:
-            changes = {"target": self.train.decision.labels[self.classes[0]]} | changes
+            changes = {"target": labels[self.classes[0]], "threshold": None} | changes
         settings = settings.model_copy(update=changes)
         try:
             return fit(self.train.to_table(), spec=settings)
@@ -92,14 +95,9 @@ class Fold:
     def _classified(self, method: Model | RuleSet, rows: pd.DataFrame) -> Forecast:
         labels = pd.Index(self.train.decision.labels)
         shares = method.predict_proba(rows).reindex(columns=labels, fill_value=0.0).to_numpy()
-        policy = self.train.policy
-        if not isinstance(method, RuleSet):
-            return self.answered(policy.choose(shares), shares)
-        # The cut-off is for the table's classes, of which the fold's rules may know only some.
-        is_same = labels.to_numpy() == np.array(method.scheme.decision.labels, object)[:, None]
-        if not policy.is_plain:
-            method = method.following(lambda own: is_same.argmax(0)[policy.choose(own @ is_same)])
-        return self.answered(labels.get_indexer(method.predict(rows)), shares)
+        if isinstance(method, RuleSet):
+            return self.answered(labels.get_indexer(method.predict(rows)), shares)
+        return self.answered(self.train.policy.choose(shares), shares)
 
 
 def try_ours(fold: Fold, **changes: Any) -> tuple[Forecast, Forecast]:
