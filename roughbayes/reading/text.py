@@ -20,6 +20,7 @@ BLOCK_BYTES = 2**24
 MAX_LINE_BYTES = 2**26
 
 _ENCODING_BLOCKS = 64
+_FIRST_WORDS = 4
 _WORD = re.compile(rb"[^\r\n,;\t0-9]+")
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 # What spreadsheets save. With DOS code pages or cp1250 among them, € and £ pass for letters.
@@ -35,12 +36,14 @@ Parse: TypeAlias = Callable[[bytes, int, bool], Piece]
 def find_encoding(stored: Stored, trained: str | None) -> str:
     """Chardet is shown what tells encodings apart: the distinct words that are not ASCII.
 
+    The first few words come too, since a sign such as £ would by itself pass for a letter.
     A file to predict is in Unicode, or else in the code page of the file that was `trained` on.
     """
     blocks = islice(stored.stream(HEAD_BYTES), _ENCODING_BLOCKS)
     sample = next((b for b in blocks if not b.isascii() or b"\0" in b[:4]), b"")
     if b"\0" not in sample[:100]:  # or it has two bytes to a letter
-        sample = b" ".join(w for w in dict.fromkeys(_WORD.findall(sample)) if not w.isascii())
+        words = enumerate(dict.fromkeys(_WORD.findall(sample)))
+        sample = b",".join(word for at, word in words if at < _FIRST_WORDS or not word.isascii())
     is_page = trained and lookup_encoding(trained) and not is_unicode(trained)
     candidates = [*_UNICODE, *([str(trained)] if is_page else _CODE_PAGES)]
     return str(chardet.detect(sample, include_encodings=candidates)["encoding"] or "utf-8")

@@ -56,7 +56,7 @@ def test_any_encoding_and_packing_gives_the_same_cells(raw, rows_of, content):
     ("encoding", "words"),
     [
         *(("cp1252", w) for w in ("café thé", "£12 £340", "20°C 3°C", "città paese", "it’s 5€")),
-        *(("cp1252", w) for w in ("Ålesund Tromsø", "Größe klein", "não sim", "µg m²")),
+        *(("cp1252", w) for w in ("Ålesund Tromsø", "Größe klein", "não sim", "µg m²", "£5 €7")),
         ("cp1251", "да нет"),
         ("cp1253", "ναι όχι"),
         ("cp932", "はい いいえ"),
