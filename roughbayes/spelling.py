@@ -3,14 +3,10 @@
 import math
 import re
 import unicodedata
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from datetime import date
 from decimal import Decimal
 from functools import lru_cache
 from typing import Literal, NamedTuple, TypeAlias
-
-import numpy as np
-import pandas as pd
 
 Measure: TypeAlias = Literal["numeric", "date", "clock"]
 
@@ -33,6 +29,8 @@ ZONED = "UTC"
 """The unit of dates that came with a time zone."""
 MONTHS = "mmm-yy"
 """The unit of dates such as Apr-28, which is how spreadsheets write April 2028."""
+USUAL_FIRST_YEAR = 1969
+"""Until a column settles it, a year of two digits lies in the hundred years from this one."""
 
 UNIT = (
     r"[%‰$€£¥₹]|USD|EUR|GBP|CHF|°[CF]?|[kcmμn]?m[23]?|[kKmμ]?g|m?[lL]|lbs?|oz|in|ft|mi|km/h|mph"
@@ -68,35 +66,34 @@ _CLOCK = re.compile(
     r"(?:(-?\d{1,9}) days?,? \+?)?(-)?(\d{1,9}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))? ?([ap]m)?",
     re.IGNORECASE | re.ASCII,
 )
-_CYCLE = 146_097 * 86_400
+_EPOCH = date(1970, 1, 1)
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? ")
 _DAY_PART = re.compile(r"(\d+)(?:st|nd|rd|th)?|([a-z]+)")
 _DAY, _MONTH = r"\d\d?(st|nd|rd|th)?", r"[a-z]{3,9}"
-# The shape of a day → pandas' format for its parts, and another if the day may come first.
-_DAY_FORMATS = {
-    re.compile(shape, re.ASCII): formats
-    for shape, *formats in [
-        (r"\d{4}([-/.])\d\d?\1\d\d?", "%Y %m %d"),
-        (r"\d\d?([-/.])\d\d?\1\d{4}", "%m %d %Y", "%d %m %Y"),
-        (r"\d\d?/\d\d?/\d\d|\d\d([-.])\d\d\1\d\d", "%m %d %y", "%d %m %y"),  # not 1.2.10
-        (r"(19|20)\d\d-\d\d", "%Y %m"),
-        (r"\d\d/(19|20)\d\d", "%m %Y"),
-        (rf"{_DAY}\.?[- /]?{_MONTH}\.?,?[- /]?\d{{4}}", "%d %b %Y"),
-        (rf"{_DAY}\.?[- /]?{_MONTH}\.?,?[- /]?\d\d", "%d %b %y"),
-        (rf"\d{{4}}[- /]{_MONTH}[- /]\d\d?", "%Y %b %d"),
-        (rf"{_MONTH}\.? {_DAY},? \d{{4}}", "%b %d %Y"),
-        (rf"{_MONTH}\.? {_DAY},? \d\d", "%b %d %y"),
-        (rf"{_MONTH}[- ]\d{{4}}", "%b %Y"),
-        (rf"{_MONTH}(-| ?['’])\d\d", "%b %y"),
+# The shape of a day → the order of its parts, and another if the day may come first.
+_DAY_ORDERS = {
+    re.compile(shape, re.ASCII): orders
+    for shape, *orders in [
+        (r"\d{4}([-/.])\d\d?\1\d\d?", "Ymd"),
+        (r"\d\d?([-/.])\d\d?\1\d{4}", "mdY", "dmY"),
+        (r"\d\d?/\d\d?/\d\d|\d\d([-.])\d\d\1\d\d", "mdy", "dmy"),  # not 1.2.10
+        (r"(19|20)\d\d-\d\d", "Ym"),
+        (r"\d\d/(19|20)\d\d", "mY"),
+        (rf"{_DAY}\.?[- /]?{_MONTH}\.?,?[- /]?\d{{4}}", "dmY"),
+        (rf"{_DAY}\.?[- /]?{_MONTH}\.?,?[- /]?\d\d", "dmy"),
+        (rf"\d{{4}}[- /]{_MONTH}[- /]\d\d?", "Ymd"),
+        (rf"{_MONTH}\.? {_DAY},? \d{{4}}", "mdY"),
+        (rf"{_MONTH}\.? {_DAY},? \d\d", "mdy"),
+        (rf"{_MONTH}[- ]\d{{4}}", "mY"),
+        (rf"{_MONTH}(-| ?['’])\d\d", "my"),
     ]
 }
 MONTH_NAMES = (
     *("January", "February", "March", "April", "May", "June", "July", "August"),
     *("September", "October", "November", "December"),
 )
-# As numbers, since pandas would look for the names in the language of the locale.
 _MONTH_NUMBERS = {
-    name[:length].lower(): str(number)
+    name[:length].lower(): number
     for number, name in enumerate(MONTH_NAMES, 1)
     for length in (3, 4, 9)
 }
@@ -121,7 +118,7 @@ class Reading(NamedTuple):
     such as 007, or a `bound` such as <5. A date may be a `season` such as 2007-08. Either is
     `styled` if it is not as programs write it."""
     year: int | None = None
-    """A year of two digits. The values put it in 1969 to 2068."""
+    """A year of two digits. The values put it in the usual century."""
 
 
 @lru_cache(2**12)
@@ -133,26 +130,13 @@ def read_cell(text: str) -> Reading | None:
     >>> read_cell("1.250")[:3]
     ('numeric', 1.25, 1250.0)
     """
-    return read_cells([text])[0]
-
-
-def read_cells(texts: Iterable[str]) -> list[Reading | None]:
-    """`read_cell` for each text. Their dates go to pandas together."""
-    readings: list[Reading | None] = []
-    places, days, times = [], [], []
-    for text in texts:
-        text = unicodedata.normalize("NFKC", text).strip(" \t\r\n\0") if len(text) < 420 else ""
-        reading = _read_clock(text) if ":" in text else _read_number(text)
-        if reading is None and len(text) > 5:
-            time = _TIME.search(text, max(text.find(":") - len(", 00"), 0))
-            places.append(len(readings))
-            days.append(text[: time.start()] if time else text)
-            times.append(time[0] if time else "")
-        readings.append(reading)
-    found = _read_days(set(days))
-    for place, day, written in zip(places, map(found.get, days), times, strict=True):
-        readings[place] = _at_time(day, written) if day and written else day
-    return readings
+    text = unicodedata.normalize("NFKC", text).strip(" \t\r\n\0") if len(text) < 420 else ""
+    if ":" not in text:
+        return _read_number(text) or (_read_day(text) if len(text) > 5 else None)
+    time = _TIME.search(text, max(text.find(":") - len(", 00"), 0))
+    if time and (day := _read_day(text[: time.start()])):
+        return _at_time(day, time[0])
+    return _read_clock(text)
 
 
 def _read_number(text: str) -> Reading | None:
@@ -230,44 +214,30 @@ def clock_text(seconds: float) -> str:
     return f"{'-' * int(seconds < 0)}{minutes // 60:02.0f}:{minutes % 60:02.0f}{end}"
 
 
-def _read_days(texts: Iterable[str]) -> Mapping[str, Reading]:
-    """The readings of those texts that are days or months."""
-    by_shape: dict[re.Pattern[str], dict[str, list[str]]] = defaultdict(dict)
-    for text in texts:
-        plain = _WEEKDAY.sub("", text.lower())
-        if plain[-1:].isdigit() and (shape := _shape_of(plain)):
-            parts = _DAY_PART.findall(plain)
-            by_shape[shape][text] = [n or _MONTH_NUMBERS.get(word, word) for n, word in parts]
-    found = {}
-    for shape, days in by_shape.items():
-        formats = _DAY_FORMATS[shape]
-        ways = [_seconds(list(days.values()), own.replace("%b", "%m")) for own in formats]
-        unit = MONTHS if formats[0] == "%b %y" else ""
-        for (text, parts), usual, other in zip(days.items(), ways[0], ways[-1], strict=True):
-            is_season = formats[0] == "%Y %m" and (int(parts[0]) + 1) % 100 == int(parts[1])
-            year = int(parts[-1]) if formats[0].endswith("%y") else None
-            if usual is not None or other is not None:
-                signs = ("season",) * is_season + ("styled",) * (not _ISO_DAY.fullmatch(text))
-                found[text] = Reading("date", usual, other, unit, signs, year)
-    return found
+@lru_cache(2**15)
+def _read_day(text: str) -> Reading | None:
+    """A day, or a month."""
+    plain = _WEEKDAY.sub("", text.lower())
+    shapes = _DAY_ORDERS if plain[-1:].isdigit() else {}
+    if not (orders := next((own for shape, own in shapes.items() if shape.fullmatch(plain)), None)):
+        return None
+    parts = [int(n or _MONTH_NUMBERS.get(word, 0)) for n, word in _DAY_PART.findall(plain)]
+    usual, other = _seconds(orders[0], parts), _seconds(orders[-1], parts)
+    if usual is None and other is None:
+        return None
+    is_season = orders[0] == "Ym" and (parts[0] + 1) % 100 == parts[1]
+    signs = ("season",) * is_season + ("styled",) * (not _ISO_DAY.fullmatch(text))
+    year = parts[-1] if "y" in orders[0] else None
+    return Reading("date", usual, other, MONTHS * (orders[0] == "my"), signs, year)
 
 
-def _shape_of(text: str) -> re.Pattern[str] | None:
-    return next((shape for shape in _DAY_FORMATS if shape.fullmatch(text)), None)
-
-
-def _seconds(days: list[list[str]], form: str) -> list[float | None]:
-    """pandas 2 holds only the years 1678 to 2261, but the calendar repeats every 400."""
-    cycles = np.zeros(len(days))
-    if "%Y" in form:
-        at = form.split().index("%Y")
-        cycles, years = np.divmod([int(parts[at]) - 1800 for parts in days], 400)
-        moved = zip(days, years + 1800, strict=True)
-        days = [[*parts[:at], str(year), *parts[at + 1 :]] for parts, year in moved]
-        cycles = np.where((cycles == -5) & (years == 200), np.nan, cycles)  # there is no year 0
-    moments = pd.to_datetime(list(map(" ".join, days)), format=form, errors="coerce")
-    seconds = (moments.to_numpy("datetime64[s]") - np.datetime64(0, "s")) / np.timedelta64(1, "s")
-    return [None if own != own else own for own in (seconds + cycles * _CYCLE).tolist()]
+def _seconds(order: str, parts: list[int]) -> float | None:
+    own = dict(zip(order, parts, strict=True))
+    year = own["Y"] if "Y" in own else USUAL_FIRST_YEAR + (own["y"] - USUAL_FIRST_YEAR) % 100
+    try:
+        return (date(year, own["m"], own.get("d", 1)) - _EPOCH).total_seconds()
+    except ValueError:
+        return None
 
 
 def _at_time(day: Reading, time: str) -> Reading | None:

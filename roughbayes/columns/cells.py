@@ -18,7 +18,7 @@ from roughbayes.arrays import Array, Floats, Ints, Mask
 from roughbayes.columns.levels import factorize
 from roughbayes.columns.plain import Readings, is_plain, read_plain
 from roughbayes.columns.tally import BLANK_CELL, MOST_SPELLINGS, WORD, Sort, Tally, Trait
-from roughbayes.spelling import MAY_BE_MEASURED, NO_VALUE, ZONED, Measure, Reading, read_cells
+from roughbayes.spelling import MAY_BE_MEASURED, NO_VALUE, ZONED, Measure, Reading, read_cell
 
 _FEW = 24  # so few cells are read sooner by Python than by Arrow
 _FEW_WORDS = 400
@@ -156,19 +156,17 @@ def _are_marked(usual: Floats, other: Floats, values: tuple[float, ...]) -> Mask
 @lru_cache(2**8)
 def marker_values(blanks: tuple[str, ...], kind: Measure) -> tuple[float, ...]:
     """So that the marker -999 also blanks -999.0, and a number that a workbook holds."""
-    readings = [own for own in read_cells(blanks) if own is not None and own.kind == kind]
+    readings = [own for own in map(read_cell, blanks) if own is not None and own.kind == kind]
     return tuple(own.other or 0.0 if own.usual is None else own.usual for own in readings)
 
 
 def read_each(cells: Iterable[Any], blanks: tuple[str, ...] = ()) -> Readings:
     """Text, numbers, dates and times, in any mix."""
-    cells = list(cells)
-    texts = iter(read_cells(cell for cell in cells if isinstance(cell, str)))
     traits: dict[Trait, int] = {BLANK_CELL: 0}
     places, values, words, markers = [], list[float | None](), set[Any](), set()
     for cell in cells:
         is_text = isinstance(cell, str)
-        reading = next(texts) if is_text else _typed(cell)
+        reading = read_cell(cell) if is_text else _typed(cell)
         trait = WORD if reading is None else Trait.of(reading, is_text)
         if reading is not None and blanks:
             value = reading.other if reading.usual is None else reading.usual

@@ -13,7 +13,7 @@ from roughbayes.columns.cells import Cells, marker_values
 from roughbayes.columns.levels import Label
 from roughbayes.columns.tally import Trait
 from roughbayes.errors import TableError
-from roughbayes.spelling import CLOCK, CURRENCIES, Measure, read_cell
+from roughbayes.spelling import CLOCK, CURRENCIES, USUAL_FIRST_YEAR, Measure, read_cell
 
 FormatKind: TypeAlias = Literal[Measure, "levels"]
 DecimalMark: TypeAlias = Literal[".", ",", "plain", "unknown"]
@@ -21,7 +21,6 @@ DecimalMark: TypeAlias = Literal[".", ",", "plain", "unknown"]
 any number that has one meaning."""
 
 SECONDS_IN = {"": 1, "s": 1, "min": 60, "h": 3600, "days": 86_400}
-USUAL_FIRST_YEAR = 1969
 CENTURY = 36_525 * 86_400  # for any two years from 1901 to 2099
 SERIAL_OF_1970 = 25_569
 
@@ -90,28 +89,21 @@ class Format:
     is_styled: bool = field(default=False, compare=False)
     """Whether training had cells such as (5) or 1 May 2024, which a query must then read too."""
 
-    def parse(
-        self,
-        cells: pd.Series | Cells,
-        known: tuple[float, float] = ANY_RANGE,
-        *,
-        passes_words: bool = False,
-    ) -> Floats:
+    def parse(self, cells: pd.Series, known: tuple[float, float] = ANY_RANGE) -> Floats:
         """Each cell's value, with NaN for a blank. Dates and times are seconds.
 
-        `known` is the training range. With `passes_words`, a word is a blank and never an error.
+        `known` is the training range.
         """
-        if isinstance(cells, Cells):
-            return self._parse(cells, known, passes_words)
         if self._holds(cells):
             values, marks = as_floats(cells), marker_values(self.blanks, self.kind)
             return np.where(np.isin(values, marks), np.nan, values) if marks else values
         read = Cells(cells, self.blanks)
         if len(cells) == 1 and self.decimal == "plain" and read.tally().found("numeric", "other"):
-            return replace(self, decimal=",").parse(read, known)  # as someone types 2,5
-        return self._parse(read, known, passes_words)
+            return replace(self, decimal=",").apply(read, known)  # as someone types 2,5
+        return self.apply(read, known)
 
-    def _parse(self, cells: Cells, known: tuple[float, float], passes_words: bool) -> Floats:
+    def apply(self, cells: Cells, known: tuple[float, float], passes_words: bool = False) -> Floats:
+        """`parse` for cells that are read. With `passes_words`, a word is blank, and no error."""
         traits, places, usual, other, *_ = cells.readings
         takes_other, scale, shift, faults, _ = zip(
             *(self.step(t, known) for t in traits), strict=True
@@ -233,12 +225,8 @@ class Format:
 
     def _doubts(self, trait: Trait) -> bool:
         """A unit that training did not state may be on another scale."""
-        is_scaled = trait.kind == self.kind == "numeric" and trait.unit not in (
-            "",
-            "%",
-            *CURRENCIES,
-        )
-        return is_scaled and not self.unit
+        is_scaled = trait.unit not in ("", "%", *CURRENCIES)
+        return is_scaled and trait.kind == self.kind == "numeric" and not self.unit
 
     def _error(self, trait: Trait, known: tuple[float, float], *cell: Any) -> CellError:
         step = self.step(trait, known)

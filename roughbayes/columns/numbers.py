@@ -102,7 +102,7 @@ def _are_measures(parts: list[tuple[pa.Array, Floats]]) -> bool:
 def _differ(numbers: Floats, most: int) -> bool:
     """Whether the first few already hold over `most` distinct ones."""
     first = np.sort(numbers[: 3 * most])
-    return np.count_nonzero(first[1:] != first[:-1]) >= most
+    return bool(np.count_nonzero(first[1:] != first[:-1]) >= most)
 
 
 def _are_padded(text: pa.Array, numbers: Floats) -> Array:

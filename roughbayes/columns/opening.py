@@ -113,12 +113,8 @@ def to_learn_from(table: Any, settings: Settings) -> ParsedTable:
     markers = tuple(dict.fromkeys([*before.blanks, *settings.markers]))
     stated = {name: wish for name, wish in before.wishes.items() if wish == "text"}
     given = replace(before, blanks=markers, wishes=stated | wishes, own_blanks=own_blanks)
-    if isinstance(source, ParsedTable) and (source.given, source.use, source.like) == (
-        given,
-        "learn",
-        None,
-    ):
-        return source
+    if isinstance(source, ParsedTable) and source.use == "learn" and source.like is None:
+        return source if given == before else ParsedTable(raw, given)
     return ParsedTable(raw, given)
 
 

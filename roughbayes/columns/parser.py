@@ -77,7 +77,7 @@ class Parser:
         if shape in ("levels", "text"):
             return self._text(series, own, shape, cells)
         cells = cells or Cells(series, own.blanks)
-        typed = self.shaped(series.name, own.parse(cells, known, passes_words=shape == "mixed"))
+        typed = self.shaped(series.name, own.apply(cells, known, passes_words=shape == "mixed"))
         if shape != "mixed" or WORD not in cells.readings.traits:
             return typed
         is_word = cells.are("word") & ~series.index.isin(self.total_rows)

@@ -7,11 +7,11 @@ from datetime import date
 from itertools import pairwise
 from typing import Any, Literal, TypeAlias
 
-from roughbayes.columns.format import AS_WRITTEN, USUAL_FIRST_YEAR, DecimalMark, Format
+from roughbayes.columns.format import AS_WRITTEN, DecimalMark, Format
 from roughbayes.columns.tally import Tally
 from roughbayes.errors import SpecError, TableError
 from roughbayes.reading.pieces import Hints
-from roughbayes.spelling import CLOCK, MONTHS, ZONED, Measure, read_cell
+from roughbayes.spelling import CLOCK, MONTHS, USUAL_FIRST_YEAR, ZONED, Measure, read_cell
 
 Wish: TypeAlias = Literal["numeric", "date", "measured", "levels", "text", "unused"]
 """What the settings ask of a column. `levels` may be numbers; `text` stays as it is written."""

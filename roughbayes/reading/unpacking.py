@@ -27,11 +27,8 @@ _UNPACKERS: dict[tuple[bytes, ...], Callable[[Any], Any]] = {
     (b"\xfd7zXZ\0",): lzma.open,
     (b"\x28\xb5\x2f\xfd",): lambda file: pa.CompressedInputStream(file, "zstd"),
 }
-# zipfile raises the last two for a password and for a method of compression that it lacks.
-_DAMAGE = (
-    *(OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile),
-    *(RuntimeError, NotImplementedError),
-)
+# zipfile raises a RuntimeError for a password, and for a method of compression that it lacks.
+_DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, RuntimeError)
 
 
 @dataclass(frozen=True)
