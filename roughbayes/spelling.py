@@ -23,6 +23,9 @@ NO_VALUE = ONLY_BLANK.union(
 )
 """Blank among numbers or dates, in any letter case; levels among text."""
 
+DAY = 86_400
+"""In seconds, which is how dates and times are held."""
+
 CLOCK = "h:mm"
 """The unit of times of day and of durations, which are held as seconds."""
 ZONED = "UTC"
@@ -200,7 +203,7 @@ def _read_clock(text: str) -> Reading | None:
         return None
     days, sign, hour, minute, second, half = match.groups("0")
     seconds = _since_midnight(hour, minute, second, half) * (-1 if sign == "-" else 1)
-    return Reading("clock", seconds + int(days) * 86_400, seconds + int(days) * 86_400)
+    return Reading("clock", seconds + int(days) * DAY, seconds + int(days) * DAY)
 
 
 def _since_midnight(hour: str, minute: str, second: str, half: str) -> float:

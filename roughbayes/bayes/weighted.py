@@ -48,7 +48,9 @@ def fit_weighted(
     left_out = left_out[:, :, : len(rows)]
     if scheme.is_number:
         least = 0.0 if scheme.decision.column.low >= 0 else None
-        return WeightedFit(replace(fitted, least=least), rows, *left_out.clip(-np.inf if least is None else least))
+        return WeightedFit(
+            replace(fitted, least=least), rows, *left_out.clip(-np.inf if least is None else least)
+        )
     # A rare class may have been sampled more densely, which only shifts its scores.
     start = fitted.bands[-1].start
     if prior is None:
@@ -82,7 +84,7 @@ def _fit(lesson: Lesson, interactions: bool, bands: bool) -> tuple[Fitted, Float
 def rows_and_weights(system: OrderedSystem) -> tuple[Ints, Floats]:
     """The rows to learn from, with weights that add up to the evidence that they hold."""
     rows = np.arange(len(system))
-    weights = np.ones(len(system)) if system.weights is None else system.weights
+    weights = system.row_weights
     if is_tally(system):  # so that one case is left out at a time, and not all its like
         rows, weights = as_cases(weights)
         order = np.random.default_rng(0).permutation(len(rows))
@@ -100,7 +102,7 @@ def _lesson(system: OrderedSystem, settings: Settings, rows: Ints, weights: Floa
     if (virtual := system.virtual) is not None:  # they hold no news, so they share the weight
         ruled = list(map(Ruled.followed_by, ruled, virtual.codes))
         truth = np.r_[truth, virtual.numbers if scheme.is_number else virtual.decisions]
-        shares = np.ones(len(virtual)) if virtual.weights is None else virtual.weights
+        shares = virtual.row_weights
         weights = np.r_[weights, shares * (weights.sum() / shares.sum())] / 2
         if subjects is not None:
             subjects = np.r_[subjects, subjects.max() + 1 + np.arange(len(virtual))]

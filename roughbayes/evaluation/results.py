@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from roughbayes.evaluation.view import evaluation_html
+from roughbayes.inference import ERRORS_IN_95
 from roughbayes.measures.method_scores import Scores
 from roughbayes.measures.promise import Promise, describe
 from roughbayes.measures.tenths import Ranking
@@ -15,7 +16,6 @@ from roughbayes.views.figures import percent, rate
 
 PREDICTOR, RULES = "predictor", "rules alone"
 _HARDLY_EVER = 1 / 3  # rows that are predicted to be of the target, for each row that is
-_ERRORS_TO_ADVISE = 1.96
 
 
 @dataclass(frozen=True, repr=False)
@@ -107,7 +107,7 @@ class Evaluation:
     def _on_ranking(self, ranking: Ranking) -> list[str]:
         top, seldom = ranking.tenths[0], f"{ranking.target!r} is seldom the likeliest class"
         own = self.predictor.by_class[self.classes.index(ranking.target)]
-        if not self.predictor.ranks(own, _ERRORS_TO_ADVISE):
+        if not self.predictor.ranks(own, ERRORS_IN_95):
             return [f"{seldom}, and its probability sorts these rows no better than chance might."]
         return [
             f"The riskiest tenth of the rows holds {percent(top.caught)} of the "

@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 
 from roughbayes.arrays import Ints
+from roughbayes.errors import check_count
 from roughbayes.evaluation.cases import Cases, Groundwork, survey
 from roughbayes.evaluation.comparison import compare_methods, rows_to_compare
-from roughbayes.evaluation.holdouts import Method, Plan, Split, check_count, later_splits
+from roughbayes.evaluation.holdouts import Method, Plan, Split, later_splits
 from roughbayes.evaluation.results import PREDICTOR, RULES, Evaluation
 from roughbayes.evaluation.timing import Timeline
 from roughbayes.evaluation.trials import Fold, try_ours
@@ -19,6 +20,7 @@ from roughbayes.measures.baselines import guess_name
 from roughbayes.measures.forecast import Forecast
 from roughbayes.measures.judging import AnyScores, score
 from roughbayes.measures.promise import describe, fall, named
+from roughbayes.reading.names import listed
 from roughbayes.spec import Spec, load_settings
 
 _FEW_ROWS = 100
@@ -159,6 +161,8 @@ def _tested(splits: Sequence[Split]) -> Ints:
 def _apart(found: Groundwork) -> str:
     kept = [f"the rows of each {name!r}" for name in found.repetition.columns[:1]]
     kept += ["the copies of each row"] * found.repetition.has_copies
+    if traits := found.repetition.traits:
+        kept.append(f"the rows that have the same {listed(traits)}")
     return f", with {' and '.join(kept)} kept together" if kept else ""
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
+from roughbayes.inference import ERRORS_IN_95, wilson_interval
 from roughbayes.measures.method_scores import ClassScores, NumberScores, Scores
 from roughbayes.measures.promise import FEWEST_ROWS_TO_JUDGE
 from roughbayes.views.figures import steady
@@ -20,7 +21,6 @@ Calibration = Literal["fair", "too sure", "too shy"]
 
 _FEWEST_ROWS_TO_DISMISS = 100
 _FEWEST_CLASS_ROWS = 5
-_Z = 1.96
 _RANKING_Z = 3.3  # stricter, as the best of several classes is picked
 _LEAST_USEFUL_AUC = 0.6
 _WEAK_RECALL_GAP = 0.1
@@ -63,7 +63,8 @@ def findings(evaluation: Evaluation) -> Findings:
     n_tested = min(scores.n_rows, evaluation.n_rows)
     if isinstance(scores, NumberScores):
         return _on_a_number(scores, n_tested)
-    interval = _wilson_interval(scores.accuracy, scores.n_cases)
+    least, most = wilson_interval(scores.accuracy, scores.n_cases)
+    interval = steady(least), steady(most)
     guesses = np.sum(evaluation.baseline.confusion, axis=0)
     targeting = _targeting(scores, evaluation.target)
     bins = scores.calibration
@@ -83,19 +84,21 @@ def findings(evaluation: Evaluation) -> Findings:
 def _on_a_number(scores: NumberScores, n_tested: int) -> Findings:
     # The error is in proportion to what is left unexplained, so the interval is taken on its log.
     left = 1 - scores.r2
-    factor = math.exp(_Z * scores.errors["r2"] / left) if left > 0 else 1.0
+    factor = math.exp(ERRORS_IN_95 * scores.errors["r2"] / left) if left > 0 else 1.0
     interval = steady(1 - left * factor), steady(1 - left / factor)
     verdict: Verdict = "no better"
     if scores.n_cases < (_FEWEST_ROWS_TO_DISMISS if scores.r2 > 0.1 else FEWEST_ROWS_TO_JUDGE):
         verdict = "too few"
-    if scores.n_cases >= FEWEST_ROWS_TO_JUDGE and scores.r2 > max(_Z**2 / scores.n_cases, 0.01):
+    if scores.n_cases >= FEWEST_ROWS_TO_JUDGE and scores.r2 > max(
+        ERRORS_IN_95**2 / scores.n_cases, 0.01
+    ):
         verdict = "better"
     calibration = _calibration(_INTERVAL, scores.coverage or _INTERVAL, scores.n_cases)
     return Findings(verdict, n_tested, interval, "", None, None, _INTERVAL, calibration)
 
 
 def _calibration(stated: float, achieved: float, n_cases: float) -> Calibration:
-    least, most = _wilson_interval(achieved, n_cases)
+    least, most = wilson_interval(achieved, n_cases)
     if abs(stated - achieved) < _CALIBRATION_GAP or least < stated < most:
         return "fair"
     return "too sure" if stated > achieved else "too shy"
@@ -111,7 +114,7 @@ def _verdict(evaluation: Evaluation, interval: tuple[float, float], ranks: bool)
     # Among classes of one size, the folds' baseline does worse than any fixed guess.
     is_better = least > max(baseline.accuracy, max(sizes) / (sum(sizes) or 1))
     if scores.cost is not None:
-        is_better = scores.cost + _Z * scores.errors["cost"] < baseline.cost
+        is_better = scores.cost + ERRORS_IN_95 * scores.errors["cost"] < baseline.cost
     if is_better and not (ranks and evaluation.ranking_leads):
         return "better"
     # Only a cut-off gives up accuracy on purpose. Else the model is plainly wrong about something.
@@ -119,13 +122,6 @@ def _verdict(evaluation: Evaluation, interval: tuple[float, float], ranks: bool)
         return "ranks"
     is_ahead = scores.accuracy > baseline.accuracy + 0.05
     return "too few" if is_ahead and scores.n_cases < _FEWEST_ROWS_TO_DISMISS else "no better"
-
-
-def _wilson_interval(share: float, n: float) -> tuple[float, float]:
-    middle = share + _Z**2 / (2 * n)
-    half = _Z * math.sqrt(share * (1 - share) / n + (_Z / (2 * n)) ** 2)
-    scale = 1 + _Z**2 / n
-    return steady((middle - half) / scale), steady((middle + half) / scale)
 
 
 def _targeting(scores: Scores, target: str | None) -> Targeting | None:

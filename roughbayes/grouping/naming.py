@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import chain
 
 from roughbayes.columns.column import Column
-from roughbayes.spelling import CLOCK, ZONED
+from roughbayes.spelling import CLOCK, DAY, ZONED
 
 Span = tuple[float, float]
 """The least and the greatest value of a class."""
@@ -20,7 +20,6 @@ _NAMES = {
 }
 MOST_NAMED = max(_NAMES)
 USUAL_NAMES = frozenset(_NAMES[MOST_NAMED])
-_DAY = 86_400
 
 
 def default_labels(column: Column, cuts: Sequence[float]) -> tuple[str, ...]:
@@ -67,7 +66,7 @@ def short_cut(column: Column, low: float, high: float) -> float:
     low, high = finite_gap(low, high)
     middle, leeway = low / 2 + high / 2, high / 4 - low / 4
     if column.kind == "date" or (column.unit == CLOCK and high - low >= 1):
-        times = (round(middle / unit + 1e-6) * unit for unit in (_DAY, 3600, 60, 1))
+        times = (round(middle / unit + 1e-6) * unit for unit in (DAY, 3600, 60, 1))
         return next((float(time) for time in times if low < time <= high), high)
     decimals = chain([0.0], (float(f"{middle:.{digits}e}") for digits in range(17)))
     fitting = (cut for cut in decimals if abs(cut - middle) <= leeway and low < cut <= high)

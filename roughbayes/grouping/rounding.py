@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 
 from roughbayes.columns.column import Column
+from roughbayes.spelling import DAY
 
-_DAY = 86_400
-_MONTH = 365.2425 * _DAY / 12
+_MONTH = 365.2425 * DAY / 12
 _MONTHS = (120, 60, 12, 3, 1)
-_SECONDS = (_DAY, 6 * 3600, 3600, 900, 60)
+_SECONDS = (DAY, 6 * 3600, 3600, 900, 60)
 _CALENDAR = (-6e10, 2.5e11)  # within the years 1 to 9999
 _MOST_DIGITS = 18
 

@@ -28,7 +28,7 @@ def estimate(
     rows = rows[: max(_MOST_SCORES // len(whole), ROWS_TO_TRUST)]
     scores = (whole if is_trusted else curves)[:, : len(rows)].astype(float)
     decisions = sample.decisions[rows].astype(np.intp)
-    weights = np.ones(len(rows)) if sample.weights is None else sample.weights[rows]
+    weights = sample.row_weights[rows]
     if sample.weights is not None:  # a row of a tally comes once for each of its cases
         weights = weights / np.bincount(rows)[rows]
     if sample.class_scale is not None:

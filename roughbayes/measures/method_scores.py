@@ -7,6 +7,7 @@ from statistics import fmean, stdev
 import pandas as pd
 
 from roughbayes.measures.tenths import Ranking
+from roughbayes.views.figures import count
 
 Points = tuple[tuple[float, float], ...]
 
@@ -67,9 +68,8 @@ class MethodScores:
     @property
     def size(self) -> str:
         """The mean size in words, such as `9 rules, 15 conditions`."""
-        counts = [(round(count), unit) for unit, count in self.mean_size.items()]
         return ", ".join(
-            f"{n:,} {unit.removesuffix('s') if n == 1 else unit}" for n, unit in counts
+            count(n, unit.removesuffix("s"), unit) for unit, n in self.mean_size.items()
         )
 
 

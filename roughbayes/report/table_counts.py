@@ -56,7 +56,7 @@ def _count_chunk(scheme: Scheme, chunk: pd.DataFrame) -> TableCounts:
     powers: list[Floats] = []
     if scheme.is_number and system.numbers is not None:
         distances = system.numbers - scheme.decision.column.low
-        weights = np.ones(len(system)) if system.weights is None else system.weights
+        weights = system.row_weights
         powers = [weights, weights * distances, weights * distances**2]
 
     def sums(codes: Ints, n_codes: int) -> Floats:

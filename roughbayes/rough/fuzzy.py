@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from roughbayes.arrays import Floats
 from roughbayes.choices import Combination
 from roughbayes.errors import SpecError
 from roughbayes.rough.characteristic import counted, likeness
@@ -54,7 +53,7 @@ class FuzzyApproximation:
 
     def to_frame(self) -> pd.DataFrame:
         """For each class: its rows, the sums of the two memberships, and their ratio."""
-        weights = _weights(self.system)
+        weights = self.system.row_weights
         lower, upper = weights @ self.lower.to_numpy(), weights @ self.upper.to_numpy()
         columns = {"rows": self.system.count()[0], "lower": lower, "upper": upper}
         frame = pd.DataFrame(columns, self.lower.columns.rename("class"))
@@ -148,7 +147,7 @@ def fuzzy_reduct(
     else:
         rows = rows[: max(_CELLS_TO_COMPARE_WITH // width, _ROWS_TO_SCORE)]
     n_scored = len(rows) if exact else min(len(rows), _ROWS_TO_SCORE)
-    classes, weights = system.decisions[rows], _weights(system)[rows]
+    classes, weights = system.decisions[rows], system.row_weights[rows]
     search = QuickReduct(cloud.take(rows), classes, weights, n_scored, combine)
     chosen = [*search.steps(preferred)][-1] if exact else search.most_telling(preferred)
     return [system.scheme.names[at] for at in chosen]
@@ -171,7 +170,3 @@ def _cloud(system: OrderedSystem, attributes: Names) -> Cloud:
         gauges.append(Gauge.of(system.attributes[at].column, system.values[at], system.settings))
         points.append(gauges[-1].points(system.values[at], own))
     return Cloud(gauges, points, len(system))
-
-
-def _weights(system: OrderedSystem) -> Floats:
-    return np.ones(len(system)) if system.weights is None else system.weights

@@ -28,7 +28,7 @@ class Drawn(NamedTuple):
 
 def draw(system: OrderedSystem) -> Drawn:
     """A heavy row is drawn several times, and a rare class at a higher rate."""
-    weights = np.ones(len(system)) if system.weights is None else system.weights
+    weights = system.row_weights
     is_number, are_counts = system.scheme.is_number, is_tally(system)
     members = [np.flatnonzero(own & (weights > 0)) for own in _strata(system)]
     totals = np.array([weights[rows].sum() for rows in members])

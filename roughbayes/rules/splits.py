@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from roughbayes.arrays import Array, Floats, Ints, Mask
+from roughbayes.inference import x_log_x
 from roughbayes.rules.bins import Shape
 from roughbayes.rules.bittable import BitTable, Clause, Premise
-from roughbayes.rules.chance import x_log_x
 from roughbayes.system.bitset import Bits, size
 
 _GENEROUS_SHARE = 0.25

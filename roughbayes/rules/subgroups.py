@@ -218,7 +218,7 @@ class _HeldBack:
 
     def __init__(self, system: OrderedSystem, aim: _Aim) -> None:
         self.system, self.aim = system, aim
-        self.rows = np.ones(len(system)) if system.weights is None else system.weights
+        self.rows = system.row_weights
         scale = 1 if system.class_scale is None else system.class_scale[system.decisions]
         weights = self.rows * scale
         weights = weights * (effective_rows(system) / weights.sum())
@@ -255,7 +255,7 @@ def _matches(groups: Sequence[Subgroup], codes: Ints) -> Mask:
 
 def _count(groups: list[Subgroup], system: OrderedSystem) -> Floats:
     """The rows in each group, and last all of them."""
-    weights = np.ones(len(system)) if system.weights is None else system.weights
+    weights = system.row_weights
     return np.append(_matches(groups, system.codes) @ weights, weights.sum())
 
 

@@ -15,7 +15,7 @@ import pandas as pd
 
 from roughbayes.arrays import Floats, Ints, Mask
 from roughbayes.columns.column import Label
-from roughbayes.errors import SpecError
+from roughbayes.errors import SpecError, check_count
 from roughbayes.scoring.decisions import Policy
 from roughbayes.scoring.placing import Placed, single_rows
 from roughbayes.scoring.scorer import Scorer
@@ -57,8 +57,7 @@ class Flipper:
 
     def flips(self, given: Row, to: Any, fixed: Names, top: int) -> list[Flip]:
         """What `Model.flip` returns."""
-        if not isinstance(top, int | np.integer) or top < 1:
-            raise SpecError(f"top must be a whole number, 1 or more, and was {top!r}.")
+        check_count("top", top)
         scorer, row = self.scorer, self.scorer.placer.row(given)
         scores = scorer.scores_at(row)
         judge, free = self._judge(to, scores), self._free(fixed)

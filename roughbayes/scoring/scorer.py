@@ -204,7 +204,7 @@ class Scorer:
 
 def _weights_of(sample: OrderedSystem) -> Floats:
     """How many of the table's rows each stands for."""
-    weights = np.ones(len(sample)) if sample.weights is None else sample.weights
+    weights = sample.row_weights
     return weights if sample.class_scale is None else weights * sample.class_scale[sample.decisions]
 
 

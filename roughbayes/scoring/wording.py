@@ -8,8 +8,8 @@ from roughbayes.arrays import Ints
 from roughbayes.columns.column import Column
 from roughbayes.grouping.naming import range_text
 from roughbayes.scoring.tables import Ruler
+from roughbayes.spelling import DAY
 
-_DAY = 86_400
 _MOST_LEVELS = 6  # a longer list is cut short
 
 
@@ -53,9 +53,9 @@ def describe_number(column: Column, number: float, scale: float, sign: str = "")
     '+10.4 days'
     """
     if column.kind == "date" and sign:
-        return f"{rounded(number / _DAY, scale / _DAY, sign)} days"
+        return f"{rounded(number / DAY, scale / DAY, sign)} days"
     if column.is_time:
-        unit = _DAY if column.kind == "date" and scale > 10 * _DAY else 1
+        unit = DAY if column.kind == "date" and scale > 10 * DAY else 1
         return sign * (number >= 0) + column.show(round(number / unit) * unit)
     return rounded(number, scale, sign)
 

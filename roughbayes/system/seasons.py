@@ -7,10 +7,10 @@ import numpy as np
 from roughbayes.arrays import Floats, Ints
 from roughbayes.columns.column import Column
 from roughbayes.columns.parts import Part, part_numbers
+from roughbayes.spelling import DAY
 from roughbayes.system.relevance import Relevance, in_cells, less_means, sums_by, surprise
 
-_DAY = 86_400
-_SHORTEST: dict[Part, float] = {"month": 300 * _DAY, "weekday": 13 * _DAY, "hour": 2 * _DAY}
+_SHORTEST: dict[Part, float] = {"month": 300 * DAY, "weekday": 13 * DAY, "hour": 2 * DAY}
 _LEAST_Z = 2.6
 _TREND_BINS = 48
 
@@ -38,7 +38,7 @@ def _tells(part: Part, cells: Ints, moments: Floats, outcomes: Floats) -> bool:
     )
     outcomes = less_means(in_cells(moments, n_bins), outcomes)
     if part == "weekday":  # the rows of one day share whatever else happened on it
-        _, first, days = np.unique(moments // _DAY, return_index=True, return_inverse=True)
+        _, first, days = np.unique(moments // DAY, return_index=True, return_inverse=True)
         sums, sizes = sums_by(days, outcomes)
         cells, outcomes = cells[first], sums / np.sqrt(sizes)
     return surprise(cells, outcomes) > _LEAST_Z

@@ -14,11 +14,11 @@ from roughbayes.columns.column import Column
 from roughbayes.errors import SpecError, TableError, suggest
 from roughbayes.grouping.distribution import FEW_VALUES
 from roughbayes.spec import cut_value
+from roughbayes.spelling import DAY
 from roughbayes.system.attribute import BLANK_LABEL
 
 _VERB = r"(?: is | averages | ?(?=[<>=≤≥≠]|!=))"
 _SIGNS = {"≥": ">=", "≤": "<=", "≠": "not ", "!=": "not "}
-_DAY = 86_400
 _MOST_DECIMALS = 9
 
 
@@ -120,7 +120,7 @@ def read_value(text: str, column: Column) -> float | None:
 def _just_above(value: float, column: Column, values: Floats) -> float:
     finite = np.append(values[np.isfinite(values)], value)
     if column.kind == "date":
-        return value + (1 if (finite % _DAY).any() else _DAY)
+        return value + (1 if (finite % DAY).any() else DAY)
     fitting = (n for n in range(_MOST_DECIMALS) if (finite.round(n) == finite).all())
     decimals = next(fitting, _MOST_DECIMALS)
     return max(round(value + 10.0**-decimals, decimals), math.nextafter(value, math.inf))

@@ -41,7 +41,7 @@ def effective_rows(system: OrderedSystem) -> float:
     This is Kish's effective sample size, in which rows of one subject count together as far as
     their decisions are alike.
     """
-    weights = np.ones(len(system)) if system.weights is None else system.weights
+    weights = system.row_weights
     if is_tally(system):
         return float(weights.sum())
     squares = float(weights @ weights)

@@ -139,7 +139,7 @@ def test_a_gap_has_the_prediction_there_and_how_far_it_varies():
 
 
 def test_predict_notes_a_row_in_a_gap_and_a_saved_model_still_does(tmp_path):
-    model = rb.fit(holed(0), "y", bayes="naive", rules="none")
+    model = rb.fit(holed(0), "y", bayes="naive")
     model.save(tmp_path / "model.json")
     rows = independent(9, 3).assign(age=[25, 60, None], income=6000, plan="b")
     for own in (model, rb.load(tmp_path / "model.json")):

@@ -207,7 +207,9 @@ def test_unnamed_subjects_give_no_rule_and_an_honest_score(tmp_path):
     table[["x0", "x1", "x2"]] = random.normal(size=(100, 3)).round(2).repeat(10, axis=0)
     rb.fit(table, "y").save(tmp_path / "model.json")
     assert not len(rb.load(tmp_path / "model.json").rules)
-    assert rb.evaluate(table, "y", folds=3, rules="none").predictor.accuracy < 0.65
+    found = rb.evaluate(table, "y", folds=3, rules="none")
+    assert found.predictor.accuracy < 0.65
+    assert "the same 'x0', 'x1', 'x2' kept together" in found.held_out
 
 
 def test_one_measure_in_two_units_is_no_pair_of_traits():

@@ -149,7 +149,7 @@ class GapSearch:
     def _even_rows(self) -> tuple[Ints | slice, float]:
         """Rows that all stand for as many of the table's, and that number."""
         sample = self._sample
-        weights = np.ones(len(sample)) if sample.weights is None else sample.weights
+        weights = sample.row_weights
         if sample.class_scale is not None:
             weights = weights * sample.class_scale[sample.decisions]
         if weights.min() == weights.max():
