@@ -13,6 +13,7 @@ from roughbayes.cli.printing import print_pieces, print_table
 from roughbayes.cli.progress import bar
 from roughbayes.cli.terminal import notify, say
 from roughbayes.errors import RoughBayesError
+from roughbayes.views.figures import percent
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -140,7 +141,8 @@ def _closing_lines(rules: "RuleSet") -> list[str]:
         rest = f"{left.sum():,.0f} rows"
         legend = f"In these rows, the rules explain {rules.explained:.0%} of the variance."
     else:
-        usual = f"{decision.describe([int(totals.argmax())])} in {totals.max() / totals.sum():.1%} of"
+        share = percent(totals.max() / totals.sum(), 1)
+        usual = f"{decision.describe([int(totals.argmax())])} in {share} of"
         rest = f"{left[rules.default]:,.0f} of the {left.sum():,.0f} rows"
         legend = "Bound: the confidence that is 95% credible."
     baseline = f"Baseline: {usual} all {totals.sum():,.0f} rows."
