@@ -47,7 +47,7 @@ def effective_rows(system: OrderedSystem) -> float:
     squares = float(weights @ weights)
     if system.subjects is not None:
         together = np.bincount(system.subjects, weights)
-        squares += _likeness(system) * (together @ together - squares)
+        squares += _likeness(system) * (float(together @ together) - squares)
     return float(weights.sum() ** 2 / squares) if squares else 0.0
 
 
