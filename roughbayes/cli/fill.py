@@ -78,8 +78,10 @@ def fill(
 
     form = form or (None if output else csv_if_piped())
     numbers = [own.name for own in plan.filler.scheme.columns if own.kind == "numeric"]
+    # Between commas, a decimal comma would be read as a thousands mark.
+    separator = ";" if table.separator == ";" else ","
     with FilledChunks(plan, table, keeps_cells=cells is not None) as filled:
-        output_table(filled.chunks(), output, form, numbers=numbers)
+        output_table(filled.chunks(), output, form, numbers=numbers, separator=separator)
         if cells is not None:
             output_table(filled.cells(), cells, None)
     if plan.quality.empty:

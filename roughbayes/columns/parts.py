@@ -7,15 +7,13 @@ import numpy as np
 
 from roughbayes.arrays import Floats, Ints
 from roughbayes.columns.format import Format
-from roughbayes.spelling import MONTH_NAMES
+from roughbayes.spelling import DAY, MONTH_NAMES
 
 Part: TypeAlias = Literal["month", "weekday", "hour", "special"]
 
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 ORDINARY = "ordinary"
 """The level of the numbers that are not special."""
-
-_DAY = 86_400
 
 
 def is_part_of(name: str, columns: Collection[str]) -> bool:
@@ -45,9 +43,9 @@ def part_numbers(part: Part, values: Floats, whole: Format) -> Ints:
     is_known = np.abs(values) < 1e13
     seconds = np.floor(np.where(is_known, values, 0)).astype(np.int64)
     if part == "month":
-        numbers = (seconds // _DAY).astype("datetime64[D]").astype("datetime64[M]").view(
+        numbers = (seconds // DAY).astype("datetime64[D]").astype("datetime64[M]").view(
             np.int64
         ) % 12
     else:
-        numbers = seconds // 3600 % 24 if part == "hour" else (seconds // _DAY + 3) % 7
+        numbers = seconds // 3600 % 24 if part == "hour" else (seconds // DAY + 3) % 7
     return np.where(is_known, numbers, -1)

@@ -54,6 +54,11 @@ class ParsedTable:
         self._found: _Settled | None = None
 
     @property
+    def separator(self) -> str | None:
+        """Between the cells, if the table comes from a text file."""
+        return self._hints.separator if self._hints else None
+
+    @property
     def n_rows(self) -> int:
         return self._file.n_rows if self._file else self.raw.fold(len, int.__add__)
 

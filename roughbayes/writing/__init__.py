@@ -28,12 +28,14 @@ def write_table(
     *,
     numbers: Collection[str] = (),
     metadata: Mapping[bytes, bytes] | None = None,
+    separator: str = ",",
 ) -> None:
     """Write a table. If anything fails, or on Ctrl-C, what was at `path` stays as it was.
 
     `form` is one of csv, tsv, json, jsonl, parquet and xlsx, and by default follows the suffix.
     `numbers` names columns of text, as a CSV file gives them, whose plain numbers go in a workbook
     as numbers. All other text stays text. `metadata` goes in the schema of a Parquet file.
+    `separator` is that of a CSV file.
 
     >>> import pathlib, tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
@@ -51,7 +53,7 @@ def write_table(
         elif form == "xlsx":
             write_workbook(each_frame(table), file, numbers)
         else:
-            file.writelines(text_pieces(each_frame(table), form))
+            file.writelines(text_pieces(each_frame(table), form, separator))
 
 
 def form_of_file(path: FilePath, forms: Mapping[str, str] = FORM_OF_SUFFIX) -> str:

@@ -17,12 +17,14 @@ _STARTS_FORMULA = np.isin(np.arange(256), list(b"=+-@\t\r"))
 _SIGNED_NUMBER = r"^[+-]([\d.,' %$€£¥\x{a0}\x{202f}]*(\d[eE][+-]?\d+)?|(?i:inf|infinity))$"
 
 
-def text_pieces(frames: Iterable[pd.DataFrame], form: str) -> Iterator[bytes | memoryview]:
+def text_pieces(
+    frames: Iterable[pd.DataFrame], form: str, separator: str = ","
+) -> Iterator[bytes | memoryview]:
     """A table as CSV, TSV, JSON or JSON Lines, in pieces of UTF-8."""
     if form in ("json", "jsonl"):
         yield from _json_pieces(frames, as_lines=form == "jsonl")
         return
-    separator = "\t" if form == "tsv" else ","
+    separator = "\t" if form == "tsv" else separator
     for number, frame in enumerate(frames):
         if number == 0:
             yield _csv_lines(pd.DataFrame([list(map(str, frame.columns))]), separator)

@@ -38,6 +38,13 @@ def test_fill_keeps_a_files_own_spellings_and_pipes_only_the_table(run):
     assert "baseline_error" in result.stderr
 
 
+def test_a_filled_file_keeps_its_semicolons(run):
+    lines = ["kg;size", *(f"{n % 3 + 1},250;{'sml'[n % 3]}" for n in range(60))]
+    Path("t.csv").write_text("\n".join([*lines, ";m"]), "utf-8")
+    run("fill", "t.csv", "--decimal", ",", "-o", "filled.csv")
+    assert Path("filled.csv").read_text("utf-8").splitlines() == [*lines, "2,250;m"]
+
+
 @pytest.mark.parametrize("suffix", ["parquet", "xlsx"])
 def test_fill_keeps_the_types_of_a_typed_file(run, penguins, suffix):
     from roughbayes.writing import write_table
