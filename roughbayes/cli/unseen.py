@@ -7,15 +7,16 @@ import click
 from roughbayes.cli.data import Data
 from roughbayes.cli.numbered import say_numbered
 from roughbayes.cli.options import format_option, learns_from_data, parse_names, parse_pairs
-from roughbayes.cli.printing import csv_if_piped, print_chunks, print_table
+from roughbayes.cli.printing import Formats, csv_if_piped, print_chunks, print_table
 from roughbayes.cli.terminal import notify, say
+from roughbayes.views.figures import amount
 
 if TYPE_CHECKING:
     from roughbayes.spec import Settings
 
 _USUAL_TOP = 20
 _MAY_BE_CHANCE = "Any of these may be absent by chance. `roughbayes gaps` tests for that."
-_FORMATS = {"probability": ".1%", "expected_rows": ".3g", "nearest_rows": ","}
+_FORMATS: Formats = {"probability": ".1%", "expected_rows": amount, "nearest_rows": ","}
 
 
 @click.command()

@@ -174,9 +174,8 @@ def _cautions(cases: Cases, splits: Sequence[Split]) -> Iterator[str]:
         taught, asked = (np.bincount(cases.decisions[own], None, len(unlearnt)) for own in split)
         unlearnt |= (asked > 0) & (taught == 0)
     if unlearnt.any():
-        names = [repr(cases.decision.labels[code]) for code in np.flatnonzero(unlearnt)]
-        more = f" and {len(names) - 5} more" if len(names) > 5 else ""
+        names = [str(cases.decision.labels[code]) for code in np.flatnonzero(unlearnt)]
         yield (
-            f"Too rare to both train and test on: {', '.join(names[:5])}{more}. "
+            f"Too rare to both train and test on: {listed(names)}. "
             "Such rows count as wrong, and weigh heavily on log-loss."
         )

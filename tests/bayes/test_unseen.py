@@ -1,3 +1,4 @@
+import re
 from itertools import combinations as pairs_of
 from itertools import product
 
@@ -304,3 +305,14 @@ def test_bad_tables_and_limits_get_a_clear_error(study, study_spec, monkeypatch)
     monkeypatch.setattr(choosing, "MOST_ATTRIBUTES", 4)
     with pytest.raises(LimitError, match="limit is 4"):
         model.unseen(study, 5)
+
+
+def test_a_predicted_time_of_day_is_written_as_one():
+    random = np.random.default_rng(0)
+    shift = random.integers(2, size=200)
+    minutes = 480 + 360 * shift + random.integers(60, size=200)
+    names = np.array([["early", "late"], ["north", "south"]])[:, shift]
+    clocks = [f"{own // 60:02}:{own % 60:02}" for own in minutes]
+    table = pd.DataFrame({"shift": names[0], "site": names[1], "start": clocks})
+    entry = Unseen(rb.fit(table, "start").scorer, table).entries()[0]
+    assert re.search(r"start would be about \d\d:\d\d", entry.forecast)

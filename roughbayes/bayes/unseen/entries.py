@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from roughbayes.rules.rule import Condition
-from roughbayes.scoring.wording import rounded
+from roughbayes.scoring.wording import describe_number
 from roughbayes.system.attribute import Attribute
 from roughbayes.views.figures import count
 
@@ -46,8 +46,9 @@ class Entry:
     def forecast(self) -> str:
         figures, name = self.figures, self.decision.name
         if "probability" not in figures:
+            spread = figures["high"] - figures["low"]
             value, low, high = (
-                show_number(self.decision, figures[key], figures["high"] - figures["low"])
+                describe_number(self.decision.column, figures[key], spread or figures[key])
                 for key in ("prediction", "low", "high")
             )
             return f"{name} would be about {value} ({low} to {high})"
@@ -85,10 +86,3 @@ def level_text(condition: Condition) -> str:
 
 def show_share(probability: float) -> str:
     return f"over {_SUREST:.0%}" if probability > _SUREST else f"{probability:.0%}"
-
-
-def show_number(attribute: Attribute, number: float, spread: float) -> str:
-    """A predicted number or date, with no more digits than its spread bears out."""
-    if attribute.column.kind == "date":
-        return attribute.column.show(round(number))[: 10 if spread > 86_400 else None]
-    return rounded(number, spread or number)

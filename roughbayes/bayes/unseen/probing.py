@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from roughbayes.arrays import Array
-from roughbayes.bayes.unseen.entries import show_number, show_share
+from roughbayes.bayes.unseen.entries import show_share
 from roughbayes.scoring.decisions import Policy
 from roughbayes.scoring.gaps import Gap
 from roughbayes.scoring.scorer import Scorer
+from roughbayes.scoring.wording import describe_number
 from roughbayes.system.attribute import Attribute
 from roughbayes.system.keys import hash_rows
 from roughbayes.system.system import OrderedSystem
@@ -32,7 +33,8 @@ class GapForecast:
     def __str__(self) -> str:
         name, figures = self.decision.name, (self.mean, self.low, self.high)
         if self.outcome is None:
-            mean, low, high = (show_number(self.decision, x, self.high - self.low) for x in figures)
+            column, spread = self.decision.column, self.high - self.low
+            mean, low, high = (describe_number(column, x, spread or x) for x in figures)
             text = f"{name} would be about {mean}"
         else:
             mean, low, high = map(show_share, figures)
