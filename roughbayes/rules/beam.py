@@ -24,9 +24,11 @@ def different_groups(table: BitTable, values: Floats) -> Iterator[Premise]:
     """Groups in which a figure of the strata is high. Rows count for less once they are covered."""
     if can_split(table):
         beam = _Beam(table, values)
-        while premise := beam.best():
-            yield premise
-            beam.choose(premise)
+        for is_strict in (True, False):
+            beam.is_strict = is_strict
+            while premise := beam.best():
+                yield premise
+                beam.choose(premise)
 
 
 def one_condition_beats_chance(table: BitTable, values: Floats) -> bool:
@@ -57,6 +59,8 @@ class _Beam:
         nothing = np.zeros_like(table.everything)
         self.layers = (table.everything, nothing, nothing)
         self.chosen: list[tuple[Bits, float]] = []
+        self.is_strict = True
+        """Whether an old group may narrow only by a condition that tells. Any makes it new."""
 
     def choose(self, premise: Premise) -> None:
         rows, (never, once, more) = self.table.cover(premise), self.layers
@@ -90,11 +94,12 @@ class _Beam:
         merits = bits * _KEPT_PER_CONDITION ** len(parent.premise) - prices
         is_new = self._are_new(rows, by_layer[:, :1].sum(axis=0), order)
         is_better = merits > parent.merit
-        if not parent.is_new:  # any condition could make it new, so it must be one that tells
+        if not parent.is_new:
             inside, sums = splits.inside(by_layer.sum(axis=0), order)
             excess = np.maximum(sums - inside * total / n_rows, 0)
             doubt = np.maximum(variance * inside * (1 - inside / n_rows), 1e-3)
-            is_better |= is_new & (BITS_PER_SQUARED_ERROR * excess**2 > doubt * splits.cheap_prices)
+            tells = BITS_PER_SQUARED_ERROR * excess**2 > doubt * splits.cheap_prices
+            is_better |= is_new & (tells | (not self.is_strict))
         options = np.flatnonzero(is_better & (totals > 0))
         options = options[np.argsort(-merits[options], kind="stable")]
         for some in (options, options[is_new[options]]):
