@@ -23,6 +23,7 @@ _LEAST_GAIN = 3.0  # twice the log-likelihood that a round must add, for larger 
 _GAIN_FOR_ANOTHER_PASS = 30.0
 _WIDTHS, _SHRINKS = (0.4, 1, 2.5), (1, 6)
 _MOST_SCORES = 150_000_000  # of all terms on all rows, held at once
+_MARGIN = 1.75  # so that about one table of noise in thirty passes any of the tests
 _TOO_FEW_TO_TEST = 30
 
 Positions = tuple[int, ...]
@@ -167,7 +168,8 @@ class _Rounds:
         gains = np.einsum("tkn,kn->tn", terms[:, :, rows], residual)
         errors = self._lesson.error(gains)
         matches = gains.sum(axis=1) / (errors + 1e-9)
-        self.has_signal |= bool(matches.max(initial=0) > math.sqrt(2 * math.log(n_tried + 1)) + 1)
+        by_chance = math.sqrt(2 * math.log(n_tried + 1)) + _MARGIN
+        self.has_signal |= bool(matches.max(initial=0) > by_chance)
         return matches, errors
 
     def _solve(self) -> None:
