@@ -6,7 +6,15 @@ from numbers import Integral
 
 
 class RoughBayesError(ValueError):
-    """Something is wrong with the input. The message is one line, written for the user."""
+    """Something is wrong with the input. The message is one line, written for the user.
+
+    >>> import roughbayes as rb
+    >>> try:
+    ...     rb.fit({"x": [1, 2], "y": ["a", "b"]}, "y", task="guess")
+    ... except rb.RoughBayesError as error:
+    ...     print(str(error)[:23])
+    task cannot be 'guess'.
+    """
 
 
 class TableError(RoughBayesError):

@@ -51,7 +51,9 @@ def _kernel(n_ranked: int, size: int, width: float) -> Floats:
 
 def cells_of(axes: Sequence[Axis], groups: Sequence[Ints]) -> Ints:
     """Each row's cell, from its group along each axis."""
-    cells = groups[0].astype(np.uint16 if math.prod(a.size for a in axes) < 2**16 else np.intp)
+    cells: Ints = groups[0].astype(
+        np.uint16 if math.prod(a.size for a in axes) < 2**16 else np.intp
+    )
     for axis, own in zip(axes[1:], groups[1:], strict=True):
         cells *= axis.size
         cells += own
@@ -97,7 +99,7 @@ class Axes:
         if own.n_steps:
             groups[own.names] = ranked[(own.name_shares.cumsum(axis=1) < 0.5).sum(axis=1)]
         groups[own.names.stop :] = n_ranked + np.arange(len(groups) - own.names.stop)
-        found = groups.astype(np.uint16 if groups[-1] < 2**16 else np.uint32).take(own.places)
+        found = groups.astype(np.min_scalar_type(groups[-1])).take(own.places)
         if rows is not None:
             np.copyto(found, rows.clip(0, n_ranked - 1), "unsafe", own.places < own.n_ranked)
         return Axis(groups, found, n_ranked * own.attribute.is_ordered, int(groups[-1]) + 1)

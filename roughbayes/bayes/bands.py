@@ -116,10 +116,11 @@ def _terms_when_hidden(
         return found * known[grid.positions[0]] if len(grid.axes) == 1 else found
 
     curves = learned.curves
-    whole = part = np.zeros((len(curves.bias), len(rows)), REAL)
+    whole, part = np.zeros((2, len(curves.bias), len(rows)), REAL)
     for own, curve, is_known in zip(learned.lesson.attributes, curves.each, known, strict=True):
         found = own.take(rows).at_rows(curve.heights, curve.rises)
-        whole, part = whole + found, part + found * is_known
+        whole += found
+        part += found * is_known
     own_pull = whole + curves.bias - curves.left_out[:, rows]
     terms = [
         learned.curves_weight * np.broadcast_to(curves.bias, whole.shape),

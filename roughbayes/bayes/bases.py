@@ -62,7 +62,7 @@ def _measured_basis(own: Ruled, n_bends: int) -> Basis:
     knots, rows = own.ruler.edges / 2, own.rows[: own.n_steps]  # halves, which cannot overflow
     shares = (rows[1:] + 1e-9) / (rows[1:] + 1e-9).sum()
     lines = {LINE: (knots - knots[0]) / np.ptp(knots)} if knots[-1] > knots[0] else {}
-    bends = np.empty((0, len(knots)))
+    bends: Floats = np.empty((0, len(knots)))
     if n_bends:
         bends = _bends(len(knots), n_bends)
         if knots[0] >= 0:

@@ -126,7 +126,7 @@ class Grid:
 
     def _smoothed(self, raw: Floats, width: float) -> Floats:
         """Shape (sums, cells). With folds, the sums outside each fold come before the whole."""
-        sums = raw.reshape(-1, self._n_cells).T
+        sums: Floats = raw.reshape(-1, self._n_cells).T
         for axis in self.axes:
             sums = axis.smooth(sums.reshape(axis.size, -1), width)
         sums = sums.reshape(len(raw), -1, self._n_cells)

@@ -90,7 +90,7 @@ class Ruled:
     def at_rows(self, heights: Floats, rises: Floats | None) -> Floats:
         """Some functions of the attribute, given as (functions, places), at each row."""
         found = heights.astype(REAL).take(self.places, axis=1)
-        if rises is not None:
+        if rises is not None and self.past is not None:
             found += rises.astype(REAL).take(self.places, axis=1) * self.past
         return found
 

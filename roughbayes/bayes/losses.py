@@ -27,7 +27,7 @@ class Loss(ABC):
     """What a cell's rows are weighed against, in the units of their curvature times the noise."""
     is_quadratic = False
 
-    def __init__(self, truth: Floats, weights: Floats) -> None:
+    def __init__(self, truth: Array, weights: Floats) -> None:
         self.truth, self.weights = truth.astype(REAL), weights.astype(REAL)
         self.mean = (truth @ weights / weights.sum())[:, None].astype(REAL)
 

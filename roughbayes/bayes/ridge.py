@@ -46,13 +46,13 @@ class Ridged:
 
 def fit_ridged(design: Floats, loss: Loss, offset: Floats, kinds: Ints, blocks: Ints) -> Ridged:
     """The columns of a block share a ridge, which is drawn towards those of its kind."""
-    kind_of_block = np.bincount(blocks, kinds) // np.bincount(blocks)
+    kind_of_block = kinds[np.unique(blocks, return_index=True)[1]]
     ridges = np.where(kind_of_block == BIAS, 0.01, loss.first_ridge)
     n_scores = len(loss.truth)
     weights, scores = np.zeros((n_scores, len(design))), offset + np.zeros_like(loss.truth)
     # One Hessian for all classes understates how well each is determined.
     worth = (n_scores - 1) * (2 / n_scores) ** 0.5 or 1
-    gram = np.empty(0)
+    gram: Floats = np.empty(0)
     for update in range(_UPDATES + 1):
         if not update or (update % 2 and not loss.is_quadratic):  # it changes slowly
             gram = _gram(design, _curvature(loss, scores)) * loss.noise
@@ -65,12 +65,12 @@ def fit_ridged(design: Floats, loss: Loss, offset: Floats, kinds: Ints, blocks: 
         if update < _UPDATES:
             spent = np.bincount(blocks, 1 - ridge * (root**2).sum(axis=0)).clip(0)
             loss.settle_noise(scores, spent.sum())
-            sizes = np.bincount(blocks, (weights**2).sum(axis=0))
+            sizes = np.bincount(blocks, (weights**2).sum(axis=0)).astype(float)
             ridges = _updated(ridges, kind_of_block, spent * worth, sizes)
     return fit
 
 
-def _updated(ridges: Floats, kinds: Floats, determined: Floats, sizes: Floats) -> Floats:
+def _updated(ridges: Floats, kinds: Ints, determined: Floats, sizes: Floats) -> Floats:
     """Well-determined weights over their squared size, with one more weight like the kind's."""
     ridges = ridges.copy()
     for kind in set(kinds) - {BIAS}:

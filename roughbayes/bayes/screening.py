@@ -69,8 +69,7 @@ class Screen:
         n_rows, n_sums, _ = self._spread.shape
         found, starts = np.empty((len(parents), n_rows), np.int32), [0]
         for parent, row in zip(parents, found, strict=True):
-            axes, groups = ([own[at] for at in parent] for own in (self._axes, self._groups))
-            cells = cells_of(axes, groups)
+            cells = cells_of([self._axes[at] for at in parent], [self._groups[at] for at in parent])
             numbers = np.cumsum(np.bincount(cells) > 0)  # most cells are empty
             row[:] = numbers.take(cells) + (starts[-1] - 1)
             starts.append(starts[-1] + numbers[-1])

@@ -32,7 +32,7 @@ def make_fitted(
     nothing_known = Weighing(0, 0, 0, {}, loss, loss.start + np.zeros_like(loss.truth))
     bands = [_band(learned, weighing, list(largest)) for weighing in (*weighings, nothing_known)]
     tables, all_stakes = [], [0] * len(ruled)
-    errors = [np.zeros((own.ruler.unknown + 1, len(bands[0].start))) for own in ruled]
+    errors: list[Floats] = [np.zeros((own.ruler.unknown + 1, len(bands[0].start))) for own in ruled]
     for at, curve, stake in zip(positions, learned.curves.each, stakes.tolist(), strict=True):
         tables.append(_curve_table(learned, at, ruled[at], curve))
         errors[at], all_stakes[at] = _curve_errors(learned, ruled[at], curve), stake

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from roughbayes.arrays import Floats, Ints
+from roughbayes.arrays import Array, Floats, Ints
 from roughbayes.bayes.bands import stakes_of, weigh_bands, whole_weighing
 from roughbayes.bayes.knots import Ruled, rule_attributes
 from roughbayes.bayes.lesson import Lesson
@@ -83,7 +83,7 @@ def _fit(lesson: Lesson, interactions: bool, bands: bool) -> tuple[Fitted, Float
 
 def rows_and_weights(system: OrderedSystem) -> tuple[Ints, Floats]:
     """The rows to learn from, with weights that add up to the evidence that they hold."""
-    rows = np.arange(len(system))
+    rows: Ints = np.arange(len(system))
     weights = system.row_weights
     if is_tally(system):  # so that one case is left out at a time, and not all its like
         rows, weights = as_cases(weights)
@@ -98,7 +98,7 @@ def rows_and_weights(system: OrderedSystem) -> tuple[Ints, Floats]:
 def _lesson(system: OrderedSystem, settings: Settings, rows: Ints, weights: Floats) -> Lesson:
     some = system if np.array_equal(rows, np.arange(len(system))) else system.take(rows)
     scheme, ruled, subjects = system.scheme, rule_attributes(some), some.subjects
-    truth = some.numbers if scheme.is_number else some.decisions
+    truth: Array | None = some.numbers if scheme.is_number else some.decisions
     if (virtual := system.virtual) is not None:  # they hold no news, so they share the weight
         ruled = list(map(Ruled.followed_by, ruled, virtual.codes))
         truth = np.r_[truth, virtual.numbers if scheme.is_number else virtual.decisions]

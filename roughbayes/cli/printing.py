@@ -35,7 +35,7 @@ def print_chunks(chunks: "Frames", form: str | None, formats: Formats | None = N
     """Frames with the same columns, as one table."""
     form = form or "table"
     width = shutil.get_terminal_size().columns if sys.stdout.isatty() else None
-    pieces = render(chunks, form, formats, width, sys.stdout.encoding)
+    pieces = render(chunks, form, formats, width, sys.stdout.encoding or "utf-8")
     print_pieces(pieces, is_data=form in ("csv", "json", "latex"))
 
 

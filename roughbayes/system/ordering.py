@@ -39,7 +39,14 @@ def ordered_system(
 ) -> OrderedSystem:
     """The whole table in named classes, in its own row order. Keywords are keys of the spec.
 
-    With `decision=False` every column is an attribute, as for ranking.
+    Args:
+        table: A DataFrame or the like, or the path of a file.
+        decision: By default the last column. With False every column is an attribute, for ranking.
+        spec: Settings, as the path of a TOML file or as a dict.
+
+    >>> table = {"price": [10, 11, 50, 52], "sold": ["yes", "yes", "no", "no"]}
+    >>> ordered_system(table, "sold", alpha=0.9).to_frame()["price"].tolist()
+    ['Low', 'Low', 'High', 'High']
     """
     named = None if decision is False else decision
     settings = load_settings(spec, decision=named, **keywords)

@@ -57,7 +57,9 @@ def test_a_new_process_predicts_the_same(start, penguins, penguins_csv):
     [(["mine", "--help"], b"alpha-classes"), (["classes", "t.csv"], b">= ")],
 )
 def test_a_console_that_lacks_a_sign_gets_it_spelled_out(start, arguments, spelled):
-    pd.DataFrame({"東京": [1.5, 9.5] * 5, "y": ["a", "b"] * 5}).to_csv("t.csv", index=False)
+    pd.DataFrame({"東京": [n + 0.5 for n in range(40)], "y": ["a", "b"] * 20}).to_csv(
+        "t.csv", index=False
+    )
     child = start(*arguments, env={"PYTHONIOENCODING": "cp1252"})
     printed, _ = child.communicate()
     assert child.returncode == 0
