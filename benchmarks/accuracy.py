@@ -126,7 +126,7 @@ def with_hidden_cells(fold):
 
 def every_method(fold):
     for key, choices in {"bayes": BayesMethod, "rules": RuleMethod, "grouping": Grouping}.items():
-        for choice in set(get_args(choices)) - {"none", "dominance"}:
+        for choice in sorted(set(get_args(choices)) - {"none", "dominance"}):
             quicker = {"rules": "none"} if key == "bayes" else {"bayes": "naive"}
             try:
                 model = fold.fit(**quicker, **{key: choice})

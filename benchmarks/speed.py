@@ -122,11 +122,10 @@ def start_up():
     def whole_process(*command):
         return best_time(lambda: subprocess.run(command, check=True, capture_output=True), 9)[0]
 
-    program = Path(sys.executable).with_name("roughbayes")
     study = [ROOT / "examples/cosmetics.csv", "--spec", ROOT / "rules/cosmetics.toml"]
     pandas = whole_process(sys.executable, "-c", "import pandas")
     for job, arguments in {"`mine` on the study": ["mine", *study], "`--help`": ["--help"]}.items():
-        ours = whole_process(program, *arguments)
+        ours = whole_process(sys.executable, "-m", "roughbayes", *arguments)
         show(job, ours, "`import pandas`", pandas, f"{ours / pandas:.2f} times its time")
 
 

@@ -25,6 +25,10 @@ class ProximityDiscretizer(OneToOneFeatureMixin, TransformerMixin, TableEstimato
 
     A blank, or a new level with no pool to join, gets a number past the last class, or None for a
     name. A column that was set aside is all unknown. After `fit`, `scheme_` has the cuts and names.
+    The other parameters are the keys of the spec that have their names.
+
+    >>> ProximityDiscretizer(alpha=0.9).fit_transform([[10], [11], [50], [52]]).ravel().tolist()
+    [0, 0, 1, 1]
     """
 
     def __init__(
@@ -79,6 +83,11 @@ class ReductSelector(SelectorMixin, TableEstimator):
     """Keeps the columns of a reduct, as they came. After `fit`, `reduct_` has their names.
 
     With `exact=True` the reduct tells apart all the rows that the whole table does, noise too.
+    The other parameters are the keys of the spec that have their names.
+
+    >>> X = pd.DataFrame({"fever": ["yes", "no"] * 4, "hair": ["dark", "dark", "fair", "fair"] * 2})
+    >>> list(ReductSelector(exact=True).fit(X, X.fever == "yes").reduct_)
+    ['fever']
     """
 
     def __init__(

@@ -14,6 +14,7 @@ Box: TypeAlias = list[list[int]]
 
 _LEAST_GAIN = 0.05  # of a box's plausibility, or it would grow into what cannot occur
 _MOST_COMBINATIONS = 2000
+_MOST_LEVELS = 16  # of an attribute, to try in one box: a longer list is no case that one can read
 
 
 def combinations_in(box: Box, dtype: np.dtype[np.integer]) -> Ints:
@@ -67,9 +68,10 @@ class Merger:
         mixture, seen = self._search.mixture, self._search.seen
         unit, total = mixture.log_probability(seed)[0], 1.0
         margin = (np.array(self._decisions) == decision) & keep_unlike
+        choices = [self._likeliest(seed, axis) for axis in range(len(box))]
         refused: set[tuple[int, int]] = set()  # a slab that fails does so in any larger box
         while math.prod(map(len, box)) < _MOST_COMBINATIONS:
-            moves = [move for move in self._moves(box) if move not in refused]
+            moves = [move for move in self._moves(box, choices) if move not in refused]
             if not moves:
                 break
             slabs = [[*box[:axis], [level], *box[axis + 1 :]] for axis, level in moves]
@@ -87,11 +89,21 @@ class Merger:
             box[axis], total = sorted([*box[axis], level]), total + gains.max()
         return box
 
-    def _moves(self, box: Box) -> Iterator[tuple[int, int]]:
+    def _likeliest(self, seed: Ints, axis: int) -> list[int]:
+        """The levels that one attribute may take; of many, those most plausible beside the seed."""
+        levels = self._search.choices[axis]
+        if len(levels) <= _MOST_LEVELS or self._n_ranked[axis]:
+            return levels.tolist()
+        codes = seed.repeat(len(levels), axis=1)
+        codes[axis] = levels
+        order = np.argsort(-self._search.mixture.log_probability(codes).round(9), kind="stable")
+        return levels[np.sort(order[:_MOST_LEVELS])].tolist()
+
+    def _moves(self, box: Box, choices: Sequence[list[int]]) -> Iterator[tuple[int, int]]:
         """Each attribute with a level that it may take next."""
         for axis, (levels, n_ranked) in enumerate(zip(box, self._n_ranked, strict=True)):
             run = [level for level in levels if level < n_ranked]
-            for level in self._search.choices[axis].tolist():
+            for level in choices[axis]:
                 is_next = level >= n_ranked or not run or level in (run[0] - 1, run[-1] + 1)
                 if is_next and level not in levels:
                     yield axis, level
