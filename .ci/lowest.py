@@ -17,7 +17,8 @@ QUICK = [
     "tests/test_contract.py",
     "tests/columns",
     "tests/reading",
-    "tests/cli/test_commands.py",
+    "tests/scoring",
+    "tests/checking",
     "tests/cli/test_predict.py",
     "tests/estimators/test_estimators.py",
 ]
@@ -31,4 +32,4 @@ tools = [name for name in extras["test"] if not name.startswith(("roughbayes", "
 venv.create(sys.argv[1], with_pip=True, symlinks=True)
 python = Path(sys.argv[1], "bin", "python")
 subprocess.run([python, "-m", "pip", "install", "--quiet", *lowest, *tools, ROOT], check=True)
-sys.exit(subprocess.call([python, "-m", "pytest", "-q", "-n", "2", *QUICK], cwd=ROOT))
+sys.exit(subprocess.call([python, "-m", "pytest", "-q", *QUICK], cwd=ROOT))

@@ -64,7 +64,7 @@ class Reasoner:
         columns = {}
         for rank in range(n):
             texts = pa.chunked_array([own[rank] for own, _ in blocks], _TEXT)
-            columns[f"reason_{rank + 1}"] = pd.array(texts, pd.StringDtype("pyarrow", np.nan))
+            columns[f"reason_{rank + 1}"] = texts.to_pandas().array
             columns[f"effect_{rank + 1}"] = np.concatenate([own[rank] for _, own in blocks])
         return pd.DataFrame(columns, index, copy=False)
 
