@@ -89,6 +89,7 @@ def test_back_keeps_the_controls_and_a_reload_keeps_a_link(jobs, visit):
     assert page.locator("[data-test=rule-outcome] :checked").inner_text() == "L"
     assert page.get_by_label("load, exact value").input_value() == "2,5"
 
+    page.goto("about:blank")  # or the link would race with the page saving its controls
     page.goto(f"{path.as_uri()}#rule-{len(model.rules)}")
     page.reload()
     assert 0 <= page.locator(":target").bounding_box()["y"] < page.viewport_size["height"]
