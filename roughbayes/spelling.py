@@ -35,13 +35,19 @@ MONTHS = "mmm-yy"
 USUAL_FIRST_YEAR = 1969
 """Until a column settles it, a year of two digits lies in the hundred years from this one."""
 
-UNIT = (
-    r"[%‰$€£¥₹]|USD|EUR|GBP|CHF|°[CF]?|[kcmμn]?m[23]?|[kKmμ]?g|m?[lL]|lbs?|oz|in|ft|mi|km/h|mph"
-    r"|ms|s|secs?|mins?|h|hrs?|yrs?|(?:hour|day|week|month|year)s|kWh?|[kM]?Hz|[kKMGT]B|mmHg|bpm|ppm"
+CURRENCIES = (
+    *"$€£¥₹₽₩₺₪₱฿",
+    *("US$", "R$", "A$", "C$", "HK$", "NZ$", "S$", "zł", "Kč", "kr", "USD", "EUR", "GBP", "CHF"),
+    *("AUD", "BRL", "CAD", "CNY", "CZK", "DKK", "INR", "JPY", "MXN", "NOK", "PLN", "SEK", "ZAR"),
 )
-CURRENCIES = ("$", "€", "£", "¥", "₹", "CHF")
-_CURRENCY = r"[$€£¥₹]|USD|EUR|GBP|CHF"
-_SAME_UNITS = {"USD": "$", "EUR": "€", "GBP": "£", "lbs": "lb", "L": "l", "mL": "ml", "mins": "min"}
+_CURRENCY = "|".join(map(re.escape, CURRENCIES))
+UNIT = (
+    rf"[%‰]|{_CURRENCY}|°[CF]?|[kcmμn]?m[23]?|[kKmμ]?g|m?[lL]|lbs?|oz|in|ft|mi|km/h|m/s|mph"
+    r"|ms|s|secs?|mins?|h|hrs?|yrs?|(?:hour|day|week|month|year)s|kWh?|[kM]?Hz|[kKMGT]B|mmHg|bpm|ppm"
+    r"|(?:[kmμnp]?g|[mμnp]?mol|I?U|mEq)/(?:[dm]?[lL]|m[23]|kg)"
+)
+_SAME_UNITS = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£"}
+_SAME_UNITS |= {"lbs": "lb", "L": "l", "mL": "ml", "mins": "min"}
 _SAME_UNITS |= {"sec": "s", "secs": "s", "hr": "h", "hrs": "h", "hours": "h"}
 _SAME_UNITS |= {"Kg": "kg", "yr": "years", "yrs": "years"}
 _NUMBER = re.compile(
@@ -50,6 +56,7 @@ _NUMBER = re.compile(
     rf"(?P<end>[-−+)])? ?(?P<after>{UNIT})?(?P<close>\))?",
     re.ASCII,
 )
+_NO_CENTS = re.compile(r"(?<=\d[.,])[-–]++(?![\d.,])")  # as in 120,- for a whole price
 _NO_MONEY = re.compile(rf"({_CURRENCY}) *[-–—]|[-–—] *({_CURRENCY})")
 _CODE = re.compile(r"0\d+|\d{16,}")
 _POINT = re.compile(r"(\d*|[1-9]\d{0,2}([,'’ ]\d{3})+|[1-9]\d?(,\d\d)+,\d{3})(\.\d*)?")
@@ -61,8 +68,8 @@ _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _INFINITY = re.compile(r"[-+]?inf(inity)?", re.IGNORECASE | re.ASCII)
 
 _TIME = re.compile(
-    r"(?:T|,? )(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))? ?([ap]m)? ?"
-    r"(Z|UTC|GMT|([-+])(\d\d):?(\d\d)?)?$",
+    r"(?:T|,? |:)(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))? ?([ap]m)? ?"
+    r"(Z|UTC|GMT|(?:UTC|GMT)?([-+])(\d\d?):?(\d\d)?)?$",
     re.IGNORECASE | re.ASCII,
 )
 _CLOCK = re.compile(
@@ -85,6 +92,7 @@ _DAY_ORDERS = {
         (rf"{_DAY}\.?[- /]?{_MONTH}\.?,?[- /]?\d{{4}}", "dmY"),
         (rf"{_DAY}\.?[- /]?{_MONTH}\.?,?[- /]?\d\d", "dmy"),
         (rf"\d{{4}}[- /]{_MONTH}[- /]\d\d?", "Ymd"),
+        (rf"\d{{4}}[- ]{_MONTH}", "Ym"),
         (rf"{_MONTH}\.? {_DAY},? \d{{4}}", "mdY"),
         (rf"{_MONTH}\.? {_DAY},? \d\d", "mdy"),
         (rf"{_MONTH}[- ]\d{{4}}", "mY"),
@@ -119,7 +127,8 @@ class Reading(NamedTuple):
     signs: tuple[str, ...] = ()
     """What else tells of its column. A number may be `marked` by a point or a `comma`, be a `code`
     such as 007, or a `bound` such as <5. A date may be a `season` such as 2007-08. Either is
-    `styled` if it is not as programs write it."""
+    `styled` if it is not as programs write it. A time may be `short` or `full`, as 58:30 and
+    1:00:05 are, and may be a duration that is `past a day`."""
     year: int | None = None
     """A year of two digits. The values put it in the usual century."""
 
@@ -143,7 +152,7 @@ def read_cell(text: str) -> Reading | None:
 
 
 def _read_number(text: str) -> Reading | None:
-    if (match := _NUMBER.fullmatch(text)) is None:
+    if (match := _NUMBER.fullmatch(_NO_CENTS.sub("00", text))) is None:
         if zero := _NO_MONEY.fullmatch(text):  # as an accounting format writes 0
             return Reading("numeric", 0.0, 0.0, _same_unit(zero[1] or zero[2]))
         return Reading("numeric", float(text), float(text)) if _INFINITY.fullmatch(text) else None
@@ -203,7 +212,9 @@ def _read_clock(text: str) -> Reading | None:
         return None
     days, sign, hour, minute, second, half = match.groups("0")
     seconds = _since_midnight(hour, minute, second, half) * (-1 if sign == "-" else 1)
-    return Reading("clock", seconds + int(days) * DAY, seconds + int(days) * DAY)
+    seconds += int(days) * DAY
+    signs = ("full",) if match[5] else () if match[1] or match[6] else ("short",)
+    return Reading("clock", seconds, seconds, signs=signs + ("past a day",) * (seconds > DAY))
 
 
 def _since_midnight(hour: str, minute: str, second: str, half: str) -> float:
@@ -211,9 +222,9 @@ def _since_midnight(hour: str, minute: str, second: str, half: str) -> float:
     return hours * 3600 + int(minute) * 60 + float(second.replace(",", "."))
 
 
-def clock_text(seconds: float) -> str:
+def clock_text(seconds: float, is_full: bool = False) -> str:
     minutes, rest = divmod(round(abs(seconds), 6), 60)
-    end = f":{rest:09.6f}".rstrip("0").rstrip(".") if rest else ""
+    end = f":{rest:09.6f}".rstrip("0").rstrip(".") if rest else ":00" * is_full
     return f"{'-' * int(seconds < 0)}{minutes // 60:02.0f}:{minutes % 60:02.0f}{end}"
 
 
@@ -221,7 +232,7 @@ def clock_text(seconds: float) -> str:
 def _read_day(text: str) -> Reading | None:
     """A day, or a month."""
     plain = _WEEKDAY.sub("", text.lower())
-    shapes = _DAY_ORDERS if plain[-1:].isdigit() else {}
+    shapes = _DAY_ORDERS if plain[-1:].isdigit() or plain[:4].isdigit() else {}
     if not (orders := next((own for shape, own in shapes.items() if shape.fullmatch(plain)), None)):
         return None
     parts = [int(n or _MONTH_NUMBERS.get(word, 0)) for n, word in _DAY_PART.findall(plain)]

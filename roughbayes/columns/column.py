@@ -124,7 +124,7 @@ class Column:
         if self.kind == "date" and -62e9 < value < 253e9:  # the years 1 to 9999
             return (_EPOCH + timedelta(seconds=value)).isoformat(" ").removesuffix(" 00:00:00")
         if self.unit == CLOCK and abs(value) < 1e12:
-            return clock_text(value)
+            return clock_text(value, self.format.reads_minutes)
         return repr(float(value)).removesuffix(".0")
 
     @property

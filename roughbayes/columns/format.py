@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from roughbayes.arrays import Floats
+from roughbayes.arrays import Floats, Mask
 from roughbayes.columns.cells import Cells, marker_values
 from roughbayes.columns.levels import Label
 from roughbayes.columns.tally import Trait
@@ -84,6 +84,8 @@ class Format:
     """Whether text that is no number or date is a blank. If not, it is an error."""
     reads_serials: bool = False
     """Whether a number among dates counts the days, as a workbook does."""
+    reads_minutes: bool = False
+    """Whether 58:30 is minutes and seconds, as it is beside 1:00:05 in the results of a race."""
     reads_bounds: bool = True
     """Whether <5 is a number just under 5. A model of version 0.1 took it for a stray."""
     is_styled: bool = field(default=False, compare=False)
@@ -138,6 +140,11 @@ class Format:
         except CellError as error:
             raise type(error)(name, None, *error.args[2:]) from None
 
+    def are_strays(self, cells: Cells) -> Mask:
+        """Which cells hold something that is neither a blank nor a value of this kind."""
+        traits, places, *_ = cells.readings
+        return cells.spread(np.array([self.step(own).is_stray for own in traits]).take(places))
+
     def is_marker(self, label: Label) -> bool:
         """Whether a level is one of the user's blank markers."""
         if not self.blanks or isinstance(label, bool):
@@ -160,6 +167,8 @@ class Format:
             return _Step(takes_other, shift=centuries * CENTURY, fault=fault)
         if self.kind == "date":
             return _Step(takes_other, 86_400, -SERIAL_OF_1970 * 86_400)
+        if self.reads_minutes and "short" in trait.signs:
+            return _Step(scale=1 / 60)
         scale = SECONDS_IN.get(trait.unit, 1) if self.kind == "clock" else 1
         return _Step(takes_other, scale, fault=fault or self._unit_fault(trait.unit, known))
 

@@ -14,7 +14,6 @@ from roughbayes.arrays import Floats, Ints
 from roughbayes.columns.cells import Cells, as_text
 from roughbayes.columns.format import ANY_RANGE, Format, as_floats, is_decimal, measure_of
 from roughbayes.columns.levels import FACTORIZED, MAX_LEVELS, as_categorical, as_label, factorize
-from roughbayes.columns.tally import WORD
 from roughbayes.spelling import EMPTY
 
 Shape: TypeAlias = Literal["typed", "values", "integers", "mixed", "truths", "levels", "text"]
@@ -78,12 +77,12 @@ class Parser:
             return self._text(series, own, shape, cells)
         cells = cells or Cells(series, own.blanks)
         typed = self.shaped(series.name, own.apply(cells, known, passes_words=shape == "mixed"))
-        if shape != "mixed" or WORD not in cells.readings.traits:
+        if shape != "mixed" or not (is_stray := own.are_strays(cells)).any():
             return typed
-        is_word = cells.are("word") & ~series.index.isin(self.total_rows)
-        if not is_word.any():
+        is_stray &= ~series.index.isin(self.total_rows)
+        if not is_stray.any():
             return typed
-        return pd.Series(typed).astype(object).mask(is_word, series.to_numpy(object)).to_numpy()
+        return pd.Series(typed).astype(object).mask(is_stray, series.to_numpy(object)).to_numpy()
 
     def shaped(self, name: str, values: Floats) -> Any:
         """A column's values in the type that its plan gives them."""

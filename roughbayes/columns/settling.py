@@ -64,13 +64,15 @@ def settle(
             own["is_styled"] = tally.found(kind, "styled") > 0
         if kind == "date":
             known = before.day_first if given.day_first is None else given.day_first
+            if given.day_first is None:
+                _check_year_is_last(name, tally)
             own |= _of_dates(tally, known, given.day_first is not None, shown["date"])
         elif kind == "numeric":
             usual = before.decimal if before.kind == kind else _usual_mark(hints)
             own["decimal"] = _decimal_mark(tally, given.decimal, usual, shown["numeric"])
             own["unit"] = _unit(name, tally)
         elif kind == "clock":
-            own["unit"] = CLOCK
+            own |= {"unit": CLOCK, "reads_minutes": _are_minutes(tally)}
         formats[name] = Format(kind or "levels", **own)
     return formats
 
@@ -121,8 +123,9 @@ def _later_mark(
     is_comma = _shown(tallies, "numeric")
     if is_comma is False and trained == "plain":
         return "."
-    # In a file that commas separate, 3.500 is as likely a program's as training's 3,500.
-    is_at_odds = trained == "," and hints is not None and hints.separator == ","
+    # Where commas separate, 3.500 is as likely a program's as training's 3,500; and the reverse
+    # where semicolons do.
+    is_at_odds = hints is not None and (trained, hints.separator) in ((",", ","), ("plain", ";"))
     n_sure = sum(own.found("numeric", "usual") + own.found("numeric", "other") for own in tallies)
     return "unknown" if is_at_odds and not n_sure else trained
 
@@ -180,6 +183,22 @@ def _of_dates(
         "first_year": first_year({own.year for own in tally.traits if own.year is not None}),
         "reads_serials": tally.found("numeric", "serial") > 0,
     }
+
+
+def _check_year_is_last(name: str, tally: Tally) -> None:
+    """Where 24/01/31 has its year first, the days of the month pass for years."""
+    years = {own.year for own in tally.traits if own.year is not None and own.fits != "same"}
+    if len(years) > 12 and 1 <= min(years) <= 3 and 29 <= max(years) <= 31:
+        raise TableError(
+            f"The dates of column {name!r} end in numbers up to 31, so their year may come first. "
+            "If so, write it in full. If it comes last, give --day-first or --month-first."
+        )
+
+
+def _are_minutes(tally: Tally) -> bool:
+    """Whether only the times of two parts would be over a day, beside times of three."""
+    past = [own.signs for own in tally.traits if "past a day" in own.signs]
+    return bool(past and tally.found("clock", "full")) and all("short" in own for own in past)
 
 
 def first_year(years: Collection[int], today: int | None = None) -> int:

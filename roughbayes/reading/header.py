@@ -294,6 +294,8 @@ class _Judge:
         row, votes = self.rows[place], self.votes(place)
         if any(cell.endswith("?") for cell in row if _is_telling(cell)):
             return votes.for_header > 1
+        if all(row) and not votes.strangers and 1 < votes.words <= max(Counter(row).values()):
+            return False  # one word for every number, as in: Peru, no data, no data
         has_phrases = any(" " in cell for cell in row)
         is_shown = len(self._after(place)) > 2
         return is_shown and votes.words > 0 and votes.for_header >= (4 if has_phrases else 6)

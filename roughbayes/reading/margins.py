@@ -16,6 +16,7 @@ from roughbayes.reading.pieces import Piece, is_mixed
 LAST_ROWS = 200
 """How far up footnotes are looked for."""
 
+_FEWEST_ADDENDS = 5
 _TOTAL = re.compile(r"((grand |overall )?totals?|sum|summe|gesamt|totaal|totale):?", re.IGNORECASE)
 _ROW_COUNT = re.compile(r"\(\d+ rows?(\(s\))?( affected)?\)|\d+ rows? (selected|in set)\b.*")
 _NOTE = re.compile(
@@ -81,13 +82,13 @@ def tidy(columns: dict[str, Any], header: Header, *, is_last: bool, to_predict: 
         is_skipped |= is_copy
         notices.append(Notice("Rows that repeat the header are skipped.", "repeated_header"))
     kept = np.flatnonzero(~is_skipped)
-    label = _total_label(columns, kept[-1]) if is_last and len(kept) > 1 else None
-    if label and not to_predict:
+    has_totals = is_last and len(kept) > 1 and _are_totals(columns, kept[-1])
+    if has_totals and not to_predict:
         kept = kept[:-1]
-        notices.append(Notice(f"The last row, {label!r}, is skipped as totals.", "totals"))
+        notices.append(Notice("The last row holds totals, and is skipped.", "totals"))
     if len(kept) < len(is_skipped):
         columns = {name: cells.take(kept) for name, cells in columns.items()}
-    return Piece(columns, n_empty, tuple(notices), bool(label) and to_predict)
+    return Piece(columns, n_empty, tuple(notices), has_totals and to_predict)
 
 
 def _rows_of(columns: dict[str, Any], wanted: Row) -> Mask:
@@ -106,11 +107,29 @@ def _rows_of(columns: dict[str, Any], wanted: Row) -> Mask:
     return found
 
 
-def _total_label(columns: dict[str, Any], at: int) -> str | None:
-    """The first cell of a row, if it alone says `Total` and numbers follow it."""
+def _are_totals(columns: dict[str, Any], at: int) -> bool:
+    """Whether a row is numbers after a `Total` that no other row has; or the sums of the rest."""
     row = ((n, own[at] if is_mixed(own) else own[at].as_py()) for n, own in columns.items())
-    filled = ((name, str(cell)) for name, cell in row if cell is not None and str(cell).strip())
-    name, label = next(filled, ("", ""))
-    if not _TOTAL.fullmatch(label.strip()) or _rows_of({name: columns[name]}, [label]).sum() > 1:
-        return None
-    return label.strip() if all(is_value(cell) for _, cell in filled) else None
+    filled = [(name, str(cell)) for name, cell in row if cell is not None and str(cell).strip()]
+    (first, label), *others = filled or [("", "")]
+    if not all(is_value(cell) for _, cell in others):
+        return False
+    if _TOTAL.fullmatch(label.strip()):
+        return bool(_rows_of({first: columns[first]}, [label]).sum() == 1)
+    numbers = filled if is_value(label) else others
+    return bool(numbers) and all(_is_sum(columns[name][: at + 1]) for name, _ in numbers)
+
+
+def _is_sum(cells: Any) -> bool:
+    """Whether the last cell is the sum of the others, and far above each of them."""
+    if is_mixed(cells):
+        return False
+    try:
+        pointed = pc.replace_substring(cells, ",", ".") if cells.type == pa.string() else cells
+        numbers = pointed.drop_null().cast(pa.float64()).to_numpy()
+    except pa.ArrowException:
+        return False
+    addends, total = numbers[:-1], numbers[-1]
+    if len(addends) < _FEWEST_ADDENDS or not np.isfinite(numbers).all():
+        return False
+    return bool(total > 2 * addends.max() > 0 and abs(addends.sum() / total - 1) < 1e-4)

@@ -31,7 +31,9 @@ NUMBER_SHAPES = {
     "2.5e3": r"\d+(\.\d{1,2})?[eE][-+]?\d{1,2}",
 }
 """By an example. Digits have the first shape that they match."""
-_DAY, _TIME = r"(?<d>\d\d?)", r"[ T](?<H>\d\d?):(?<M>\d\d)(?::(?<S>\d\d))?"
+_CLOCK, _SECONDS = r"(?<H>\d\d?):(?<M>\d\d)", r":(?<S>\d\d)"
+_TIME_SHAPES = {"9:30": _CLOCK, "9:30:00": _CLOCK + _SECONDS}
+_DAY, _TIME = r"(?<d>\d\d?)", f"[ T]{_CLOCK}(?:{_SECONDS})?"
 _MONTH, _YEAR = r"(?<m>\d\d?)", r"(?<y>[1-9]\d{3})"
 _DATE_SHAPES = {
     "2024-02-01": f"{_YEAR}-{_MONTH}-{_DAY}",
@@ -89,8 +91,9 @@ def _shapes(own: Format, known: tuple[float, float]) -> dict[str, Any]:
         ]
         return {"moments": patterns, "wanted": "a real date, such as 2024-02-01"}
     if own.kind == "clock":
-        is_read = read("9:30") == _EXAMPLE_TIME
-        return {"moments": [_TIME.removeprefix("[ T]")] * is_read, "wanted": "a time, such as 9:30"}
+        examples = [example for example in _TIME_SHAPES if read(example) == _EXAMPLE_TIME]
+        patterns = [_TIME_SHAPES[example] for example in examples]
+        return {"moments": patterns, "wanted": f"a time, such as {examples[0]}"}
     spellings = [
         (before, after, [_meaning(d, read(f"{before}{d}{after}")) for d in NUMBER_SHAPES])
         for before, after in dict.fromkeys([("", ""), ("", "%"), ("", own.unit), (own.unit, "")])

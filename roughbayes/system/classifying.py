@@ -1,6 +1,5 @@
 """From a column and its values to an attribute: its classes, with their names."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -51,8 +50,7 @@ class ClassFinder:
     def _classified(self, column: Column, values: Array, decisions: Ints | None) -> Attribute:
         schema, spec = self._schema, self._specs[column.name]
         if not column.is_measured:
-            may_pool = column is not schema.decision and column.part is None
-            return _levelled(column, spec, schema.level_counts[column.name], may_pool, self._hides)
+            return _levelled(column, spec, schema, self._hides)
         fixed = cuts_asked(self._pinned, column, values)
         if column.name in self.by_alpha:
             values, decisions = self.by_alpha[column.name], None
@@ -92,13 +90,12 @@ def _measured(
     return Attribute(column, labels, cuts, preference=spec.preference, spans=spans)
 
 
-def _levelled(
-    column: Column, spec: ColumnSpec, counts: Sequence[int], may_pool: bool, hides: bool
-) -> Attribute:
+def _levelled(column: Column, spec: ColumnSpec, schema: Schema, hides: bool) -> Attribute:
+    counts = schema.level_counts[column.name]
     classes = class_of_each_level(column, spec, counts)
-    may_pool = may_pool and column.kind == "nominal"
+    may_pool = column.kind == "nominal" and column is not schema.decision and column.part is None
     if may_pool:
-        classes = pool_rare(classes, counts, hides and not spec.labels)
+        classes = pool_rare(classes, counts, schema.n_rows, hides and not spec.labels)
     names = sorted(dict.fromkeys(classes), key=POOLED.__eq__)
     numbers = {name: number for number, name in enumerate(names)}
     members = tuple(numbers[name] for name in classes)

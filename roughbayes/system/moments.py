@@ -13,12 +13,14 @@ _YEAR = 365.25 * 86_400
 _LONGEST_RECORD = 20  # years; dates of birth and of building spread wider
 _MOST_BARE_YEARS = 10
 _FEWEST_MOMENTS = 3
-# Whole numbers that are a calendar: their range, and how much of it is a year.
+_FIRST_SECOND = 9e8
+# Numbers that are a calendar: their range, and how much of it is a year.
 _CALENDARS = (
     (1900, 2100, 1),
     (195001, 210012, 100),
     (19500101, 21001231, 10_000),
-    (9e8, 2.2e9, _YEAR),
+    (19500101e6, 21001232e6, 10**10),
+    (_FIRST_SECOND, 2.2e9, _YEAR),
     (9e11, 2.2e12, 1000 * _YEAR),
 )
 _PERIOD = re.compile(
@@ -66,7 +68,8 @@ def length_of_year(column: Column) -> float | None:
     """A year in the column's units, if it holds dates, or numbers such as 2024 or 20240131."""
     if column.kind == "date":
         return _YEAR
-    if column.kind != "numeric" or column.unit or column.low % 1 or column.high % 1:
+    is_whole = not (column.low % 1 or column.high % 1)
+    if column.kind != "numeric" or column.unit or not (is_whole or column.low >= _FIRST_SECOND):
         return None
     return next(
         (year for low, high, year in _CALENDARS if low <= column.low < column.high <= high), None
@@ -113,5 +116,7 @@ def _is_a_record(known: Floats, year: float, is_date: bool) -> bool:
 
 
 def _are_on_the_calendar(known: Floats, year: float) -> bool:
-    months = known // (year / 100) % 100 if year in (100, 10_000) else np.ones(1)
+    if year % _YEAR == 0:  # a count of seconds may have a fraction
+        return True
+    months = known // (year / 100) % 100 if year > 1 else np.ones(1)
     return not (known % 1).any() and bool(months.min() >= 1 and months.max() <= 12)

@@ -53,7 +53,9 @@ def _merged(column: Column, merge: dict[str, tuple[str, ...]], names: list[str])
     return [taken.get(position, name) for position, name in enumerate(names)]
 
 
-def pool_rare(classes: list[str], level_counts: Sequence[int], hides: bool) -> list[str]:
+def pool_rare(
+    classes: list[str], level_counts: Sequence[int], n_rows: int, hides: bool
+) -> list[str]:
     """Among many classes, those with too few rows to learn from become one.
 
     With `hides`, so does a rare one among few, since a model is passed on and it may name someone.
@@ -68,7 +70,7 @@ def pool_rare(classes: list[str], level_counts: Sequence[int], hides: bool) -> l
         commonest = np.argsort(-counts, kind="stable")[:_MOST_KEPT]
         kept = set(names[commonest[counts[commonest] >= FEWEST_ROWS]])
     else:
-        is_common = counts >= min(FEWEST_ROWS, _RARE_SHARE * counts.sum()) if hides else counts >= 0
+        is_common = counts >= min(FEWEST_ROWS, _RARE_SHARE * n_rows) if hides else counts >= 0
         kept = {
             *names[is_common],
             *(n for n in names if _NAMES_NOBODY.fullmatch(n) or n.lower() in TRUTHS),

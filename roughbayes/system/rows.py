@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from roughbayes.arrays import Array, Floats, Ints, Mask
+from roughbayes.columns.cells import Cells
 from roughbayes.columns.column import NEW_LEVEL, Column
 from roughbayes.columns.format import StrayCellError
 from roughbayes.columns.levels import as_categorical, factorize
@@ -42,6 +43,8 @@ class Row(NamedTuple):
     """For each attribute, what `Column.read_one` gives; None if the row lacks it."""
     named: dict[int, int]
     """Position → code, where a class name was given. The value is then a blank."""
+    strays: Collection[int] = ()
+    """The positions of the cells that cannot be read, and pass for blanks."""
 
     def codes(self, scheme: Scheme) -> list[int]:
         return [
@@ -62,6 +65,8 @@ class RowValues:
     """For each attribute, what `Column.read` gives; None if the rows lack it."""
     named: dict[int, Ints]
     """Position → each row's code where a class name was given, and else −1. Its value is blank."""
+    strays: dict[int, Mask]
+    """Position → the rows whose cell cannot be read, and passes for a blank."""
 
     def codes(self) -> Ints:
         """Shape (attributes, rows)."""
@@ -73,7 +78,10 @@ class RowValues:
         return codes
 
     def flags(self) -> Iterator[tuple[str, Mask]]:
-        """Each caution that holds for some rows: a new level, or a value past training's range."""
+        """Each caution that holds for some rows: a stray, a new level or a value out of range."""
+        for at, rows in sorted(self.strays.items()):
+            if rows.any():
+                yield f"{self.scheme.names[at]} cannot be read, and is taken as blank", rows
         for attribute, values in zip(self.scheme.attributes, self.values, strict=True):
             column = attribute.column
             if values is None:
@@ -210,8 +218,8 @@ def _check_names(scheme: Scheme, names: Collection[str], allow_extras: bool) -> 
 
 
 def _read_record(scheme: Scheme, record: dict[str, Any]) -> Row:
-    row = Row([], {})
-    named_wholes = set()
+    strays: set[int] = set()
+    row, named_wholes = Row([], {}, strays), set()
     for at, attribute in enumerate(scheme.attributes):
         column = attribute.column
         if column.part and column.name in record:
@@ -226,7 +234,18 @@ def _read_record(scheme: Scheme, record: dict[str, Any]) -> Row:
             row.values.append(None if cell is _ABSENT else column.read_one(cell))
         except StrayCellError as error:
             raise _with_classes(error, attribute) from None
+        is_lost = isinstance(cell, str) and row.values[at] != row.values[at]
+        if is_lost and _hides_strays(column) and _are_strays(column, pd.Series([cell]))[0]:
+            strays.add(at)
     return row
+
+
+def _hides_strays(column: Column) -> bool:
+    return column.format.strays_are_blank and not column.part
+
+
+def _are_strays(column: Column, cells: pd.Series) -> Mask:
+    return column.format.are_strays(Cells(cells, column.format.blanks))
 
 
 def _code_of(attribute: Attribute, value: float | int | None) -> int:
@@ -241,12 +260,13 @@ def _stacked(scheme: Scheme, rows: list[Row]) -> RowValues:
     columns = zip(*(row.values for row in rows), strict=True)
     values = [None if own[0] is None else np.array(own) for own in columns]
     named = {at: np.array([row.named.get(at, -1) for row in rows]) for r in rows for at in r.named}
-    return RowValues(scheme, len(rows), values, named)
+    strays = {at: np.array([at in row.strays for row in rows]) for r in rows for at in r.strays}
+    return RowValues(scheme, len(rows), values, named, strays)
 
 
 def read_frame(scheme: Scheme, frame: pd.DataFrame) -> RowValues:
     """A frame that `as_rows` gave, or a chunk of one."""
-    read = RowValues(scheme, len(frame), [], {})
+    read = RowValues(scheme, len(frame), [], {}, {})
     named_wholes: dict[str, Mask] = {}
     for at, attribute in enumerate(scheme.attributes):
         column = attribute.column
@@ -267,6 +287,8 @@ def read_frame(scheme: Scheme, frame: pd.DataFrame) -> RowValues:
             read.values.append(column.read(cells))
         except StrayCellError as error:
             raise _with_classes(error, attribute) from None
+        if cells.dtype.kind in "OU" and _hides_strays(column):
+            read.strays[at] = _are_strays(column, cells)
     return read
 
 

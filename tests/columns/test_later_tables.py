@@ -29,6 +29,23 @@ def said(model, rows):
     return model.predict(rows).tolist()
 
 
+def test_a_point_that_may_be_between_thousands_is_not_guessed_later(trained, saved):
+    model = trained(range(0, 9000, 100), ";")
+    with pytest.raises(TableError, match=r"'8\.500' is ambiguous.*--decimal"):
+        model.predict(saved("x;z\n8.500;u\n950;u\n"))
+    assert said(model, saved("x;z\n8.500;u\n950,5;u\n10,5;u\n")) == ["high", "low", "low"]
+    assert said(model, saved("x,z\n8.500,u\n")) == ["low"]
+
+
+@pytest.mark.parametrize("n_copies", [1, 10])
+@pytest.mark.parametrize("as_file", [False, True])
+def test_a_cell_that_passes_for_blank_is_noted_on_its_row(trained, saved, n_copies, as_file):
+    model, cells = trained(["tbd", *range(40)]), ["12 CR", "NA", "3", "2024-01-01"] * n_copies
+    notes = model.predict_table(saved(csv(cells)) if as_file else {"x": cells})["note"]
+    is_noted = notes.str.contains("x cannot be read").tolist()
+    assert is_noted == [True, False, False, True] * n_copies
+
+
 @pytest.mark.parametrize("stray", [[], ["TBD"]])
 def test_the_decimal_mark_is_remembered(trained, saved, stray):
     model = trained(["1,125", *stray, *(f"{n * 100},5" for n in range(1, 40))], ";")

@@ -29,6 +29,10 @@ from roughbayes.system.rows import open_rows
         (["1", "NA", "?", "", "#DIV/0!", "n/a", "3"], [1, *[np.nan] * 5, 3]),
         (["0,125", "1,234"], [0.125, 1.234]),
         (["$(1,250.00)", " $ -   ", "10.50-", "$3.25"], [-1250, 0, -10.5, 3.25]),
+        (["120,-", "1.200,–", "19,90", "7,50-"], [120, 1200, 19.9, -7.5]),
+        (["CHF 120.-", "80.-- CHF", "19.90"], [120, 80, 19.9]),
+        (["R$ 123,45", "-R$ 1.000,00"], [123.45, -1000]),
+        (["12.3 mg/dL", "90 mg/dL"], [12.3, 90]),
         (["<0.5", "0.5", "12.25", ">30"], [0.4, 0.5, 12.25, 31]),
         ([":", "1.5", *[":"] * 30, "2"], [np.nan, 1.5, *[np.nan] * 30, 2]),
         (
@@ -95,13 +99,32 @@ def test_other_columns_and_the_separator_settle_the_decimal_mark(read):
     [
         *("%Y-%m-%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%m-%y", "%d %b %Y"),
         *("%d-%b-%y", "%B %d, %Y", "%a, %d %b %Y", "%Y-%m-%dT00:00:00Z", "%m/%d/%Y 12:00 AM"),
-        "%Y-%m-%d 01:30+01:30",
+        *("%Y-%m-%d 01:30+01:30", "%d%b%Y:00:00:00", "%Y/%m/%d 2:00:00 AM GMT+2"),
     ],
 )
 def test_dates(read, pattern):
     days = pd.to_datetime(["2024-02-01", "2024-01-31", "1999-12-05"])
     frame = read("day;y\n" + "".join(f"{day:{pattern}};a\n" for day in days))
     assert frame["day"].tolist() == days.tolist()
+
+
+def test_a_year_of_two_digits_that_may_come_first_is_never_guessed(read):
+    days = pd.date_range("2020-01-01", "2022-06-01", freq="4D")
+    content = "day,y\n" + "".join(f"{day:%y/%m/%d},a\n" for day in days)
+    with pytest.raises(TableError, match="year may come first"):
+        read(content)
+    assert read(content, day_first=True)["day"][0] == pd.Timestamp("2001-01-20")
+    assert read("day,y\n" + "".join(f"{day:%d/%m/%y},a\n" for day in days))["day"][0] == days[0]
+
+
+@pytest.mark.parametrize(
+    ("cells", "low", "high"),
+    [(["58:30", "41:02", "1:00:05"], 2462, 3605), (["09:30", "08:15:30"], 29_730, 34_200)],
+)
+def test_a_time_of_two_parts_is_in_minutes_only_if_it_cannot_be_in_hours(cells, low, high):
+    column = rb.fit({"x": cells * 2, "y": ["a", "b"] * len(cells)}, "y").scheme.columns[0]
+    assert (column.low, column.high) == (low, high)
+    assert column.read_one(column.show(3000)) == 3000
 
 
 def test_day_and_month_are_never_guessed(read):

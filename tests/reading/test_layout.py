@@ -64,6 +64,8 @@ SAME = {
     "empty rows": HEAD + "\n" + BODY + ",,,\n   \n,,,\n",
     "the header again": HEAD + lines(ROWS[:6]) + HEAD + lines(ROWS[6:]),
     "totals": HEAD + BODY + "Total,,924,\n",
+    "sums with no label": HEAD + BODY + ",,924,\n",
+    "sums in another language": HEAD + BODY + "Gesamtergebnis,,924,\n",
     "a count of rows": HEAD + BODY + "\n(12 rows affected)\n",
     "a count and a time": HEAD
     + BODY
@@ -182,6 +184,8 @@ def test_a_later_file_with_no_header_has_the_training_columns(raw, rows_of, name
         ("day time,n\n2024-01-31 10:00,1\n2024-02-01 11:00,2\n", ["day time", "n"], 2),
         ("kg;m\n1,5;2,5\n3,5;4,5\n", ["kg", "m"], 2),
         ("sex,age\nm,-\nf,30\nm,55\n", ["sex", "age"], 3),
+        ("who,kg,n\nEd,no data,no data\nAl,1,2\nBo,3,4\nCy,5,6\n", ["who", "kg", "n"], 4),
+        ("who,n\na,1\nb,2\nc,1\nd,2\ne,1\nf,8\n", ["who", "n"], 6),
         ("loss,n\nTotal,1\npart,2\nTotal,3\n", ["loss", "n"], 3),
         ("who,kg,n,y\nEd,TBD,absent,a\nAl,1,2,a\nBo,3,4,b\nCy,5,6,a\n", ["who", "kg", "n", "y"], 4),
         ("who,kg,n,y\nEd,<5,<1,c\nAl,1,2,a\nBo,3,4,b\nCy,5,6,a\n", ["who", "kg", "n", "y"], 4),

@@ -38,6 +38,11 @@ STYLES = {
     "day first": (["01/12/2024", "31.1.2024", "13-02-24 9:30", "2024-06-01"], ["05/13/2024"]),
     "month first": (["03/13/50", "7/20/94", "1/2/2001 12:30 AM", "1/2/2001 1:30 pm"], ["2/30/94"]),
     "named": (["31 Jan 2024", "June 5, 2024", "02-Mar-23", "Sep 2022", "2021/3/4"], ["1/2/2024"]),
+    "packed": (["27jul2021", "01JAN2021:10:11:12", "2021 FEB", "9/22/20, 1:25\u202fAM"], ["1jan"]),
+    "whole prices": (["120,-", "1.200,–", "19,90", "-5,--", "7,50-"], ["1,-5"]),
+    "exponents": (["6,37E+04", "1,5E-02", "2,5"], ["1,2,3E4"]),
+    "reais": (["R$ 123,45", "R$ 1.000,00", "-R$ 5,00"], ["€5"]),
+    "race": (["58:30", "41:02", "1:00:05", "1:12:00"], ["soon"]),
     "serials": (["2023-01-01", "45123", "2024-02-02", "45500"], ["12"]),
     "times": (["9:30 pm", "12:10 am", "12:10 PM", "07:15"], ["noon"]),
 }
@@ -45,7 +50,7 @@ STYLES = {
 
 @pytest.mark.parametrize(("cells", "odd"), STYLES.values(), ids=STYLES)
 def test_styled_text_is_read_and_an_odd_cell_is_null(database, cells, odd):
-    kind = "date" if any("20" in cell for cell in cells) else "numeric"
+    kind = "date" if any("202" in cell or "2001" in cell for cell in cells) else "numeric"
     model = telling(cells, kind=kind, alpha=1)
     assert model.scheme.attributes[0].n_classes == len(cells)
     found = chances(database, model, [*cells, "NA", *odd])

@@ -168,6 +168,21 @@ def test_the_subject_column_is_not_in_the_model(tmp_path):
     assert "K0" not in (tmp_path / "model.json").read_text()
 
 
+def test_a_few_remarks_in_a_column_of_blanks_are_not_in_the_model(tmp_path):
+    table = noise(np.random.default_rng(0), 1500).assign(remark=None)
+    table.loc[:2, "remark"] = ["Ann is unwell", "call Bo at home", "Cy suspects fraud"]
+    rb.fit(table, "y").save(tmp_path / "m.json")
+    assert "unwell" not in (tmp_path / "m.json").read_text()
+
+
+@pytest.mark.parametrize(
+    "spell", [lambda t: t.strftime("%Y%m%d%H%M%S").astype(float), lambda t: t.asi8 / 1e6 + 0.25]
+)
+def test_a_time_may_be_a_stamp_or_seconds_with_a_fraction(spell):
+    values = np.asarray(spell(pd.date_range("2021-01-01", periods=300, freq="31h", unit="us")))
+    assert find_time([Column("t", "numeric", low=values.min(), high=values.max())], [values]) == 0
+
+
 def test_the_time_is_the_latest_record_and_never_a_date_of_birth():
     random, year = np.random.default_rng(0), 365 * 86_400
     values = {

@@ -78,7 +78,11 @@ def _value(own: Format, cell: str, key: str, sql: Dialect) -> tuple[list[Stage],
         return [], number
     if own.kind == "clock":
         as_time = styled_time(f"lower({sql.as_text(cell)})", sql)
-        return [], sql.first(sql.as_duration(cell), number, as_time)
+        value = sql.first(sql.as_duration(cell), number, as_time)
+        if own.reads_minutes:
+            colon, colons = (sql.matches(sql.as_text(cell), glob) for glob in ("*:*", "*:*:*"))
+            value += f" / CASE WHEN {colon} AND NOT {colons} THEN 60 ELSE 1 END"
+        return [], value
     if own.kind == "date":
         is_styled = own.is_styled or own.day_first is not None
         stages, styled = styled_date(own, cell, key, sql) if is_styled else ([], "NULL")
@@ -93,6 +97,8 @@ def _value(own: Format, cell: str, key: str, sql: Dialect) -> tuple[list[Stage],
     text, is_text = sql.as_text(cell), sql.is_text(cell)
     if own.decimal in (",", "unknown"):  # the text 1.234 may then be over a thousand
         number = f"CASE WHEN NOT ({is_text} AND {sql.matches(text, '*[.]*')}) THEN {number} END"
+        pointed = sql.as_number(f"replace({text}, ',', '.')")
+        styled = f"CASE WHEN {sql.matches(text, '*,*[0-9][eE]*')} THEN {pointed} ELSE {styled} END"
     value = sql.first(number, styled, _worded_number(cell, sql))
     if own.unit == "%" and own.strays_are_blank:  # a bare 40 is on another scale
         value = f"CASE WHEN NOT ({is_text} AND coalesce(abs({number}), 0) > 1) THEN {value} END"

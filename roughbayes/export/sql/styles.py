@@ -11,7 +11,7 @@ from roughbayes.export.sql.dialect import Dialect, Stage
 from roughbayes.spelling import MONTH_NAMES, spellings_of_unit
 
 _GROUPS = " '’\u00a0\u202f\u2009"
-_SIGNS = {"−": "-", "≤": "<=", "≥": ">="}
+_SIGNS = {"−": "-", "≤": "<=", "≥": ">=", ",–": ",-", ".–": ".-"}
 _MOST_DIGITS = 40
 _HALF_DAY = 43_200
 _MONTHS = "".join(f" {name[:3].lower()}" for name in MONTH_NAMES)
@@ -36,7 +36,8 @@ def styled_number(own: Format, cell: str, key: str, sql: Dialect) -> tuple[list[
         {usual: _ungrouped(body, ",", ".", sql), other: _ungrouped(body, ".", ",", sql)},
         {plain: readings[own.decimal]},
     ]
-    is_negative = " OR ".join(sql.matches(bare, glob) for glob in ("*-*", "[(]*[)]"))
+    signs = ("-*", "[(<>=]*-*", "*[0-9]-*", "[(]*[)]")  # but 120,- is a whole price
+    is_negative = " OR ".join(sql.matches(bare, glob) for glob in signs)
     whole = sql.as_number(f"replace({plain}, '.', '')")
     point = sql.position(plain, "'.'")
     places = f"length({plain}) - coalesce(nullif({point}, 0), length({plain}))"
@@ -80,11 +81,15 @@ def styled_time(text: str, sql: Dialect) -> str:
 
 def styled_date(own: Format, cell: str, key: str, sql: Dialect) -> tuple[list[Stage], str]:
     """Two or three fields, in the order that their shapes or else the format gives; and a time."""
-    text, iso, time = f"ta{key}", f"tb{key}", f"tc{key}"
+    text, iso, time, given = (f"{name}{key}" for name in ("ta", "tb", "tc", "td"))
     rests, fields, numbers = ([f"t{kind}{n}_{key}" for n in range(4)] for kind in "rfn")
     spaced = _replaced(text, ((mark, " ") for mark in "/-."), sql)
+    lowered = f"lower(trim({sql.as_text(cell)}))"
+    is_packed = sql.matches(given, "[0-9][0-9][a-z][a-z][a-z][0-9]*")  # as Stata and SAS write
+    apart = " || ' ' || ".join(f"substr({given}, {at})" for at in ("1, 2", "3, 3", "6, 4", "11"))
     stages = [
-        {text: f"replace(lower(trim({sql.as_text(cell)})), ', ', ' ')"},
+        {given: _replaced(lowered, [("\u202f", " "), ("\u00a0", " "), (", ", " ")], sql)},
+        {text: f"CASE WHEN {is_packed} THEN trim({apart}) ELSE {given} END"},
         {rests[0]: f"{spaced} || '   '"},
     ]
     for before, rest, field in zip(rests, rests[1:], fields[1:], strict=False):
