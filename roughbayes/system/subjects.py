@@ -15,14 +15,15 @@ from roughbayes.arrays import Array, Ints
 from roughbayes.columns.column import Column, Schema
 from roughbayes.columns.kinds import HALF_MEASURED
 from roughbayes.errors import SpecError, TableError, suggest
+from roughbayes.inference import chi_squared_deviate
 from roughbayes.notices import Notice
 from roughbayes.reading.names import listed
 from roughbayes.spec import Settings
 from roughbayes.system.copies import find_copies
 from roughbayes.system.keys import FIRST_NUMBER_KEY, NO_KEY, hash_rows, keys_of_values
 from roughbayes.system.likeness import FIXED, Mates
-from roughbayes.system.moments import moments_of, not_a_time
-from roughbayes.system.relevance import Relevance, in_cells
+from roughbayes.system.moments import moments_of, not_a_time, tells_time
+from roughbayes.system.relevance import Relevance, between, in_cells, less_means
 from roughbayes.system.sample import Values
 from roughbayes.system.traits import find_traits
 
@@ -34,6 +35,7 @@ _FEWEST_WORDS = 50  # fewer words, such as makes of car or towns, are likely all
 _FEW_ROWS, _SOME_ROWS, _MANY_ROWS = 12, 20, 60
 _LARGEST_SHARE = 0.2  # a larger level is a placeholder, such as "unknown"
 _TRAIT = 0.2  # the strength of a correlation of a half
+_CLOSE_TRAIT = 0.5
 _MOST_COMPARED = 60
 
 
@@ -125,6 +127,8 @@ def find_repetition(schema: Schema, sample: Values, settings: Settings) -> Repet
     names = [one for one in candidates if _names_copies(one, len(rows), copies)]
     if found:
         best = max(found, key=lambda one: _rank(one, sample))
+        wider = (one for one in found if _holds_whole(one, best, sample))
+        best = min([best, *wider], key=lambda one: one.n_levels)
         again = (one for one in found if one.is_label and one.n_levels >= FIXED * best.n_levels)
         names = [best, *again]
     if not names and copies is None:
@@ -148,6 +152,7 @@ class _Candidate:
     name: str
     column: Column | None
     """None if it is set aside already."""
+    keys: Array
     pairs: Mates
     is_number: bool
     is_identifier: bool = False
@@ -179,7 +184,7 @@ def _candidates(
         if pairs := _pairs(keys, known):
             is_identifier = name not in settings.ignore and name not in settings.columns
             is_number = bool(keys[known].min() >= FIRST_NUMBER_KEY)
-            yield _Candidate(name, None, pairs, is_number, is_identifier)
+            yield _Candidate(name, None, keys, pairs, is_number, is_identifier)
     if len(schema.columns) < 2:
         return
     for column, values in zip(schema.columns, sample.columns, strict=True):
@@ -194,15 +199,21 @@ def _candidates(
             continue
         narrow = values.astype(np.min_scalar_type(int(values.max())))  # these sort much faster
         if pairs := _pairs(narrow, known):
-            yield _Candidate(column.name, column, pairs, column.is_measured)
+            one = _Candidate(column.name, column, narrow, pairs, column.is_measured)
+            if not _may_be_ages(column) or (one.is_label and pairs.is_even):
+                yield one
+
+
+def _may_be_ages(column: Column) -> bool:
+    """Ages and heights start above 1 and end low. Subjects share them, in uneven numbers."""
+    is_low = column.is_measured and column.low > 1 and column.high <= 250
+    return is_low and column.low not in (100, 101)
 
 
 def _may_be_codes(column: Column, values: Array) -> bool:
-    """Whole numbers, spread evenly over their range. Ages and heights start above 1 and end low."""
+    """Whole numbers, spread evenly over their range, that are not on the calendar."""
     span = column.high - column.low
-    if column.low < 0 or not _FEWEST_CODED - 1 <= span < 2**63 or column.unit:
-        return False
-    if column.low > 1 and column.high <= 250 and column.low not in (100, 101):
+    if column.low < 0 or not _FEWEST_CODED - 1 <= span < 2**63 or column.unit or tells_time(column):
         return False
     some = values[:200][np.isfinite(values[:200])]
     if not len(some) or (some % 1).any():
@@ -230,41 +241,52 @@ def _names_subjects(one: _Candidate, schema: Schema, sample: Values, rate: float
     n_rows = 1 + (sizes @ (sizes - 1)) / sizes.sum() / rate  # of a typical row's level
     if n_rows < 1.2 or (one.n_levels < _FEWEST_CODED and not one.is_identifier):
         return False
-    outcome, decision = sample.decision, pairs.likeness(sample.decision)
+    decision = pairs.likeness(sample.decision)
     is_fixed = decision.is_fixed
     is_planned = rate == 1 and pairs.is_even
+    is_number = sample.decision.dtype.kind == "f"
+    is_panel = is_number and is_planned and one.is_label and 2 <= n_rows <= _SOME_ROWS
     by_name = sorted(zip(schema.columns, sample.columns, strict=True), key=lambda own: own[0].name)
     others = [values for column, values in by_name if column is not one.column][:_MOST_COMPARED]
     if not (one.is_identifier or is_fixed):
-        if n_rows > _MANY_ROWS or (one.is_worded and one.n_levels < _FEWEST_WORDS):
+        if sizes.mean() / rate > _MANY_ROWS or (one.is_worded and one.n_levels < _FEWEST_WORDS):
             return False
-        if is_planned and one.is_label and n_rows <= _SOME_ROWS and outcome.dtype.kind == "f":
-            outcome = _left_by(others, outcome)
-        if max(decision.z, pairs.likeness(outcome).z) < 3:
+        if decision.z < 3 and not is_panel:
             return False
     likenesses = [pairs.likeness(values) for values in others]
     traits = [at for at, own in enumerate(likenesses) if own.z >= 4 and own.strength >= _TRAIT]
     if one.is_identifier:
         return decision.z >= 2.5 or bool(traits)
+    # With no trait it may be the panel's weeks, which differ less.
+    if is_panel and _own_heights(one.keys, others, sample.decision) >= (4 if traits else 12):
+        return True
+    if decision.z < 3:
+        return False
     if one.is_number:
         n_abrupt = sum(pairs.is_abrupt(others[at]) for at in traits)
-        if not any(map(pairs.is_abrupt, (sample.decision, outcome))) and n_abrupt < max(
-            len(traits) / 2, 1
-        ):
+        if not pairs.is_abrupt(sample.decision) and n_abrupt < max(len(traits) / 2, 1):
             return False
-    n_varying = sum(likenesses[at].equal < 0.5 for at in traits)
+    varying = [likenesses[at].strength for at in traits if likenesses[at].equal < 0.5]
     return (
         is_fixed
         or (n_rows <= _FEW_ROWS and (bool(traits) or is_planned or one.is_number))
         or (n_rows <= _SOME_ROWS and len(traits) >= 2)
-        or (n_varying >= 2 and 2 * len(traits) >= len(others))
+        or (n_rows <= _MANY_ROWS and len(varying) >= 2 and 2 * len(traits) >= len(others))
+        or sum(strength >= _CLOSE_TRAIT for strength in varying) > 2  # a place has two
     )
 
 
-def _left_by(others: list[Array], numbers: Array) -> Array:
-    """Growth hides a subject's own level, which shows in what the other attributes leave."""
-    cells = [in_cells(values, _MANY_ROWS // 2) for values in others]
-    return Relevance(numbers, cells).residuals[0]
+def _own_heights(keys: Array, others: list[Array], numbers: Array) -> float:
+    """How far beyond chance each key's numbers differ from the next key's; 0 if they only drift.
+
+    Growth hides a subject's own height, which shows in what the other attributes leave.
+    """
+    left = Relevance(numbers, [in_cells(values, _MANY_ROWS // 2) for values in others]).residuals
+    levels = np.unique(keys, return_inverse=True)[1]
+    n_steps = (int(levels.max()) + 1) // 2
+    noise = (less_means(levels, left) ** 2).sum() / (len(levels) - 2 * n_steps) + 1e-12
+    whole, steps = (between(levels, own) for own in (left, less_means(levels // 2, left)))
+    return chi_squared_deviate(steps / n_steps / noise, n_steps) if steps >= whole / 4 else 0
 
 
 def _names_copies(one: _Candidate, n_distinct: int, copies: Ints | None) -> bool:
@@ -276,6 +298,14 @@ def _names_copies(one: _Candidate, n_distinct: int, copies: Ints | None) -> bool
 def _rank(one: _Candidate, sample: Values) -> tuple[float, bool, bool, int]:
     strength = one.pairs.likeness(sample.decision).strength + _TRAIT * one.is_label
     return round(strength, 1), one.column is None, not one.is_number, one.n_levels
+
+
+def _holds_whole(one: _Candidate, inner: _Candidate, sample: Values) -> bool:
+    """As a patient holds whole visits, and has decisions nearly as alike as theirs."""
+    if not one.is_label or inner.pairs.likeness(one.keys).equal < 1:
+        return False
+    own, inner_own = (each.pairs.likeness(sample.decision).strength for each in (one, inner))
+    return own >= inner_own / 2
 
 
 def _copies(values: Values) -> Ints | None:

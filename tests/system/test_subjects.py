@@ -74,6 +74,36 @@ def test_subjects_that_grow_are_found_by_what_their_age_leaves():
     assert n_subjects(learn(pd.DataFrame({"day": day, "kto": who + 1, "y": weight}))) == 50
 
 
+@pytest.mark.parametrize("naming", NAMINGS)
+def test_subjects_with_very_uneven_visits_are_found_by_their_measures(naming):
+    random = np.random.default_rng(0)
+    who = np.arange(300).repeat(random.geometric(1 / 15, 300))
+    table = noise(random, len(who), 10).assign(kto=NAMINGS[naming](300, random)[who])
+    table[["x0", "x1", "x2"]] += 5 * random.normal(size=(300, 3))[who]
+    table["y"] = 2 * random.normal(size=300)[who] + random.normal(size=len(who)) > 0
+    assert n_subjects(learn(table)) == 300
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_of_nested_subjects_the_wider_keep_their_rows_together(seed):
+    table = visits(np.random.default_rng(seed), each=12, has_traits=True)
+    system = learn(table.assign(visit_id=[f"V{row // 3}" for row in range(1200)]))
+    assert n_subjects(system) == 100
+    assert "age" in system.scheme.names
+
+
+def test_subjects_may_be_numbered_from_any_small_number():
+    table = visits(np.random.default_rng(0), "a run", 60, 8)
+    assert n_subjects(learn(table.assign(kto=table["kto"] + 2))) == 60
+
+
+@pytest.mark.parametrize(("first", "spread"), [(1, 0.5), (1970, 2)])
+def test_the_weeks_or_years_of_a_panel_are_no_subjects(first, spread):
+    random, when, shop = np.random.default_rng(0), np.tile(range(52), 10), np.arange(10).repeat(52)
+    sales = 3 * shop + random.normal(0, spread, 52)[when] + random.normal(size=520)
+    assert learn(pd.DataFrame({"when": first + when, "shop": shop, "y": sales})).subjects is None
+
+
 def test_a_whole_number_that_settles_the_decision_is_a_measure():
     random = np.random.default_rng(0)
     score = random.integers(0, 100, 1000)
