@@ -57,6 +57,11 @@ def fit(table: Any, decision: str | None = None, *, spec: Spec = None, **keyword
     source = as_source(table, settings)
     most_rows = _ROWS_FOR_CLASSES if _only_counts(settings) else SAMPLE_ROWS
     sample = learn_classes(source, settings, for_model=True, most_rows=most_rows)
+    return fit_on_sample(source, sample, settings)
+
+
+def fit_on_sample(source: Source, sample: OrderedSystem, settings: Settings) -> Model:
+    """The rest of a fit, once the classes have been learned for a model."""
     scheme, notices = sample.scheme, list(sample.notices)
     policy = Policy.of(scheme, settings)  # refuses a cut-off that cannot hold, before the work
     scale = scale_of(scheme, settings)
@@ -69,6 +74,7 @@ def fit(table: Any, decision: str | None = None, *, spec: Spec = None, **keyword
         # Threads only slow the short steps of a small table.
         found = in_threads(call, jobs) if len(sample) >= _ROWS_FOR_THREADS else map(call, jobs)
         (rule_set, gaps, arcs, counts), *weighted = found
+    rule_set = rule_set.following(None if policy.is_plain else policy.choose)
     notices += rule_notices(rule_set, sample, settings)
     n_attributes = len(scheme.attributes)
     if is_weighted:

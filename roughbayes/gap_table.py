@@ -13,11 +13,12 @@ from roughbayes.bayes.unseen.gap_search import USUAL_GAPS, GapSearch
 from roughbayes.bayes.unseen.probing import GapForecast, forecast_gap, gap_sentence
 from roughbayes.columns.opening import as_source
 from roughbayes.errors import check_count
-from roughbayes.fitting import fit
+from roughbayes.fitting import fit_on_sample
 from roughbayes.notices import Notice
 from roughbayes.scoring.gaps import NO_GAPS, Gap
 from roughbayes.spec import Settings, Spec, load_settings
 from roughbayes.system.ordering import learn_classes
+from roughbayes.system.rows import typed_numbers
 from roughbayes.system.system import Scheme
 
 
@@ -70,7 +71,8 @@ class FoundGaps:
         if (found := self.forecasts) is not None:
             mean, low, high = np.reshape([(f.mean, f.low, f.high) for f in found], (-1, 3)).T
             if self.scheme.is_number:
-                columns["prediction"] = mean
+                ends = (typed_numbers(self.scheme.decision.column, x) for x in (mean, low, high))
+                columns["prediction"], low, high = ends
             else:
                 columns["prediction"] = self.scheme.outcomes.take([f.outcome for f in found])
                 columns["probability"] = mean
@@ -83,13 +85,15 @@ class FoundGaps:
 def find_gaps(table: Any, settings: Settings, top: int = USUAL_GAPS) -> FoundGaps:
     check_count("top", top)
     source = as_source(table, settings)
-    sample = learn_classes(source, settings, has_decision=settings.decision is not None)
+    has_decision = settings.decision is not None
+    sample = learn_classes(source, settings, has_decision=has_decision, for_model=has_decision)
     # More are found than listed, since widening may change their order.
     search = GapSearch(sample, max(top, USUAL_GAPS), is_thorough=True)
     found = search.gaps(source.fold(search.check, add))[:top]
     forecasts, notices = None, list(sample.notices)
-    if settings.decision is not None:
-        model = fit(source, spec=settings, rules="none") if found else None
+    if has_decision:
+        no_rules = settings.model_copy(update={"rules": "none"})
+        model = fit_on_sample(source, sample, no_rules) if found else None
         forecasts = [forecast_gap(g, model.scorer, model.policy, sample) for g in found if model]
     if (n_attributes := len(sample.attributes)) > MOST_SEARCHED:
         text = (

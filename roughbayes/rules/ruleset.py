@@ -176,7 +176,11 @@ class RuleSet:
             return False
         if rule.spread is not None and rule.claim is not None:
             return abs(rule.claim - rule.spread.mean) > rule.spread.deviation
-        return self.lift(rule) <= 1 if rule.kind == "flag" else rule.correct < max(rule.counts)
+        if rule.kind == "flag":
+            return self.lift(rule) <= 1
+        if self.by_cut_off:
+            return self.by_cut_off[self.rules.index(rule)] not in rule.outcome
+        return rule.correct < max(rule.counts)
 
     @cached_property
     def kinds(self) -> tuple[str, ...]:

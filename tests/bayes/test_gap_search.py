@@ -158,3 +158,18 @@ def test_bad_requests_get_a_clear_error():
         rb.gaps(independent(0, 50), "plna")
     with pytest.raises(SpecError, match="1 or more"):
         rb.gaps(independent(0, 50), top=0)
+
+
+def test_a_gap_has_its_prediction_beside_a_column_that_the_model_drops_or_parts():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame({"town": [f"town {n}" for n in random.integers(100, size=3000)]})
+    table["day"] = pd.Timestamp("2023-01-01") + pd.to_timedelta(
+        random.integers(700, size=3000), "D"
+    )
+    table[["a", "b"]] = random.random((3000, 2)).round(2)
+    table["y"] = (
+        100 * table["a"] + 14 * (table["day"].dt.day_of_week > 4) + random.normal(size=3000)
+    )
+    first = rb.gaps(table.query("a < 0.6 or b >= 0.4"), "y").iloc[0]
+    assert first["attributes"] == ("a", "b")
+    assert first["prediction"] == pytest.approx(84, abs=4)

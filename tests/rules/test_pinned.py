@@ -121,3 +121,12 @@ def test_a_fold_may_lack_a_pinned_level(loans):
 def test_a_rule_that_cannot_be_read_says_why(loans, rule, advice):
     with pytest.raises(SpecError, match=advice):
         pinning(loans, rule)
+
+
+def test_under_a_cut_off_a_rule_is_contradicted_if_the_cut_off_opposes_it():
+    table = {"late": ["yes"] * 100 + ["no"] * 100, "y": ["bad"] * 25 + ["good"] * 175}
+    for outcome, kind in (("bad", "pinned"), ("good", "pinned, contradicted")):
+        pinned = [f"IF late is yes THEN y is {outcome}"]
+        model = rb.fit(table, "y", pinned=pinned, miss_cost={"bad": 8})
+        assert model.rules.kinds[0] == kind
+        assert any("contradicts" in notice for notice in model.notices) == (outcome == "good")

@@ -16,6 +16,7 @@ CASES = {
     "threshold of three": {"decision": "grade", "target": "b", "threshold": 0.25},
     "network": {"decision": "late", "bayes": "augmented"},
     "number": {"decision": "fee"},
+    "a blank marker": {"decision": "late", "columns": {"items": {"blanks": [8]}}},
 }
 
 

@@ -1,6 +1,6 @@
 """The `Reasoner` as stages of a query, after those that reach a row's decision.
 
-`w3` is what table 3 adds to the push, `e2` is attribute 2's share of it, and `i1` is the
+`push3` is what table 3 adds to the push, `e2` is attribute 2's share of it, and `i1` is the
 attribute of the first reason.
 """
 
@@ -62,7 +62,7 @@ def _effect_stages(scores: ScoreStages, policy: Policy) -> list[Stage]:
         return score if n_classes == 1 else f"(2 * {goal} - 1) * ({score})"
 
     either = f"({goal} + {j} * (rival - {goal}))"
-    pushes = {f"w{n}": push(scores.total([n], either)) for n in fitted.used_tables}
+    pushes = {f"push{n}": push(scores.total([n], either)) for n in fitted.used_tables}
     whole = scores.of(either) if scores.is_array else "score"
     beyond_start = push(f"{whole} - {scores.start(either, '0')}")
     is_unknown = [f"CAST(p{at} = {r.unknown} AS INTEGER)" for at, r in enumerate(fitted.rulers)]
@@ -72,7 +72,7 @@ def _effect_stages(scores: ScoreStages, policy: Policy) -> list[Stage]:
     for number in fitted.used_tables:
         positions = fitted.tables[number].positions
         for at in positions:
-            shares[at].append(f"w{number} / {sql.number(len(positions))}")
+            shares[at].append(f"push{number} / {sql.number(len(positions))}")
     return [
         *stages,
         {**pushes, "unknowns": add_up(is_unknown)},
