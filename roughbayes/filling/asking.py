@@ -1,7 +1,7 @@
 """`ask`: the likely values of some columns, given those of others."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from operator import add
 from typing import Any
@@ -43,6 +43,7 @@ class _Given:
     """As the column reads it; or the code of a class that was given by its name."""
     is_class: bool
     span: GapSpan
+    must_match: bool = True
 
     @property
     def attribute(self) -> Attribute:
@@ -93,29 +94,49 @@ def answer_question(
     sample = ColumnSample.of(source, settings)
     scheme = sample.scheme
     pairs = zip(scheme.positions(given), given.values(), strict=True)
-    facts = {at: _given(sample, at, cell) for at, cell in pairs}
+    facts = {at: fact for named, cell in pairs for at, fact in _facts(sample, named, cell).items()}
+    told = {scheme.columns[at].source for at in facts}
     asked = scheme.positions(about)
     if about is None:
-        asked = [at for at in asked if at not in facts and not scheme.columns[at].part]
+        asked = [at for at in asked if not scheme.columns[at].part and scheme.names[at] not in told]
     if both := [scheme.names[at] for at in asked if at in facts]:
         raise TableError(f"{both[0]!r} is given, so it cannot be asked about too.")
     if not asked:
         raise TableError("No column is left to ask about.")
 
-    spans = [fact.span for fact in facts.values()]
+    matched = [fact for fact in facts.values() if fact.must_match]
+    spans = [fact.span for fact in matched]
     n_matching = round(source.fold(partial(_count_matching, scheme, spans), add))
     with one_thread():
         records = [(*_answer(sample, facts, at), n_matching) for at in asked]
     names = pd.Index([scheme.names[at] for at in asked], name="column")
     frame = pd.DataFrame(records, names, _RESULTS, object).infer_objects()
-    frame.attrs["notices"] = [*sample.notices, *_notices(list(facts.values()), n_matching)]
+    frame.attrs["notices"] = [*sample.notices, *_notices(matched, n_matching)]
     return frame
+
+
+def _facts(sample: ColumnSample, at: int, cell: Any) -> dict[int, _Given]:
+    """A date gives its parts too, and a special number gives its part alone."""
+    attributes = sample.scheme.attributes
+    parts = [own for own in sample.kin(at) if own != at and not attributes[at].column.part]
+    if not parts or not pd.api.types.is_scalar(cell) or cell in attributes[at].code_of_name:
+        return {at: _given(sample, at, cell)}
+    column = attributes[at].column
+    is_special = (
+        column.format.special
+        and column.format.parse_one(cell, column.name) in column.format.special
+    )
+    facts = {} if is_special else {at: _given(sample, at, cell)}
+    for own in parts:
+        if (value := attributes[own].column.read_one(cell)) >= 0:
+            fact = _with_value(sample, own, value, is_class=False)
+            facts[own] = replace(fact, must_match=bool(is_special))
+    return facts
 
 
 def _given(sample: ColumnSample, at: int, cell: Any) -> _Given:
     attribute = sample.scheme.attributes[at]
-    column, span = attribute.column, partial(GapSpan, at, attribute)
-    row = None
+    column, row = attribute.column, None
     if pd.api.types.is_scalar(cell):
         try:
             row = read_row(Scheme((attribute,), attribute), {column.name: cell})
@@ -129,6 +150,12 @@ def _given(sample: ColumnSample, at: int, cell: Any) -> _Given:
         often = f" in {FEWEST_ROWS} rows or more" * attribute.is_pooled
         advice = suggest(cell, names)
         raise TableError(f"Column {column.name!r} has no value {cell!r}{often}. {advice}")
+    return _with_value(sample, at, value, is_class)
+
+
+def _with_value(sample: ColumnSample, at: int, value: float, is_class: bool) -> _Given:
+    attribute = sample.scheme.attributes[at]
+    column, span = attribute.column, partial(GapSpan, at, attribute)
     code = int(value) if is_class else int(attribute.encode(np.array([value]))[0])
     if not column.is_measured:
         return _Given(value, is_class, span(classes=(code,)))

@@ -89,13 +89,13 @@ class _Training:
         ties, n_rows = self._ties[at], min(len(self._folds), ROWS_FOR_TIES)
         is_clear = ties > (math.sqrt(2 * math.log(len(ties))) + 1) / math.sqrt(n_rows)
         order = np.lexsort((ties**2 - self._overall, -ties * is_clear)).tolist()
-        return [other for other in order if other != at][:_MOST_READ]
+        kin = self._sample.kin(at)
+        return [other for other in order if other not in kin][:_MOST_READ]
 
     def fit(self, at: int, read: Sequence[int]) -> Predictor:
         sample, rows = self._sample, self._sample.known_rows(at)
-        hidden = {at: np.ones(len(rows), bool)}
-        if not self._for_any_blank:
-            hidden |= blanks_to_imitate(self._blank, at, rows)
+        hidden = {} if self._for_any_blank else blanks_to_imitate(self._blank, at, rows)
+        hidden |= dict.fromkeys(sample.kin(at), np.ones(len(rows), bool))
         guesses: dict[int, Guess] = {}
         for circle in (own for own in self.circles if not hidden.keys().isdisjoint(own.scales)):
             some = {other: sample.columns[other][rows] for other in circle.scales}

@@ -31,12 +31,17 @@ class ColumnSample:
 
     @classmethod
     def of(cls, source: Source, settings: Settings) -> "ColumnSample":
-        system = learn_classes(source, settings, has_decision=False)
+        system = learn_classes(source, settings, has_decision=False, with_parts=True)
         assert system.values is not None
         rows, weights = rows_and_weights(system)
         columns = [values[rows] for values in system.values]
         subjects = None if system.subjects is None else system.subjects[rows]
         return cls(system.scheme, columns, weights, subjects, system.notices)
+
+    def kin(self, at: int) -> list[int]:
+        """The attributes that read the same cell: a date or number, and its parts."""
+        columns = self.scheme.columns
+        return [other for other, own in enumerate(columns) if own.source == columns[at].source]
 
     def known_rows(self, at: int, among: Mask | bool = True) -> Ints:
         """As many rows as one fit takes, in which a column has a value that could be written."""

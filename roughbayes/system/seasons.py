@@ -11,6 +11,7 @@ from roughbayes.spelling import DAY
 from roughbayes.system.relevance import Relevance, in_cells, less_means, sums_by, surprise
 
 _SHORTEST: dict[Part, float] = {"month": 300 * DAY, "weekday": 13 * DAY, "hour": 2 * DAY}
+_MANY_CYCLES = 4
 _LEAST_Z = 2.6
 _TREND_BINS = 48
 
@@ -28,6 +29,13 @@ def telling_parts(column: Column, values: Floats, relevance: Relevance) -> Itera
             or _tells(part, cells, moments, relevance.residuals[:, rows])
         ):
             yield part
+
+
+def repeated_parts(values: Floats) -> list[Part]:
+    """Those whose cycle comes so often that the date's own curve could not follow it."""
+    moments = values[np.abs(values) < 1e13]
+    span = np.ptp(moments) if len(moments) else 0
+    return [part for part, shortest in _SHORTEST.items() if span > _MANY_CYCLES * shortest]
 
 
 def _tells(part: Part, cells: Ints, moments: Floats, outcomes: Floats) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from roughbayes.arrays import Array, Ints
-from roughbayes.columns.column import BLANK, NEW_LEVEL, Column, Schema
+from roughbayes.columns.column import BLANK, NEW_LEVEL, NO_DECISION, Column, Schema
 from roughbayes.columns.remarks import notice
 from roughbayes.columns.schema import nothing_left
 from roughbayes.spec import Settings
@@ -13,7 +13,7 @@ from roughbayes.system.keys import keys_of_values
 from roughbayes.system.pooling import FEWEST_ROWS
 from roughbayes.system.relevance import Relevance, in_cells
 from roughbayes.system.sample import Values
-from roughbayes.system.seasons import telling_parts
+from roughbayes.system.seasons import repeated_parts, telling_parts
 
 UNRELATED = "its many values say nothing of the decision"
 
@@ -46,7 +46,7 @@ def choose_attributes(
     reasons = schema.set_aside | dict.fromkeys(unrelated, UNRELATED)
     if not kept:
         raise nothing_left(reasons)
-    found = {"unrelated": list(unrelated), "parts": parts}
+    found = {"unrelated": list(unrelated), "parts": parts * (schema.decision != NO_DECISION)}
     notices = (notice(sort, dict.fromkeys(names, "")) for sort, names in found.items() if names)
     columns, arrays = zip(*kept, strict=True)
     schema = replace(
@@ -112,10 +112,18 @@ def _parts(
     ):
         return []
     taken = {*schema.trained.names, *settings.ignore}
-    telling, pinned = {*telling_parts(column, values, relevance)}, " ".join(settings.pinned)
+    is_decided, pinned = schema.decision != NO_DECISION, " ".join(settings.pinned)
+    telling = {
+        *(telling_parts(column, values, relevance) if is_decided else repeated_parts(values))
+    }
     parts = (
         column.with_part(part)
         for part in ("month", "weekday", "hour")
         if part in telling or f"{column.name} ({part})" in pinned
     )
-    return [part for part in parts if part.name not in taken]
+    return [part for part in parts if part.name not in taken and _varies(part, values)]
+
+
+def _varies(part: Column, values: Array) -> bool:
+    known = part.from_values(values[np.isfinite(values)])
+    return bool(len(known) and known.min() < known.max())

@@ -65,3 +65,20 @@ def test_it_warns_where_no_row_matches(penguins):
 def test_a_wrong_column_or_level_gets_the_near_match(penguins, given, about, message):
     with pytest.raises(TableError, match=message):
         rb.ask(penguins, given, about)
+
+
+def test_a_date_gives_its_weekday_to_ask_and_to_fill():
+    random, days = np.random.default_rng(0), pd.date_range("2022-01-01", periods=700)
+    sales = pd.Series(100 + 80 * (days.day_of_week > 4) + random.normal(0, 5, 700))
+    table = pd.DataFrame({"day": days, "sales": sales.mask(random.random(700) < 0.1)})
+    assert abs(rb.fill(table).table["sales"] - sales).max() < 25
+    asked = [
+        rb.ask(table, {"day": day}).at["sales", "value"] for day in ("2023-03-04", "2023-03-07")
+    ]
+    assert asked == pytest.approx([180, 100], abs=5)
+
+
+def test_a_special_number_may_be_given():
+    table = {"score": [-9, 400, 500, 600] * 30, "risk": ["high", "low", "low", "low"] * 30}
+    answer = rb.ask(table, {"score": -9}, columns={"score": {"special": [-9]}})
+    assert answer.loc["risk", ["value", "matching_rows"]].tolist() == ["high", 30]
