@@ -93,16 +93,18 @@ class Scorecard:
             points: Floats = np.zeros(len(counts) + 1)
             if at in tables:
                 points = self.scale.points(tables[at].scores.T)[ruler.n_steps :]
+            is_special = attribute.column.format.special and not attribute.column.part
+            blank = f"{BLANK_LABEL} or special" if is_special else BLANK_LABEL
             names, values = [*attribute.level_names], values_by_class(attribute)
             if (blanks := scorer.totals - counts.sum(axis=0)).sum() > 1e-9 * scorer.totals.sum():
-                names, counts = [*names, BLANK_LABEL], np.vstack([counts, blanks.clip(0)])
+                names, counts = [*names, blank], np.vstack([counts, blanks.clip(0)])
             evidence, information = _evidence(counts[:, 1 - target], counts[:, target])
             rows = counts.sum(axis=1)
             parts.append(
                 {
                     "attribute": [attribute.name] * len(names),
                     "class": names,
-                    "values": [*values, BLANK_LABEL][: len(names)],
+                    "values": [*values, blank][: len(names)],
                     "points": points[: len(names)].round().astype(int),
                     "rows": rows.round().astype(int),
                     "rate": counts[:, target] / np.where(rows > 0, rows, np.nan),

@@ -192,3 +192,14 @@ def test_an_explanation_starts_at_the_prior_and_says_what_a_flag_predicts():
     start = explanation.to_frame().iloc[0]
     assert start.probability == pytest.approx((start.agree + 1) / (start.rows + 2))
     assert "THEN status is fail more often than usual, but predict ok" in str(explanation)
+
+
+@pytest.mark.parametrize("bayes", ["weighted", "naive"])
+def test_weights_that_add_up_to_one_count_as_rows(penguins, bayes):
+    ones, shares = (
+        rb.fit(penguins.assign(w=weight), "species", weights="w", bayes=bayes)
+        for weight in (1.0, 1 / len(penguins))
+    )
+    assert shares.rules.to_frame()["rows"].tolist() == ones.rules.to_frame()["rows"].tolist()
+    found, expected = shares.predict_proba(penguins), ones.predict_proba(penguins)
+    np.testing.assert_allclose(found, expected, atol=0.02)

@@ -45,6 +45,8 @@ class Column:
     """What it takes of those cells' values, if it is not the values themselves."""
     heading: str = field(default="", compare=False)
     """The header cell as it was written, if that is not the name."""
+    one_row: float = 1.0
+    """Of a column of weights: the weight that counts as one row."""
 
     def __post_init__(self) -> None:
         if self.format.kind == "levels" and self.kind in ("numeric", "date"):

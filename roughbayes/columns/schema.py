@@ -34,6 +34,7 @@ _REMARKS_ON_REASONS = {
     kinds.HALF_MEASURED: "half_measured",
     kinds.TOO_LARGE: "too_large",
 }
+_LEAST_MEAN_WEIGHT = 0.1
 _NO_SECTION, _NO_TALLY = ColumnSpec.model_construct(), Tally()
 
 
@@ -42,10 +43,12 @@ class _Summary:
     n_rows: int
     n_skipped: int
     profiles: dict[str, Profile]
+    weight: float
 
     def __add__(self, other: "_Summary") -> "_Summary":
         profiles = {name: own + other.profiles[name] for name, own in self.profiles.items()}
-        return _Summary(self.n_rows + other.n_rows, self.n_skipped + other.n_skipped, profiles)
+        n_rows, n_skipped = self.n_rows + other.n_rows, self.n_skipped + other.n_skipped
+        return _Summary(n_rows, n_skipped, profiles, self.weight + other.weight)
 
 
 def infer_schema(source: Source, settings: Settings, *, has_decision: bool = True) -> Schema:
@@ -76,7 +79,7 @@ def infer_schema(source: Source, settings: Settings, *, has_decision: bool = Tru
     ]
     used = {n: own for n, own in verdicts.items() if not own.aside} | {name: decision}
     spans = {n: own.span for n, own in summary.profiles.items() if n in used and own.span}
-    weights = settings.weights
+    weights = _weights(found[settings.weights], summary) if settings.weights else None
     on_reading = table.notices_without(None if decision.column.is_measured else name)
     return Schema(
         tuple(part for column in columns for part in _with_special(column, names)),
@@ -86,7 +89,7 @@ def infer_schema(source: Source, settings: Settings, *, has_decision: bool = Tru
         settings.id or _row_labels(verdicts, summary.n_rows),
         {n: verdict.aside for n, verdict in verdicts.items() if verdict.aside},
         (*on_reading, *_notices(name, summary.n_skipped, settings, verdicts | {name: decision})),
-        None if weights is None else Column(weights, "numeric", format=found[weights].format),
+        weights,
         frozenset(n for n, span in spans.items() if span.is_whole),
         {n: tuple(sorted(span.few)) for n, span in spans.items() if span.few is not None},
         {n: span.checksum for n, span in spans.items()},
@@ -130,7 +133,15 @@ def _summarize(
             profiles[name] = (
                 Profile() if is_unused else profile_cells(cells, wants_counts, own.special)
             )
-    return _Summary(len(chunk), n_given - len(chunk), profiles)
+    weight = float(np.nansum(as_floats(chunk[settings.weights]))) if settings.weights else 0.0
+    return _Summary(len(chunk), n_given - len(chunk), profiles, weight)
+
+
+def _weights(found: ColumnFindings, summary: _Summary) -> Column:
+    """Weights that add up to 1 would drown in the smoothing, and count as no rows."""
+    mean = float(f"{summary.weight / summary.n_rows:.9g}")  # the last digits depend on the order
+    one_row = mean if 0 < mean < _LEAST_MEAN_WEIGHT else 1.0
+    return Column(found.name, "numeric", format=found.format, one_row=one_row)
 
 
 def _are_blank(cells: pd.Series, markers: tuple[str, ...]) -> Mask:

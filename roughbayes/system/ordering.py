@@ -196,7 +196,8 @@ def _notices(system: OrderedSystem, schema: Schema, classify: ClassFinder) -> It
     if system.scheme.is_number:
         yield Notice(
             f"The decision {decision.name!r} is predicted as a number. "
-            'For ordered classes, set task = "classify".',
+            + "Its scores are in seconds. " * decision.column.is_time
+            + 'For ordered classes, set task = "classify".',
             "number",
             [decision.name],
         )

@@ -69,7 +69,7 @@ def read_weights(column: Column | None, chunk: pd.DataFrame) -> Floats | None:
             f"Column {column.name!r}, {row_name(chunk.index[row])}: a weight is a number from 0 "
             f"up, not {found}."
         )
-    return weights
+    return weights / column.one_row
 
 
 def draw_sample(

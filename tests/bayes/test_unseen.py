@@ -316,3 +316,11 @@ def test_a_predicted_time_of_day_is_written_as_one():
     table = pd.DataFrame({"shift": names[0], "site": names[1], "start": clocks})
     entry = Unseen(rb.fit(table, "start").scorer, table).entries()[0]
     assert re.search(r"start would be about \d\d:\d\d", entry.forecast)
+
+
+def test_a_number_is_not_combined_with_its_own_special_values():
+    random = np.random.default_rng(0)
+    score = np.where(random.random(2000) < 0.2, -9, random.integers(300, 800, 2000))
+    table = {"score": score, "x": random.normal(size=2000), "y": score < 450}
+    model = rb.fit(table, "y", columns={"score": {"special": [-9]}})
+    assert len({"score", "score (special)"} & {*Unseen(model.scorer, table).attributes}) == 1

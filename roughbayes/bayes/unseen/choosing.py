@@ -77,7 +77,12 @@ def _growing_choices(scorer: Scorer, fixed: dict[int, int]) -> list[list[int]]:
     """Ever more of the most influential attributes, until the rows cannot fill the combinations."""
     scheme = scorer.scheme
     order = np.argsort(-scorer.influence, kind="stable").tolist()
-    ranked = [at for at in order if scheme.attributes[at].n_levels > 1]
+    # One for each column, since a part rules out classes of its whole.
+    by_source = {scheme.columns[at].source: at for at in fixed}
+    for at in order:
+        if scheme.attributes[at].n_levels > 1:
+            by_source.setdefault(scheme.columns[at].source, at)
+    ranked = [at for at in order if at in by_source.values()]
     ample = min(scorer.totals.sum(), _MOST_TO_TALLY) + _FEWEST_UNSEEN
     options = []
     for size in range(_USUAL_ATTRIBUTES, max(len(ranked), _USUAL_ATTRIBUTES) + 1):
