@@ -35,7 +35,14 @@ def naive_ranks(rest, attributes, decision, target):
     unseen = np.ones(overall.shape, bool)
     complete = rest[attributes].dropna()
     unseen[tuple(complete[name].cat.codes for name in attributes)] = False
-    at = tuple(map(pd.Index.get_loc, (rest[name].cat.categories for name in attributes), target))
+    at = tuple(
+        map(
+            pd.Index.get_loc,
+            (rest[name].cat.categories for name in attributes),
+            target,
+            strict=True,
+        )
+    )
     return [1 + (by[unseen] > by[at]).sum() for by in (overall, likeliest / overall)]
 
 

@@ -114,7 +114,7 @@ class Scorecard:
             )
         return parts
 
-    def evaluate(self, table: Any, **options: Any) -> "Evaluation":
+    def evaluate(self, table: Any, **options: Any) -> "Evaluation":  # noqa: UP037
         """Held-out scores of cards made with these settings. `options` are those of `evaluate`.
 
         For this very card on later rows, use `roughbayes.check(card.model, table)`.

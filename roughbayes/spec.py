@@ -104,7 +104,7 @@ class ColumnSpec(_Section):
         return self.kind in ("nominal", "ordinal") or (self.order, self.merge) != (None, None)
 
     @model_validator(mode="after")
-    def _check(self) -> "ColumnSpec":
+    def _check(self) -> ColumnSpec:
         cuts = [cut_value(cut) for cut in self.cuts or ()]
         has_levels = self.order is not None or self.merge is not None
         for key in ("labels", "order"):
@@ -194,7 +194,7 @@ class Settings(_Section):
     columns: dict[str, ColumnSpec] = {}
 
     @model_validator(mode="after")
-    def _check(self) -> "Settings":
+    def _check(self) -> Settings:
         for name, own in self.columns.items():
             if own.monotone and self.bayes != "weighted":
                 raise ValueError(

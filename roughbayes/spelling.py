@@ -6,9 +6,11 @@ import unicodedata
 from datetime import date
 from decimal import Decimal
 from functools import lru_cache
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
-Measure: TypeAlias = Literal["numeric", "date", "clock"]
+type Measure = Literal["numeric", "date", "clock"]
+
+MEASURES: tuple[Measure, ...] = ("numeric", "date", "clock")
 
 EMPTY = ("", "?")
 """Blank in any column."""

@@ -111,7 +111,7 @@ def _terms_when_hidden(
 
     def left_out(grid: Grid) -> Floats:
         found = grid.left_out(
-            cells_of(grid.axes, list(map(groups, grid.positions, grid.axes))), rows
+            cells_of(grid.axes, list(map(groups, grid.positions, grid.axes, strict=True))), rows
         )
         return found * known[grid.positions[0]] if len(grid.axes) == 1 else found
 

@@ -10,7 +10,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from roughbayes.arrays import Floats, Ints
+from roughbayes.arrays import Array, Floats, Ints
 from roughbayes.bayes.knots import Ruled
 
 BIAS, LINE, LOG_LINE, BENDS, LEVELS = range(5)
@@ -107,7 +107,7 @@ def _level_basis(own: Ruled, most: int) -> Basis:
     return Basis(heights, None, np.array(kinds, int))
 
 
-def _centred(heights: Floats, own: Ruled) -> Floats:
+def _centred(heights: Array, own: Ruled) -> Floats:
     """With a mean of 0 over the known rows, which is then what an unknown value scores."""
     known = own.rows[:-1]
     heights = heights - heights[:, :-1] @ known[:, None] / max(known.sum(), 1)

@@ -26,15 +26,15 @@ class Ruled:
     """If the rows have values: how far each is through its step, from 0 to 1."""
 
     @classmethod
-    def by_classes(cls, attribute: Attribute, codes: Ints) -> "Ruled":
+    def by_classes(cls, attribute: Attribute, codes: Ints) -> Ruled:
         return cls(Ruler(attribute, np.array(attribute.cuts, float)), codes.astype(np.intp))
 
     @classmethod
-    def by_values(cls, attribute: Attribute, values: Floats) -> "Ruled":
+    def by_values(cls, attribute: Attribute, values: Floats) -> Ruled:
         return cls.on(Ruler(attribute, _knots(attribute, values)), values)
 
     @classmethod
-    def on(cls, ruler: Ruler, values: Floats) -> "Ruled":
+    def on(cls, ruler: Ruler, values: Floats) -> Ruled:
         places = ruler.places(values).astype(np.intp)
         floors, per_unit = np.zeros((2, ruler.unknown + 1))
         inner = slice(1, len(ruler.edges))
@@ -43,10 +43,10 @@ class Ruled:
             past = (values - floors.take(places)) * per_unit.take(places)
         return cls(ruler, places, np.fmin(np.fmax(past, 0), 1).astype(REAL))
 
-    def take(self, rows: Array | slice) -> "Ruled":
+    def take(self, rows: Array | slice) -> Ruled:
         return Ruled(self.ruler, self.places[rows], None if self.past is None else self.past[rows])
 
-    def followed_by(self, codes: Ints) -> "Ruled":
+    def followed_by(self, codes: Ints) -> Ruled:
         """With more rows, of which only the classes are known."""
         past = None if self.past is None else np.r_[self.past, np.zeros(len(codes), REAL)]
         return Ruled(self.ruler, np.r_[self.places, self.n_steps + codes.astype(np.intp)], past)
@@ -114,7 +114,7 @@ def _knots(attribute: Attribute, values: Floats) -> Floats:
     if len(distinct) <= n_knots:
         return np.union1d(distinct, cuts) if len(distinct) + len(cuts) else np.zeros(1)
     for _ in range(3):
-        counts = np.minimum(counts, max(counts.sum() // n_knots, 1))
+        counts = np.minimum(counts, max(int(counts.sum()) // n_knots, 1))
     shares = np.r_[0.003, np.arange(1, n_knots) / n_knots, 0.997]
     knots = _rounded(np.unique(distinct[np.cumsum(counts).searchsorted(shares * counts.sum())]))
     if len(knots) > 2:  # a cut takes the place of its nearest knot, so rows need few comparisons

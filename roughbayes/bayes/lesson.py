@@ -51,7 +51,7 @@ class Lesson:
             for own, column in zip(self.attributes, columns, strict=True)
         ]
 
-    def of(self, positions: Sequence[int]) -> "Lesson":
+    def of(self, positions: Sequence[int]) -> Lesson:
         """The same rows, with only some attributes."""
         attributes = [self.attributes[at] for at in positions]
         signs = {new: self.signs[at] for new, at in enumerate(positions) if at in self.signs}

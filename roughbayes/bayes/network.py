@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
-from typing import TypeAlias
 
 import numpy as np
 
@@ -14,7 +13,7 @@ from roughbayes.scoring.summing import Network
 from roughbayes.scoring.tables import Fitted, Table
 from roughbayes.system.system import OrderedSystem, Scheme
 
-Arc: TypeAlias = tuple[int, int]
+type Arc = tuple[int, int]
 """The positions of a parent and its child."""
 
 _MOST_ARC_COUNTS = 2_000_000

@@ -72,7 +72,7 @@ class Screen:
             cells = cells_of([self._axes[at] for at in parent], [self._groups[at] for at in parent])
             numbers = np.cumsum(np.bincount(cells) > 0)  # most cells are empty
             row[:] = numbers.take(cells) + (starts[-1] - 1)
-            starts.append(starts[-1] + numbers[-1])
+            starts.append(starts[-1] + int(numbers[-1]))
         members = sparse.csc_array(
             (np.ones(found.size, REAL), found.T.ravel(), np.arange(n_rows + 1) * len(parents)),
             (starts[-1], n_rows),
@@ -82,9 +82,9 @@ class Screen:
         excess = (squares - variance) / (variance + self._floor)
         excess = np.add.reduceat(np.add.reduceat(excess, starts[:-1]), self._starts, axis=1)
         for best in np.argsort(-excess, axis=None, kind="stable").tolist():
-            parent, added = divmod(best, len(self._axes))
-            if added not in parents[parent]:
-                yield tuple(sorted((*parents[parent], added)))
+            number, added = divmod(best, len(self._axes))
+            if added not in parents[number]:
+                yield tuple(sorted((*parents[number], added)))
 
 
 def _telling_rows(residual: Floats, random: np.random.Generator) -> tuple[Ints | slice, Floats]:

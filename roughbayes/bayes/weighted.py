@@ -100,7 +100,7 @@ def _lesson(system: OrderedSystem, settings: Settings, rows: Ints, weights: Floa
     scheme, ruled, subjects = system.scheme, rule_attributes(some), some.subjects
     truth: Array | None = some.numbers if scheme.is_number else some.decisions
     if (virtual := system.virtual) is not None:  # they hold no news, so they share the weight
-        ruled = list(map(Ruled.followed_by, ruled, virtual.codes))
+        ruled = list(map(Ruled.followed_by, ruled, virtual.codes, strict=True))
         truth = np.r_[truth, virtual.numbers if scheme.is_number else virtual.decisions]
         shares = virtual.row_weights
         weights = np.r_[weights, shares * (weights.sum() / shares.sum())] / 2

@@ -71,13 +71,15 @@ def find_shifts(
     n_old = float(scorer.totals.sum()) / unit
     if scheme.weights is not None and not seen.is_weighted and model.promise:
         n_old = min(n_old, model.promise.n_cases)
-    sizes = _Sizes(n_old, seen.totals.sum() / unit, _FALSE_ALARMS / (len(scheme.attributes) + 1))
+    sizes = _Sizes(
+        n_old, float(seen.totals.sum()) / unit, _FALSE_ALARMS / (len(scheme.attributes) + 1)
+    )
     shifts = []
     for at, (attribute, counts) in enumerate(zip(scheme.attributes, seen.attributes, strict=True)):
         shift = Shift(attribute.name, "absent", True, change="the table lacks it")
         if counts is not None:
             known = scorer.counts[at].sum(axis=1)
-            old = np.append(known, max(scorer.totals.sum() - known.sum(), 0))
+            old = np.append(known, max(float(scorer.totals.sum() - known.sum()), 0))
             shift = _shift(attribute, old, counts, sizes)
             if shift.status != "steady" and _has_moved_on(attribute, counts, model.settings.time):
                 shift = replace(shift, status="later", is_alarm=False, psi=None)
@@ -87,7 +89,7 @@ def find_shifts(
     if not (decided := seen.totals[:-1]).any():
         return shifts, None
     counts = ColumnCounts(decided[:, None], np.array([0, 0, decided[-1]]))
-    sizes = replace(sizes, new=decided.sum() / unit)
+    sizes = replace(sizes, new=float(decided.sum()) / unit)
     outcome = _shift(scheme.decision, np.append(scorer.totals, 0), counts, sizes)
     return shifts, replace(outcome, is_alarm=outcome.is_alarm and outcome.name not in ignore)
 
@@ -153,7 +155,7 @@ def _usual_strays(attribute: Attribute, shares: Floats, n_rows: float) -> tuple[
     if attribute.column.is_measured:
         return 2 / (n_rows + 1), None
     listed = shares[: attribute.n_classes - attribute.is_pooled]
-    least = listed[listed > 0].min(initial=1)
+    least = float(listed[listed > 0].min(initial=1))
     if not attribute.is_pooled and least * n_rows > 1.5:
         return 1 / (n_rows + 1), None
     cell = attribute.n_classes - 1 if attribute.is_pooled else len(shares) - 1

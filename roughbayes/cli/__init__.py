@@ -49,7 +49,7 @@ _TASKS = {
 def _one_line_errors() -> Iterator[None]:
     try:
         yield
-    except (click.exceptions.NoArgsIsHelpError, BrokenPipeError):
+    except click.exceptions.NoArgsIsHelpError, BrokenPipeError:
         raise  # click shows the help for the one, and leaves quietly on the other
     except click.UsageError as error:
         raise click.UsageError(printable(" ".join(error.format_message().split()))) from None

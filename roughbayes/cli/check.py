@@ -65,7 +65,7 @@ def check(
         click.get_current_context().exit(ALARM)
 
 
-def _print_checked(checked: "Checked", form: str) -> None:
+def _print_checked(checked: Checked, form: str) -> None:
     sizes = f"{checked.n_rows:,} new rows against {checked.n_training_rows:,} of training"
     print_heading(f"{checked.decision}: {sizes}", form)
     print_sentences(checked.summary, form)
@@ -84,7 +84,7 @@ def _print_checked(checked: "Checked", form: str) -> None:
         print_sentences(strays, form)
 
 
-def _figures(checked: "Checked") -> "pd.DataFrame":
+def _figures(checked: Checked) -> pd.DataFrame:
     import pandas as pd
 
     from roughbayes.measures.promise import NAMES, shown
@@ -104,7 +104,7 @@ def _figures(checked: "Checked") -> "pd.DataFrame":
     return pd.DataFrame(records, columns=columns).dropna(axis=1, how="all")
 
 
-def _shifts(checked: "Checked") -> "pd.DataFrame":
+def _shifts(checked: Checked) -> pd.DataFrame:
     import pandas as pd
 
     records = [

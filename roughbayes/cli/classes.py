@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 @classifies_data
 def classes(
     data: Data,
-    settings: "Settings",
+    settings: Settings,
     rows: bool,
     column: str | None,
     write_spec: str | None,

@@ -27,13 +27,13 @@ class Data:
 
         check_outputs_beside(self.path, outputs, [self.spec, model])
 
-    def open(self, settings: "Settings") -> "ParsedTable":
+    def open(self, settings: Settings) -> ParsedTable:
         """The table to learn from."""
         from roughbayes.columns.opening import open_table, to_learn_from
 
         return to_learn_from(open_table(self.path, **self._keywords()), settings)
 
-    def open_for(self, scheme: "Scheme", *, decided: bool = False) -> "ParsedTable":
+    def open_for(self, scheme: Scheme, *, decided: bool = False) -> ParsedTable:
         """The table to predict, or with `decided` to score the model on, read by its formats."""
         from roughbayes.system.rows import open_rows
 

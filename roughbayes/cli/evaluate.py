@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 @learns_from_data
 def evaluate(
     data: Data,
-    settings: "Settings",
+    settings: Settings,
     report: str | None,
     page: dict[str, Any],
     form: str | None,

@@ -53,7 +53,7 @@ _ANSWER_FORMATS = {"probability": ".1%", "matching_rows": ","}
 @studies_columns
 def fill(
     data: Data,
-    settings: "Settings",
+    settings: Settings,
     only: list[str] | None,
     cells: str | None,
     output: str | None,
@@ -111,7 +111,7 @@ def fill(
 @studies_columns
 def ask(
     data: Data,
-    settings: "Settings",
+    settings: Settings,
     given: dict[str, str],
     about: list[str] | None,
     form: str | None,

@@ -19,9 +19,7 @@ if TYPE_CHECKING:
 @click.option("--top", type=int, default=10, metavar="N", help="The most to list. [default: 10]")
 @format_option
 @studies_columns
-def gaps(
-    data: Data, settings: "Settings", decision: str | None, top: int, form: str | None
-) -> None:
+def gaps(data: Data, settings: Settings, decision: str | None, top: int, form: str | None) -> None:
     """List the regions that hold no row, though one would expect many.
 
     Each has two to four conditions, is as wide as it stays empty, and is emptier than chance would

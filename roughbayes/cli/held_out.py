@@ -27,7 +27,7 @@ def print_sentences(lines: Iterable[str], form: str) -> None:
         say(f"- {markdown_text(line)}" if form == "markdown" else line)
 
 
-def print_evaluation(evaluation: "Evaluation", form: str) -> None:
+def print_evaluation(evaluation: Evaluation, form: str) -> None:
     """The summary and the methods, and then the predictor in detail."""
     methods = evaluation.to_frame(times=bool(evaluation.compared))
     if form in ("csv", "json"):
@@ -53,7 +53,7 @@ def print_evaluation(evaluation: "Evaluation", form: str) -> None:
         _print_ranking(ranking, form)
 
 
-def _print_number(evaluation: "Evaluation", methods: "pd.DataFrame", form: str) -> None:
+def _print_number(evaluation: Evaluation, methods: pd.DataFrame, form: str) -> None:
     digits = 2 - math.floor(math.log10(evaluation.predictor.mae or 1))  # three of the usual error
     style = f",.{max(digits, 0)}f" if digits < 8 else ".3g"
     amounts = dict.fromkeys(["mae", "rmse", "predicted", "actual", "deviation"], style)
@@ -64,7 +64,7 @@ def _print_number(evaluation: "Evaluation", methods: "pd.DataFrame", form: str) 
     _print_part(title, evaluation.predictor.tenths_frame(), form, formats)
 
 
-def _print_ranking(ranking: "Ranking", form: str) -> None:
+def _print_ranking(ranking: Ranking, form: str) -> None:
     title = f"The rows in tenths by their probability of {ranking.target}, highest first"
     _print_part(title, ranking.tenths_frame(), form)
     cutoffs = ranking.cutoffs_frame().dropna(axis=1, how="all")
@@ -74,7 +74,7 @@ def _print_ranking(ranking: "Ranking", form: str) -> None:
     )
 
 
-def _print_part(title: str, frame: "pd.DataFrame", form: str, formats: Formats = _FORMATS) -> None:
+def _print_part(title: str, frame: pd.DataFrame, form: str, formats: Formats = _FORMATS) -> None:
     say()
     print_heading(title, form)
     print_table(frame, form, formats)

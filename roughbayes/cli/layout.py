@@ -23,11 +23,11 @@ class _Column:
     width: int
 
     @classmethod
-    def of(cls, cells: Sequence[Sequence[str]], to_right: bool, least: int = 0) -> "_Column":
+    def of(cls, cells: Sequence[Sequence[str]], to_right: bool, least: int = 0) -> _Column:
         lengths = (_length(line) for cell in cells for line in cell if type(line) is not Spill)
         return cls(cells, to_right, max([least, *lengths]))
 
-    def wrapped(self, width: int, kind: type[str] = str) -> "_Column":
+    def wrapped(self, width: int, kind: type[str] = str) -> _Column:
         """With its lines of one kind, plain or `Spill`, wrapped."""
         wrapper = textwrap.TextWrapper(width, subsequent_indent=" " * 5, break_on_hyphens=False)
 
@@ -73,7 +73,7 @@ def aligned(
 
 def _row(columns: list[_Column], at: int) -> list[str]:
     return [
-        (" " * _GAP).join(map(_Column.padded, columns, line)).rstrip()
+        (" " * _GAP).join(map(_Column.padded, columns, line, strict=True)).rstrip()
         for line in zip_longest(*(column.cells[at] for column in columns), fillvalue="")
     ]
 

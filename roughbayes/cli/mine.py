@@ -37,7 +37,7 @@ _JOINTLY = (
 @learns_from_data
 def mine(
     data: Data,
-    settings: "Settings",
+    settings: Settings,
     output: str | None,
     report: str | None,
     page: dict[str, Any],
@@ -70,8 +70,8 @@ def mine(
 
 
 def with_promise(
-    model: "Model", table: Any, for_report: bool = False
-) -> "tuple[Model, Evaluation | None]":
+    model: Model, table: Any, for_report: bool = False
+) -> tuple[Model, Evaluation | None]:
     """A held-out test, and the model with its promise; unless the fit's own estimate will do."""
     from roughbayes.evaluation.assessing import evaluate_afresh, needs_a_test
 
@@ -86,7 +86,7 @@ def with_promise(
     return replace(model, promise=evaluation.promise), evaluation
 
 
-def print_promise(model: "Model", evaluation: "Evaluation | None", form: str) -> None:
+def print_promise(model: Model, evaluation: Evaluation | None, form: str) -> None:
     lines = [str(model.promise), model.promise.held_out] if model.promise else []
     if evaluation is not None:
         lines = list(evaluation.summary)
@@ -97,7 +97,7 @@ def print_promise(model: "Model", evaluation: "Evaluation | None", form: str) ->
         print_sentences(lines, form)
 
 
-def _print_rules(rules: "RuleSet", form: str) -> None:
+def _print_rules(rules: RuleSet, form: str) -> None:
     if form == "latex":
         from roughbayes.export.latex import to_latex
 
@@ -113,7 +113,7 @@ def _print_rules(rules: "RuleSet", form: str) -> None:
     print_sentences(_closing_lines(rules), form)
 
 
-def _as_sentences(rules: "RuleSet", frame: "pd.DataFrame") -> "pd.DataFrame":
+def _as_sentences(rules: RuleSet, frame: pd.DataFrame) -> pd.DataFrame:
     """A line for each condition, and last the conclusion with the rule's figures."""
     import pandas as pd
 
@@ -134,14 +134,14 @@ def _as_sentences(rules: "RuleSet", frame: "pd.DataFrame") -> "pd.DataFrame":
     return pd.DataFrame(lines, dtype=object).astype(numbers)
 
 
-def _closing_lines(rules: "RuleSet") -> list[str]:
+def _closing_lines(rules: RuleSet) -> list[str]:
     decision, totals, left = rules.scheme.decision, rules.totals, rules.decided[-1]
     if rules.scheme.is_number:
         usual = f"{decision.name} averages {rules.overall.shown_mean(decision.column)} over"
         rest = f"{left.sum():,.0f} rows"
         legend = f"In these rows, the rules explain {rules.explained:.0%} of the variance."
     else:
-        share = percent(totals.max() / totals.sum(), 1)
+        share = percent(float(totals.max() / totals.sum()), 1)
         usual = f"{decision.describe([int(totals.argmax())])} in {share} of"
         rest = f"{left[rules.default]:,.0f} of the {left.sum():,.0f} rows"
         legend = "Bound: the confidence that is 95% credible."

@@ -142,7 +142,7 @@ def _check_flags(asked: dict[str, Any], has_data: bool) -> None:
         raise click.UsageError("--top needs DATA.")
 
 
-def _question(model_path: str, **asked: Any) -> "Question":
+def _question(model_path: str, **asked: Any) -> Question:
     from roughbayes.cli.answers import Question
     from roughbayes.model import load
     from roughbayes.system.rows import as_rows
@@ -162,7 +162,7 @@ def _question(model_path: str, **asked: Any) -> "Question":
 
 
 def _answer_one_row(
-    question: "Question", explain: bool, output: str | None, form: str | None
+    question: Question, explain: bool, output: str | None, form: str | None
 ) -> None:
     import pandas as pd
 
@@ -180,8 +180,8 @@ def _answer_one_row(
 
 
 def _explain(
-    question: "Question",
-    pairs: "Iterable[Pair]",
+    question: Question,
+    pairs: Iterable[Pair],
     is_one_row: bool,
     output: str | None,
     form: str | None,

@@ -26,12 +26,12 @@ _FOR_PEOPLE = {".md": "markdown", ".txt": "table", ".tex": "latex"}
 _MARKDOWN = re.compile(r"[\\`*\[\]|~$]|<(?![ =])|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
 
 
-def print_table(frame: "pd.DataFrame", form: str | None, formats: Formats | None = None) -> None:
+def print_table(frame: pd.DataFrame, form: str | None, formats: Formats | None = None) -> None:
     """Write a frame to standard output. Its index is left out, unless it has a name."""
     print_chunks([frame], form, formats)
 
 
-def print_chunks(chunks: "Frames", form: str | None, formats: Formats | None = None) -> None:
+def print_chunks(chunks: Frames, form: str | None, formats: Formats | None = None) -> None:
     """Frames with the same columns, as one table."""
     form = form or "table"
     width = shutil.get_terminal_size().columns if sys.stdout.isatty() else None
@@ -71,7 +71,7 @@ def check_output(
 
 
 def output_table(
-    table: "Frames",
+    table: Frames,
     output: str | None,
     form: str | None,
     formats: Formats | None = None,
@@ -104,7 +104,7 @@ def csv_if_piped() -> str:
 
 
 def render(
-    chunks: "Frames",
+    chunks: Frames,
     form: str,
     formats: Formats | None = None,
     width: int | None = None,
@@ -127,7 +127,7 @@ def render(
     return ("".join(f"{line}\n" for line in block).encode() for block in lines)
 
 
-def _shown(frame: "pd.DataFrame", formats: Formats) -> list[list[str]]:
+def _shown(frame: pd.DataFrame, formats: Formats) -> list[list[str]]:
     """Each column's name and cells, as text."""
     columns = []
     for name, cells in frame.items():
@@ -144,7 +144,7 @@ def _text(cell: object, style: Style) -> str:
     return ">99.9%" if style == ".1%" and text == "100.0%" and cell != 1 else text
 
 
-def _are_numbers(frame: "pd.DataFrame") -> list[bool]:
+def _are_numbers(frame: pd.DataFrame) -> list[bool]:
     return [dtype.kind in "iuf" for dtype in frame.dtypes]
 
 
@@ -152,7 +152,7 @@ def markdown_text(text: str) -> str:
     return _MARKDOWN.sub(r"\\\g<0>", printable(text))
 
 
-def _markdown(frames: Iterable["pd.DataFrame"], formats: Formats) -> Iterator[list[str]]:
+def _markdown(frames: Iterable[pd.DataFrame], formats: Formats) -> Iterator[list[str]]:
     for number, frame in enumerate(frames):
         rows = zip(*_shown(frame, formats), strict=True)
         head, *body = (f"| {' | '.join(map(markdown_text, row))} |" for row in rows)
@@ -160,7 +160,7 @@ def _markdown(frames: Iterable["pd.DataFrame"], formats: Formats) -> Iterator[li
         yield body if number else [head, rule, *body]
 
 
-def _latex(frames: Iterable["pd.DataFrame"], formats: Formats) -> str:
+def _latex(frames: Iterable[pd.DataFrame], formats: Formats) -> str:
     import pandas as pd
 
     from roughbayes.views.tabular import check_cells, latex_table

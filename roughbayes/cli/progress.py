@@ -58,7 +58,7 @@ class _Bar:
             self._update(self._drawn)
             self._drawn.start()
 
-    def _update(self, drawn: "Progress") -> None:
+    def _update(self, drawn: Progress) -> None:
         (rows, total), (task,) = self._state, drawn.tasks
         task.total = total  # `update` cannot set it back to None
         drawn.update(task.id, completed=rows, description=f"{rows:,} rows" if rows else "Working")

@@ -37,7 +37,7 @@ _MOST_CLASSES_ON_SCREEN = 20
 @format_option
 @classifies_data
 def scorecard(
-    data: Data, settings: "Settings", outputs: tuple[str, ...], form: str | None, **options: Any
+    data: Data, settings: Settings, outputs: tuple[str, ...], form: str | None, **options: Any
 ) -> None:
     """Make a scorecard: whole points for each class, which add up to a score.
 
@@ -69,7 +69,7 @@ def scorecard(
     print_promise(card.model, evaluation, form or "table")
 
 
-def _print_card(card: "Scorecard") -> None:
+def _print_card(card: Scorecard) -> None:
     from roughbayes.reading.names import listed
 
     frame = card.to_frame()

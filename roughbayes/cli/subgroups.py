@@ -38,7 +38,7 @@ _FORMATS = {"rows": ",", "share": ".1%", "tested_rows": ",", "rate": ".1%", "lif
 @classifies_data
 def subgroups(
     data: Data,
-    settings: "Settings",
+    settings: Settings,
     target: str | None,
     top: int,
     task: str | None,
@@ -69,7 +69,7 @@ def subgroups(
         say(f"did not choose the groups. Over all held-back rows, the {figure} is {overall}.")
 
 
-def _shown(found: "Subgroups", figure: float) -> str:
+def _shown(found: Subgroups, figure: float) -> str:
     from roughbayes.rules.spread import shown_number
 
     if not found.scheme.is_number:
@@ -78,7 +78,7 @@ def _shown(found: "Subgroups", figure: float) -> str:
     return shown_number(found.scheme.decision.column, figure, scale)
 
 
-def _as_sentences(found: "Subgroups") -> "pd.DataFrame":
+def _as_sentences(found: Subgroups) -> pd.DataFrame:
     """A line for each condition, with the group's figures on the last."""
     import pandas as pd
 

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from tempfile import TemporaryFile
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -13,7 +12,7 @@ import pandas as pd
 from roughbayes.picking import greatest
 from roughbayes.reading.source import CHUNK_ROWS, Source
 
-_Score: TypeAlias = Callable[[pd.DataFrame], pd.Series]
+type _Score = Callable[[pd.DataFrame], pd.Series]
 
 
 def top_ranks(source: Source, score: _Score, count: int) -> pd.Series:

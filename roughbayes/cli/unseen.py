@@ -42,7 +42,7 @@ _FORMATS: Formats = {"probability": ".1%", "expected_rows": amount, "nearest_row
 @learns_from_data
 def unseen(
     data: Data,
-    settings: "Settings",
+    settings: Settings,
     top: int | None,
     list_all: bool,
     attributes: list[str] | None,

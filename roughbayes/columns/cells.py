@@ -95,7 +95,7 @@ def as_text(cells: Any) -> pa.Array | None:
         return None
     try:
         text = pa.array(cells, from_pandas=True)
-    except (pa.ArrowException, UnicodeError, OverflowError):
+    except pa.ArrowException, UnicodeError, OverflowError:
         return None
     if not (pa.types.is_string(text.type) or pa.types.is_large_string(text.type)):
         return None

@@ -69,11 +69,11 @@ class Column:
         return "" if self.part else self.format.unit
 
     @cached_property
-    def by_itself(self) -> "Column":
+    def by_itself(self) -> Column:
         """A part as a column of its own, for rows that give the part and not the whole."""
         return replace(self, format=Format(), part=None) if self.part else self
 
-    def with_part(self, part: Part) -> "Column":
+    def with_part(self, part: Part) -> Column:
         """The column that reads one part of this one's values."""
         name, levels = f"{self.name} ({part})", part_levels(part, self.format)
         kind: Kind = "nominal" if levels else "numeric"

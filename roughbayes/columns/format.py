@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,8 +15,8 @@ from roughbayes.columns.tally import Trait
 from roughbayes.errors import TableError
 from roughbayes.spelling import CLOCK, CURRENCIES, USUAL_FIRST_YEAR, Measure, read_cell
 
-FormatKind: TypeAlias = Literal[Measure, "levels"]
-DecimalMark: TypeAlias = Literal[".", ",", "plain", "unknown"]
+type FormatKind = Literal[Measure, "levels"]
+type DecimalMark = Literal[".", ",", "plain", "unknown"]
 """`plain` reads 1.234 as programs write it, and refuses 1,234. `unknown` refuses both, and reads
 any number that has one meaning."""
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from datetime import datetime
 from decimal import Decimal
 from numbers import Real
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ import pyarrow as pa
 from roughbayes.arrays import Ints
 from roughbayes.spelling import EMPTY, read_cell
 
-Label: TypeAlias = bool | int | float | str
+type Label = bool | int | float | str
 
 MAX_LEVELS = 50_000
 """Past this many distinct values, a column's values are not listed."""
@@ -53,7 +53,7 @@ def factorize(cells: pd.Series) -> tuple[Ints, pd.Index]:
             codes, distinct = cells.array.factorize()
             return codes, pd.Index(distinct, copy=False)
         return cells.factorize()
-    except (TypeError, NotImplementedError):  # lists and the like
+    except TypeError, NotImplementedError:  # lists and the like
         hashable = [cell if pd.api.types.is_hashable(cell) else str(cell) for cell in cells]
         return pd.Series(hashable, dtype=object).factorize()
 

@@ -32,7 +32,7 @@ class Origin:
         return json.dumps(self, default=vars)
 
     @classmethod
-    def of(cls, frame: pd.DataFrame) -> "Origin":
+    def of(cls, frame: pd.DataFrame) -> Origin:
         """A column that has left the range that was read has been rescaled, and loses its unit."""
         found = cls._from_text(frame.attrs.get(KEY))
         for name, (low, high) in found.ranges.items():
@@ -41,7 +41,7 @@ class Origin:
                 found.formats[name] = replace(found.formats[name], unit="")
         return found
 
-    def _joined(self, other: "Origin") -> "Origin":
+    def _joined(self, other: Origin) -> Origin:
         return Origin(
             other.formats | self.formats,
             other.spellings | self.spellings,
@@ -51,7 +51,7 @@ class Origin:
         )
 
     @classmethod
-    def _from_text(cls, text: Any) -> "Origin":
+    def _from_text(cls, text: Any) -> Origin:
         if not isinstance(text, str):
             return cls()
         try:
@@ -59,7 +59,7 @@ class Origin:
             formats = {name: Format(**_tupled(own)) for name, own in plain.pop("formats").items()}
             trained = Trained(**_tupled(plain.pop("trained")))
             return cls(formats, trained=trained, **_tupled(plain))
-        except (ValueError, TypeError, KeyError, AttributeError):  # the key is another program's
+        except ValueError, TypeError, KeyError, AttributeError:  # the key is another program's
             return cls()
 
 
@@ -77,7 +77,7 @@ class FrameWithOrigin(pd.DataFrame):
     """A DataFrame that keeps its origin through `merge` and `concat`, where pandas drops it."""
 
     @property
-    def _constructor(self) -> type["FrameWithOrigin"]:
+    def _constructor(self) -> type[FrameWithOrigin]:
         return FrameWithOrigin
 
     def __finalize__(self, other: Any, method: str | None = None, **keywords: Any) -> Self:

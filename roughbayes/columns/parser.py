@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ from roughbayes.columns.format import ANY_RANGE, Format, as_floats, is_decimal, 
 from roughbayes.columns.levels import FACTORIZED, MAX_LEVELS, as_categorical, as_label, factorize
 from roughbayes.spelling import EMPTY
 
-Shape: TypeAlias = Literal["typed", "values", "integers", "mixed", "truths", "levels", "text"]
+type Shape = Literal["typed", "values", "integers", "mixed", "truths", "levels", "text"]
 """`typed` cells keep their type. `mixed` is values among which words stay, such as class names.
 `levels` is text as a categorical, which later passes need not hash again."""
 
@@ -100,7 +100,7 @@ class Parser:
         places: Ints = np.arange(len(distinct))
         if cleaned is not None:
             places, distinct = factorize(pd.Series(cleaned, copy=False))
-        codes = np.append(places, -1).astype(np.min_scalar_type(-len(distinct) - 2)).take(codes)
+        codes = np.r_[places, -1].astype(np.min_scalar_type(-len(distinct) - 2)).take(codes)
         return as_categorical(codes, distinct, None if is_declared else FACTORIZED)
 
     def _cleaned(self, cells: Any, own: Format) -> Any:

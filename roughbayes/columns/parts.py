@@ -1,7 +1,7 @@
 """What an attribute may take of a value: a date's month, weekday or hour, or a special number."""
 
 from collections.abc import Collection
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from roughbayes.arrays import Floats, Ints
 from roughbayes.columns.format import Format
 from roughbayes.spelling import DAY, MONTH_NAMES
 
-Part: TypeAlias = Literal["month", "weekday", "hour", "special"]
+type Part = Literal["month", "weekday", "hour", "special"]
 
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 ORDINARY = "ordinary"

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Literal, TypeAlias, get_args
+from typing import Literal
 
 from roughbayes.columns.column import Column
-from roughbayes.columns.format import Format, FormatKind
+from roughbayes.columns.format import Format
 from roughbayes.columns.origin import KEY, Origin
 from roughbayes.columns.parser import ColumnPlan, Parser, Shape
 from roughbayes.columns.settling import Given, Wish, fits_alone, follow, settle, spelling_of
@@ -14,11 +14,12 @@ from roughbayes.columns.tally import BLANK_CELL, MOST_LABELS, Tally, are_plain
 from roughbayes.reading.names import respelt_names
 from roughbayes.reading.pieces import Hints, Trained
 from roughbayes.reading.source import WEIGHT
+from roughbayes.spelling import MEASURES
 
-Use: TypeAlias = Literal["learn", "show", "copy"]
+type Use = Literal["learn", "show", "copy"]
 """To `show` is to lose nothing: strays and times stay text. To `copy` is to parse nothing."""
 
-_AS_TYPED = {kind: Format(kind) for kind in get_args(FormatKind)}
+_AS_TYPED = {own.kind: own for own in (Format(), *map(Format, MEASURES))}
 
 
 def plan_table(

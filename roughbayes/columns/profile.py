@@ -34,7 +34,7 @@ class Extent:
     checksum: int = 0
     is_zoned: bool = False
 
-    def __add__(self, other: "Extent") -> "Extent":
+    def __add__(self, other: Extent) -> Extent:
         few = None if self.few is None or other.few is None else self.few | other.few
         least = None
         if self.least is not None and other.least is not None:
@@ -63,7 +63,7 @@ class Profile:
     order: tuple[Label, ...] = ()
     """The categories of an ordered categorical."""
 
-    def __add__(self, other: "Profile") -> "Profile":
+    def __add__(self, other: Profile) -> Profile:
         if not self.filled or not other.filled:
             return self if self.filled else other
         counts = None if self.counts is None or other.counts is None else self.counts + other.counts

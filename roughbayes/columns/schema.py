@@ -45,7 +45,7 @@ class _Summary:
     profiles: dict[str, Profile]
     weight: float
 
-    def __add__(self, other: "_Summary") -> "_Summary":
+    def __add__(self, other: _Summary) -> _Summary:
         profiles = {name: own + other.profiles[name] for name, own in self.profiles.items()}
         n_rows, n_skipped = self.n_rows + other.n_rows, self.n_skipped + other.n_skipped
         return _Summary(n_rows, n_skipped, profiles, self.weight + other.weight)

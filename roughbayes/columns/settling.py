@@ -5,15 +5,15 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
 from itertools import pairwise
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 from roughbayes.columns.format import AS_WRITTEN, DecimalMark, Format
 from roughbayes.columns.tally import Tally
 from roughbayes.errors import SpecError, TableError
 from roughbayes.reading.pieces import Hints
-from roughbayes.spelling import CLOCK, MONTHS, USUAL_FIRST_YEAR, ZONED, Measure, read_cell
+from roughbayes.spelling import CLOCK, MEASURES, MONTHS, USUAL_FIRST_YEAR, ZONED, Measure, read_cell
 
-Wish: TypeAlias = Literal["numeric", "date", "measured", "levels", "text", "unused"]
+type Wish = Literal["numeric", "date", "measured", "levels", "text", "unused"]
 """What the settings ask of a column. `levels` may be numbers; `text` stays as it is written."""
 
 STRAY_SHARE = 0.2
@@ -21,7 +21,6 @@ STRAY_SHARE = 0.2
 FEW_NUMBERS = 12
 """With a word among so few numbers, as in 1, 2, 3, more, all are levels."""
 
-_MEASURES: tuple[Measure, ...] = ("numeric", "date", "clock")
 _SEVERAL = 2
 
 
@@ -226,7 +225,7 @@ def commonest(tally: Tally) -> Measure:
     """A workbook may hold most of a column's dates as numbers."""
     n_dates = tally.found("date")
     n_serials = tally.found("numeric", "serial") if n_dates > tally.filled / 20 else 0
-    return max(_MEASURES, key=lambda kind: tally.found(kind) + (kind == "date") * n_serials)
+    return max(MEASURES, key=lambda kind: tally.found(kind) + (kind == "date") * n_serials)
 
 
 def _kind(name: str, tally: Tally, wish: Wish | None) -> Measure | None:

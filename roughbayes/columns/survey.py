@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -19,8 +19,6 @@ from roughbayes.reading.names import respelt_names
 from roughbayes.reading.pieces import Hints, is_mixed
 from roughbayes.reading.source import in_threads
 from roughbayes.spelling import EMPTY
-
-T = TypeVar("T")
 
 _FEWEST_FOR_THREADS = 20_000
 
@@ -40,7 +38,7 @@ class CellSurvey:
     origin: Origin
     notices: tuple[str, ...]
 
-    def __add__(self, later: "CellSurvey") -> "CellSurvey":
+    def __add__(self, later: CellSurvey) -> CellSurvey:
         tallies = {n: self.tallies.get(n, Tally()) + own for n, own in later.tallies.items()}
         return replace(
             self,
@@ -119,5 +117,5 @@ def _is_nested(dtype: Any) -> bool:
     return isinstance(dtype, pd.ArrowDtype) and dtype.pyarrow_dtype.num_fields > 0
 
 
-def each_column(work: Callable[[str], T], names: list[str], n_rows: int) -> list[T]:
+def each_column[T](work: Callable[[str], T], names: list[str], n_rows: int) -> list[T]:
     return in_threads(work, names) if n_rows > _FEWEST_FOR_THREADS else list(map(work, names))

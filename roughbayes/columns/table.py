@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property, partial
 from operator import itemgetter
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -24,8 +24,6 @@ from roughbayes.reading.census import frame_of
 from roughbayes.reading.names import respelt_names
 from roughbayes.reading.raw import RawTable
 from roughbayes.reading.source import WEIGHT, FrameSource, Source, ahead, split_rows
-
-T = TypeVar("T")
 
 _MOST_NOTICES = 20  # pandas copies them with each column that is taken
 
@@ -65,7 +63,7 @@ class ParsedTable:
     @property
     def columns(self) -> list[str]:
         names = self._file.columns if self._file else self.survey.names
-        return list(map(self._renamed(names).get, names, names))
+        return list(map(self._renamed(names).get, names, names, strict=True))
 
     @property
     def survey(self) -> CellSurvey:
@@ -111,7 +109,7 @@ class ParsedTable:
         is_local = self._file is not None and not self._file.on_cluster
         return self._parse if is_local else self._settled.parser
 
-    def fold(self, summarize: Callable[[pd.DataFrame], T], merge: Callable[[T, T], T]) -> T:
+    def fold[T](self, summarize: Callable[[pd.DataFrame], T], merge: Callable[[T, T], T]) -> T:
         if (frame := self._settled.frame) is not None:
             return FrameSource(frame).fold(summarize, merge)
         with self._placing_errors():
@@ -232,7 +230,7 @@ class ParsedTable:
         )
 
 
-def _composed(outer: Callable[..., T], inner: Callable[..., object], chunk: pd.DataFrame) -> T:
+def _composed[T](outer: Callable[..., T], inner: Callable[..., object], chunk: pd.DataFrame) -> T:
     return outer(inner(chunk))
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple
 
 from roughbayes.spelling import Measure, Reading
 
@@ -14,8 +14,8 @@ MOST_LABELS = 100
 SERIALS = (10_000, 80_000)
 """The numbers that a workbook holds for the days from 1927 to 2119."""
 
-Sort: TypeAlias = Literal[Measure, "blank", "word"]
-Fit: TypeAlias = Literal["same", "either", "usual", "other"]
+type Sort = Literal[Measure, "blank", "word"]
+type Fit = Literal["same", "either", "usual", "other"]
 
 
 class Trait(NamedTuple):
@@ -31,7 +31,7 @@ class Trait(NamedTuple):
     year: int | None = None
 
     @staticmethod
-    def of(reading: Reading, is_text: bool = True) -> "Trait":
+    def of(reading: Reading, is_text: bool = True) -> Trait:
         kind, usual, other, unit, signs, year = reading
         fits: Fit = "same" if usual == other else "either"
         if usual is None or other is None:
@@ -66,7 +66,7 @@ class Tally:
     first_rows: dict[Trait, int] = field(default_factory=dict)
     """Where the index gives the rows numbers."""
 
-    def __add__(self, later: "Tally") -> "Tally":
+    def __add__(self, later: Tally) -> Tally:
         spellings = None
         if self.spellings is not None and later.spellings is not None:
             spellings = self.spellings | later.spellings

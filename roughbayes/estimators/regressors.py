@@ -60,7 +60,7 @@ class RoughBayesRegressor(RegressorMixin, TableEstimator):
         rows, y = self._rows_to_fit(X), as_decision(y)
         try:
             y = y.astype(float)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise TableError(
                 "y must hold numbers. For classes, use RoughBayesClassifier."
             ) from None

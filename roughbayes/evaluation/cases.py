@@ -63,7 +63,7 @@ class Cases:
     def judge(self) -> Judge:
         return judge_of(self.scheme, self.policy)
 
-    def take(self, rows: Ints) -> "Cases":
+    def take(self, rows: Ints) -> Cases:
         return replace(
             self,
             values=[own[rows] for own in self.values],

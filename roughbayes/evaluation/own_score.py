@@ -34,7 +34,7 @@ class Truth:
     is_known: Mask
 
     @classmethod
-    def read(cls, scheme: Scheme, frame: pd.DataFrame) -> "Truth":
+    def read(cls, scheme: Scheme, frame: pd.DataFrame) -> Truth:
         decision, weights = scheme.decision, read_weights(scheme.weights, frame)
         codes, numbers = np.full(len(frame), decision.n_classes + 1), None
         if decision.name in frame:
@@ -67,7 +67,7 @@ class Outcomes:
     @classmethod
     def of(
         cls, model: Model, read: RowValues, truth: Truth, frame: pd.DataFrame | None = None
-    ) -> "Outcomes":
+    ) -> Outcomes:
         """With the `frame` that was read, the rules alone are scored too."""
         if not truth.is_known.any():
             return cls({})
@@ -90,7 +90,7 @@ class Outcomes:
         )
         return cls({PREDICTOR: tally, guess_name(scheme.is_number, policy): guessed} | answers)
 
-    def __add__(self, other: "Outcomes") -> "Outcomes":
+    def __add__(self, other: Outcomes) -> Outcomes:
         if not (self.tallies and other.tallies):
             return self if self.tallies else other
         return Outcomes({name: own + other.tallies[name] for name, own in self.tallies.items()})

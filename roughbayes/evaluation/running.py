@@ -109,7 +109,7 @@ class _Test:
     held_out: str
 
     @classmethod
-    def run(cls, found: Groundwork, splits: list[Split], protocol: str, held_out: str) -> "_Test":
+    def run(cls, found: Groundwork, splits: list[Split], protocol: str, held_out: str) -> _Test:
         cases, forecasts = found.cases, defaultdict(list)
         names = (PREDICTOR, RULES, guess_name(cases.scheme.is_number, cases.policy))
         for split in splits:

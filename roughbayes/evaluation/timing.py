@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -17,8 +16,6 @@ from roughbayes.errors import TableError
 from roughbayes.reading.source import Source
 from roughbayes.spec import Settings
 from roughbayes.system.moments import find_time, moments_of, not_a_time
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,9 +74,11 @@ class _Some:
     source: Source
     names: list[str]
 
-    def fold(self, summarize: Callable[[pd.DataFrame], T], merge: Callable[[T, T], T]) -> T:
+    def fold[T](self, summarize: Callable[[pd.DataFrame], T], merge: Callable[[T, T], T]) -> T:
         return self.source.fold(partial(_summarize_some, self.names, summarize), merge)
 
 
-def _summarize_some(names: list[str], work: Callable[[pd.DataFrame], T], chunk: pd.DataFrame) -> T:
+def _summarize_some[T](
+    names: list[str], work: Callable[[pd.DataFrame], T], chunk: pd.DataFrame
+) -> T:
     return work(chunk[names])

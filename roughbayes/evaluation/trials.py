@@ -26,7 +26,7 @@ class Fold:
     test: Cases
 
     @classmethod
-    def of(cls, cases: Cases, split: Split) -> "Fold":
+    def of(cls, cases: Cases, split: Split) -> Fold:
         return cls(*map(cases.take, split))
 
     @cached_property

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from roughbayes.evaluation.results import Evaluation
 
 
-def evaluation_data(evaluation: "Evaluation") -> dict[str, Any]:
+def evaluation_data(evaluation: Evaluation) -> dict[str, Any]:
     """What `scores.html` reads."""
     scores = evaluation.predictor
     if isinstance(scores, NumberScores):
@@ -28,7 +28,7 @@ def commonest(labels: Sequence[str], rows: Sequence[float]) -> tuple[str, float]
     return labels[rows.index(max(rows))], max(rows) / (sum(rows) or 1)
 
 
-def evaluation_html(evaluation: "Evaluation") -> str:
+def evaluation_html(evaluation: Evaluation) -> str:
     classes, data = evaluation.classes, evaluation_data(evaluation)
     if classes:
         data["commonest"] = commonest(classes, [own.rows for own in evaluation.predictor.by_class])

@@ -41,7 +41,7 @@ class ColumnCounts:
     @classmethod
     def of(
         cls, attribute: Attribute, values: Array, codes: Array, truth: Truth, n: int
-    ) -> "ColumnCounts":
+    ) -> ColumnCounts:
         keys = codes * np.intp(n) + truth.codes
         counts = np.bincount(keys, truth.weights, (attribute.unknown + 1) * n).reshape(-1, n)
         column, strays, highest = attribute.column, np.zeros(3), -np.inf
@@ -53,7 +53,7 @@ class ColumnCounts:
             strays[at] = np.count_nonzero(mask) if truth.weights is None else truth.weights @ mask
         return cls(counts.astype(float), strays, highest)
 
-    def __add__(self, other: "ColumnCounts") -> "ColumnCounts":
+    def __add__(self, other: ColumnCounts) -> ColumnCounts:
         names = _first(self.new_levels + other.new_levels)
         highest = max(self.highest, other.highest)
         return ColumnCounts(self.counts + other.counts, self.strays + other.strays, highest, names)
@@ -72,7 +72,7 @@ class Visit:
     notices: tuple[str, ...] = ()
     """What reading the table had to say."""
 
-    def __add__(self, other: "Visit") -> "Visit":
+    def __add__(self, other: Visit) -> Visit:
         pairs = zip(self.attributes, other.attributes, strict=True)
         return Visit(
             self.n_rows + other.n_rows,

@@ -1,7 +1,7 @@
 """A column's values as coordinates that a Gaussian describes fairly well, and the way back."""
 
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,7 +21,7 @@ class Guess(NamedTuple):
     spreads: Floats | None = None
     """For a number: about how far each guess may be out."""
 
-    def take(self, rows: Ints) -> "Guess":
+    def take(self, rows: Ints) -> Guess:
         return Guess(self.values[rows], None if self.spreads is None else self.spreads[rows])
 
 
@@ -44,7 +44,7 @@ class NumberScale:
     n_axes = 1
 
     @classmethod
-    def of(cls, column: Column, values: Floats) -> "NumberScale":
+    def of(cls, column: Column, values: Floats) -> NumberScale:
         known = values[np.isfinite(values)][:_ROWS_FOR_SCALES]
         scale = cls(column.low, column.high)
         if not len(known) or known.min() == known.max():
@@ -54,7 +54,7 @@ class NumberScale:
             logged = cls(scale.low, scale.high, offset)
             scale = logged if abs(_skew(logged._warped(known))) < skew - 1e-6 else scale
         warped = scale._warped(known)
-        return cls(scale.low, scale.high, scale.offset, warped.mean(), warped.std())
+        return cls(scale.low, scale.high, scale.offset, float(warped.mean()), float(warped.std()))
 
     def points(self, values: Floats) -> Floats:
         return ((self._warped(values) - self.mean) / self.spread)[:, None]
@@ -90,12 +90,12 @@ class LevelScale:
     shares: Floats
 
     @classmethod
-    def of(cls, column: Column, values: Ints) -> "LevelScale":
+    def of(cls, column: Column, values: Ints) -> LevelScale:
         counts = np.bincount(values[values >= 0], minlength=max(len(column.levels), 2))
         levels = np.argsort(-counts, kind="stable")
         if len(levels) > _MOST_LEVELS:
             levels = np.append(levels[: _MOST_LEVELS - 1], BLANK)
-        return cls(levels, counts[levels[:-1]] / max(counts.sum(), 1))
+        return cls(levels, counts[levels[:-1]] / max(int(counts.sum()), 1))
 
     @property
     def n_axes(self) -> int:
@@ -117,7 +117,7 @@ class LevelScale:
         return Guess(guessed)
 
 
-Scale: TypeAlias = NumberScale | LevelScale
+type Scale = NumberScale | LevelScale
 
 
 def scale_of(column: Column, values: Array) -> Scale:

@@ -41,7 +41,7 @@ class Filler:
     """The positions that each of them reads."""
 
     @classmethod
-    def learn(cls, sample: ColumnSample, positions: Sequence[int], for_any_blank: bool) -> "Filler":
+    def learn(cls, sample: ColumnSample, positions: Sequence[int], for_any_blank: bool) -> Filler:
         """For those of some attributes that have a value in the sample.
 
         They learn for the sample's own patterns of blanks, unless they are `for_any_blank`.
@@ -76,7 +76,7 @@ class _Training:
     def __init__(self, sample: ColumnSample, for_any_blank: bool) -> None:
         self._sample, columns = sample, sample.columns
         self._for_any_blank, self._blank = for_any_blank, np.array(list(map(is_blank, columns)))
-        scales = list(map(scale_of, sample.scheme.columns, columns))
+        scales = list(map(scale_of, sample.scheme.columns, columns, strict=True))
         self._ties: Floats = column_ties(scales, columns)
         self._overall = (self._ties**2).sum(axis=1)
         subjects = np.arange(len(sample.weights)) if sample.subjects is None else sample.subjects

@@ -54,7 +54,7 @@ class Gaussians:
     covariances: Floats
 
     @classmethod
-    def fit(cls, points: Floats) -> "Gaussians":
+    def fit(cls, points: Floats) -> Gaussians:
         """As many parts as the rows bear out. Axes should have a mean of 0 and a spread of 1."""
         n_rows, n_axes = points.shape
         blocks, prior_rows = list(_blocks(points)), n_axes / 2
@@ -110,7 +110,7 @@ class Gaussians:
         shares = np.exp(np.maximum(logs - logs.max(axis=0), -50))
         return _Posterior(shares / shares.sum(axis=0), points, covariances)
 
-    def _step(self, blocks: Sequence[_Block], prior: Floats, prior_rows: float) -> "Gaussians":
+    def _step(self, blocks: Sequence[_Block], prior: Floats, prior_rows: float) -> Gaussians:
         n_parts, n_axes = self.means.shape
         sizes, sums = np.ones(n_parts), np.zeros_like(self.means)
         squares = np.zeros_like(self.covariances)
@@ -142,7 +142,7 @@ def _clustered(points: Floats, n_parts: int, prior: Floats, prior_rows: float) -
         sizes = members.sum(axis=1) + 1.0
         means = (members @ points + means) / sizes[:, None]
     squares = np.array(
-        [own.T @ own for own in map(np.subtract, (points[m] for m in members), means)]
+        [own.T @ own for own in map(np.subtract, (points[m] for m in members), means, strict=True)]
     )
     shrunk = (squares + prior_rows * prior) / (sizes + prior_rows)[:, None, None]
     return Gaussians(sizes, means, shrunk)
@@ -176,4 +176,4 @@ def _inverted(matrices: Floats) -> tuple[Floats, Floats]:
         column[at], matrices[:, at], matrices[at, at] = 0, 0, 1
         matrices[at] /= pivots[at]
         matrices -= column[:, None] * matrices[at]
-    return matrices, np.log(pivots).sum(axis=0)
+    return matrices, np.add.reduce(np.log(pivots), axis=0)

@@ -27,7 +27,7 @@ class Circle:
     mixtures: tuple[Gaussians, ...]
 
     @classmethod
-    def fit(cls, scales: dict[int, Scale], columns: Sequence[Array], folds: Ints) -> "Circle":
+    def fit(cls, scales: dict[int, Scale], columns: Sequence[Array], folds: Ints) -> Circle:
         some = slice(2 * _ROWS_FOR_GAUSSIANS)
         points = _points(scales, {at: columns[at][some] for at in scales})
         # Each starts from other rows, so that their mean is better than any one of them.

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,7 @@ from roughbayes.columns.format import measure_of
 from roughbayes.columns.levels import factorize
 from roughbayes.system.system import Scheme
 
-ParseChunk: TypeAlias = Callable[[pd.DataFrame], pd.DataFrame]
+type ParseChunk = Callable[[pd.DataFrame], pd.DataFrame]
 """From a chunk as it is written to the chunk that the columns read."""
 
 _EXAMPLES = 200
@@ -48,7 +48,7 @@ class Holes:
     """How often each level's position is written as each cell."""
 
     @classmethod
-    def of(cls, scheme: Scheme, parse: ParseChunk, chunk: pd.DataFrame) -> "Holes":
+    def of(cls, scheme: Scheme, parse: ParseChunk, chunk: pd.DataFrame) -> Holes:
         holes, parsed = cls(), parse(chunk)
         for column in (column for column in scheme.columns if not column.part):
             name = column.name
@@ -66,7 +66,7 @@ class Holes:
             holes.blanks[name] = int((cells.isna() | (is_text and cells.isin(["", "?"]))).sum())
         return holes
 
-    def __add__(self, later: "Holes") -> "Holes":
+    def __add__(self, later: Holes) -> Holes:
         return Holes(
             self.blanks + later.blanks,
             self.unread + later.unread,

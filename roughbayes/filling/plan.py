@@ -37,7 +37,7 @@ class Patch(NamedTuple):
     answers: Answers
 
     @classmethod
-    def joined(cls, patches: Sequence["Patch"]) -> "Patch":
+    def joined(cls, patches: Sequence[Patch]) -> Patch:
         figures = zip(*(patch.answers for patch in patches), strict=True)
         answers = Answers._make(None if own[0] is None else np.concatenate(own) for own in figures)
         return cls(patches[0].column, np.concatenate([patch.rows for patch in patches]), answers)
@@ -61,7 +61,7 @@ class FillPlan:
         only: Sequence[str] | str | None = None,
         *,
         for_any_blank: bool = False,
-    ) -> "FillPlan":
+    ) -> FillPlan:
         """For the columns that have blanks; or, for later tables, `for_any_blank`."""
         sample = ColumnSample.of(table, settings)
         scheme, asked = sample.scheme, sample.scheme.positions(only)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -44,7 +44,7 @@ class Examples:
     weights: Floats
     subjects: Ints | None = None
 
-    def first(self, n_rows: int) -> "Examples":
+    def first(self, n_rows: int) -> Examples:
         subjects = None if self.subjects is None else self.subjects[:n_rows]
         columns = [values[:n_rows] for values in self.columns]
         return Examples(
@@ -82,7 +82,7 @@ class _Tables:
     fitted: Fitted
 
     @classmethod
-    def fit(cls, examples: Examples, loss: Loss, interactions: bool) -> tuple["_Tables", Floats]:
+    def fit(cls, examples: Examples, loss: Loss, interactions: bool) -> tuple[_Tables, Floats]:
         """With the examples' left-out scores."""
         ruled = [
             Ruled.by_values(attribute, values)
@@ -120,7 +120,7 @@ class LevelPredictor:
     quality: LeftOutError
 
     @classmethod
-    def fit(cls, examples: Examples) -> "LevelPredictor":
+    def fit(cls, examples: Examples) -> LevelPredictor:
         values, which = np.unique(examples.truth, return_inverse=True)
         counts = np.bincount(which, examples.weights)
         if values.dtype.kind != "f":
@@ -169,7 +169,7 @@ class NumberPredictor:
     quality: LeftOutError
 
     @classmethod
-    def fit(cls, column: Column, examples: Examples, guess: Guess | None) -> "NumberPredictor":
+    def fit(cls, column: Column, examples: Examples, guess: Guess | None) -> NumberPredictor:
         rounder, weights = Rounder.of(column, examples.truth), examples.weights
         truth, guess = rounder.relative(examples.truth), _relative(guess, rounder)
         loss = Squared(truth, weights)
@@ -208,7 +208,7 @@ class NumberPredictor:
         return Answers(values, None, np.minimum(low, values), np.maximum(high, values))
 
 
-Predictor: TypeAlias = LevelPredictor | NumberPredictor
+type Predictor = LevelPredictor | NumberPredictor
 
 
 def fit_predictor(column: Column, examples: Examples, guess: Guess | None = None) -> Predictor:

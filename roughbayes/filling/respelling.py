@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -14,7 +13,7 @@ from roughbayes.columns.column import Column
 from roughbayes.columns.format import CellError
 from roughbayes.spelling import ZONED
 
-Spell: TypeAlias = Callable[[float], str]
+type Spell = Callable[[float], str]
 
 _EPOCH = datetime(1970, 1, 1)
 _NUMBER = re.compile(r"(.*?)([.,]?\d(?:[\d.,'’ \xa0\u202f]*\d)?)(.*)", re.DOTALL)
@@ -96,7 +95,9 @@ def _moment_spelling(column: Column, examples: Sequence[str]) -> Spell:
     }
     pieces: list[tuple[str, Callable[[str], str]]] = []
     for texts in zip(*(own for own in tokens if len(own) == usual), strict=True):
-        matches = {field: sum(map(str.__eq__, own, texts)) for field, own in fields.items()}
+        matches = {
+            field: sum(map(str.__eq__, own, texts, strict=True)) for field, own in fields.items()
+        }
         best, (literal, n_literal) = (
             max(matches, key=matches.__getitem__),
             Counter(texts).most_common(1)[0],

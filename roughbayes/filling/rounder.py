@@ -1,7 +1,7 @@
 """Predicted numbers as values that their column could hold: whole, in cents, or one of a few."""
 
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from roughbayes.arrays import Floats
 from roughbayes.columns.column import Column
 from roughbayes.spelling import CLOCK
 
-Rounding: TypeAlias = Literal["nearest", "up", "down"]
+type Rounding = Literal["nearest", "up", "down"]
 
 _SECONDS = (86_400, 3600, 60)
 _MOST_DECIMALS = 9
@@ -28,7 +28,7 @@ class Rounder:
     """The column's values, if hardly any is new."""
 
     @classmethod
-    def of(cls, column: Column, values: Floats) -> "Rounder":
+    def of(cls, column: Column, values: Floats) -> Rounder:
         """From some finite values of the column.
 
         >>> price = Column("price", "numeric", low=1, high=9)

@@ -30,7 +30,7 @@ class ColumnSample:
     notices: tuple[str, ...]
 
     @classmethod
-    def of(cls, source: Source, settings: Settings) -> "ColumnSample":
+    def of(cls, source: Source, settings: Settings) -> ColumnSample:
         system = learn_classes(source, settings, has_decision=False, with_parts=True)
         assert system.values is not None
         rows, weights = rows_and_weights(system)

@@ -85,7 +85,7 @@ class _Division:
         is_wide = gaps[1][1] - gaps[1][0] > _WIDE_GAP * (column.high - column.low)
         clearance = _CLEARANCE if is_wide else _LEAST_CLEARANCE
         shares = (clearance, 0.5, 1 - clearance if is_wide and not is_stepped else 1)
-        low, near, high = map(_within, gaps, shares)
+        low, near, high = map(_within, gaps, shares, strict=True)
         cut = roundest(column, low, high, near)
         if not first <= (position := int(values.searchsorted(cut))) <= last:
             cut, position = float(values[best]), best  # the values are a rounding error apart

@@ -28,7 +28,7 @@ class Distribution:
     """Whether the rest of the table holds no fraction, and no other value, that these lack."""
 
     @classmethod
-    def of(cls, column: Column, values: Floats, decisions: Ints | None = None) -> "Distribution":
+    def of(cls, column: Column, values: Floats, decisions: Ints | None = None) -> Distribution:
         """Without decisions, all rows are of one class."""
         order = np.argsort(values)[: len(values) - np.count_nonzero(np.isnan(values))]
         ordered = values[order]
@@ -65,4 +65,4 @@ class Distribution:
     @property
     def _is_plain(self) -> bool:
         is_number = self.column.kind == "numeric" and self.column.unit != CLOCK
-        return is_number and len(self.values) > 0 and abs(self.values[[0, -1]]).max() < 2**52
+        return is_number and len(self.values) > 0 and float(abs(self.values[[0, -1]]).max()) < 2**52

@@ -28,7 +28,7 @@ class Relative:
         with np.errstate(all="ignore"):
             small, large = np.minimum(abs(x), abs(y)), np.maximum(abs(x), abs(y))
             apart = (large - small) / large / (2 + 2 * (small / large))  # cannot overflow
-        far = (np.sign(x) != np.sign(y)) | np.isinf(large)
+        far = (np.sign(x) != np.sign(y)) | np.isinf(x) | np.isinf(y)
         return np.where(x == y, 0.0, np.where(far, 0.5, apart))
 
     def grid(self, values: Floats, alpha: float) -> Floats:

@@ -75,7 +75,7 @@ class ClassJudge:
         judged = by_class if target is None else [by_class[target]]
         if areas := [(one.auc, one.rows / counts.sum()) for one in judged if one.auc is not None]:
             figures["auc"] = fmean(area for area, _ in areas)
-            errors["auc"] = fmean(_auc_error(area, share, n_cases) for area, share in areas)
+            errors["auc"] = fmean(_auc_error(area, float(share), n_cases) for area, share in areas)
         if self.policy.costs is None:
             errors["accuracy"] = share_error(figures["accuracy"], n_cases)
         else:

@@ -1,7 +1,6 @@
 """The one way from forecasts to scores, for classes and for numbers."""
 
 from collections.abc import Sequence
-from typing import TypeAlias
 
 from roughbayes.errors import TableError
 from roughbayes.measures.class_judge import ClassJudge
@@ -11,8 +10,8 @@ from roughbayes.measures.number_judge import NumberJudge
 from roughbayes.scoring.decisions import Policy
 from roughbayes.system.system import Scheme
 
-Judge: TypeAlias = ClassJudge | NumberJudge
-AnyScores: TypeAlias = Scores | NumberScores
+type Judge = ClassJudge | NumberJudge
+type AnyScores = Scores | NumberScores
 
 
 def judge_of(scheme: Scheme, policy: Policy) -> Judge:

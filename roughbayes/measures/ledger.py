@@ -23,11 +23,11 @@ class Ledger:
     grid: Callable[[Floats], Ints]
     """From values to small whole numbers that rise with them."""
 
-    def __add__(self, other: "Ledger") -> "Ledger":
+    def __add__(self, other: Ledger) -> Ledger:
         values, sums = np.append(self.values, other.values), np.hstack([self.sums, other.sums])
         return replace(self, values=values, sums=sums, n_rows=self.n_rows + other.n_rows).bounded()
 
-    def bounded(self) -> "Ledger":
+    def bounded(self) -> Ledger:
         if self.n_rows <= self.most_rows:
             return self
         cells = self.grid(self.values)

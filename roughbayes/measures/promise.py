@@ -28,7 +28,7 @@ class Promise:
     """How the test rows were chosen, in one sentence."""
 
     @classmethod
-    def of(cls, scores: MethodScores, baseline: MethodScores, held_out: str) -> "Promise":
+    def of(cls, scores: MethodScores, baseline: MethodScores, held_out: str) -> Promise:
         parts = (scores.figures, scores.errors, baseline.figures)
         figures, errors, fixed_guess = ({k: _short(v) for k, v in own.items()} for own in parts)
         return cls(figures, errors, fixed_guess, _short(scores.n_cases), held_out)

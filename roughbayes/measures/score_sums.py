@@ -17,17 +17,17 @@ class ScoreSums:
     """What these two hold is up to the judge that made them."""
 
     @classmethod
-    def of(cls, weights: Floats, sums: tuple[Array, ...], ledgers: list[Ledger]) -> "ScoreSums":
+    def of(cls, weights: Floats, sums: tuple[Array, ...], ledgers: list[Ledger]) -> ScoreSums:
         kept = tuple(ledger.bounded() for ledger in ledgers)
         return cls(len(weights), float(weights.sum()), float(weights @ weights), sums, kept)
 
-    def __add__(self, other: "ScoreSums") -> "ScoreSums":
+    def __add__(self, other: ScoreSums) -> ScoreSums:
         return ScoreSums(
             self.n_rows + other.n_rows,
             self.weight + other.weight,
             self.squared_weight + other.squared_weight,
-            tuple(map(add, self.sums, other.sums)),
-            tuple(map(add, self.ledgers, other.ledgers)),
+            tuple(map(add, self.sums, other.sums, strict=True)),
+            tuple(map(add, self.ledgers, other.ledgers, strict=True)),
         )
 
     @property

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ from roughbayes.reading.names import is_unnamed
 from roughbayes.reading.pieces import Piece, is_mixed
 from roughbayes.reading.source import WEIGHT
 
-Types: TypeAlias = dict[str, pa.DataType | None]
+type Types = dict[str, pa.DataType | None]
 """Each column's Arrow type, or None if its cells are of mixed types."""
 
 
@@ -30,14 +30,14 @@ class Census:
     ends_in_totals: bool = False
 
     @classmethod
-    def of(cls, piece: Piece) -> "Census":
+    def of(cls, piece: Piece) -> Census:
         types = {
             name: frozenset([(None if is_mixed(cells) else cells.type, _is_filled(cells))])
             for name, cells in piece.columns.items()
         }
         return cls(piece.n_rows, piece.n_empty_rows, types, piece.notices, piece.ends_in_totals)
 
-    def __add__(self, later: "Census") -> "Census":
+    def __add__(self, later: Census) -> Census:
         return Census(
             self.n_rows + later.n_rows,
             self.n_empty_rows + later.n_empty_rows,

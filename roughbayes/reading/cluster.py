@@ -4,15 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial, reduce
 from importlib import import_module
-from typing import Any, TypeVar
+from typing import Any
 
 import pandas as pd
 
 from roughbayes.errors import RoughBayesError
 from roughbayes.reading.names import with_text_names
 from roughbayes.reading.source import split_rows
-
-T = TypeVar("T")
 
 CONNECT_SECONDS = 5.0
 WORKER_SECONDS = 30.0
@@ -29,25 +27,25 @@ class DaskSource:
     def __init__(self, frame: Any) -> None:
         self.frame = frame
 
-    def fold(self, summarize: Callable[[pd.DataFrame], T], merge: Callable[[T, T], T]) -> T:
+    def fold[T](self, summarize: Callable[[pd.DataFrame], T], merge: Callable[[T, T], T]) -> T:
         work = _need("dask").delayed(partial(_fold_partition, summarize, merge), name="summarize")
         return _merged([work(partition) for partition in self.frame.to_delayed()], merge)
 
 
-def on_workers(tasks: Sequence[Callable[..., T]], merge: Callable[[T, T], T], *shared: Any) -> T:
+def on_workers[T](tasks: Sequence[Callable[..., T]], merge: Callable[[T, T], T], *shared: Any) -> T:
     """Run each task on what is `shared`, which is sent once, and merge the results in order."""
     delayed = _need("dask").delayed
     given = [delayed(own, traverse=False) for own in shared]
     return _merged([delayed(task)(*given) for task in tasks], merge)
 
 
-def _fold_partition(
+def _fold_partition[T](
     summarize: Callable[[pd.DataFrame], T], merge: Callable[[T, T], T], partition: pd.DataFrame
 ) -> T:
     return reduce(merge, map(summarize, split_rows(with_text_names(partition))))
 
 
-def _merged(results: list[Any], merge: Callable[[T, T], T]) -> T:
+def _merged[T](results: list[Any], merge: Callable[[T, T], T]) -> T:
     merge_all = _need("dask").delayed(partial(reduce, merge), name="merge")
     while len(results) > 1:
         results = [merge_all(results[i : i + _FAN_IN]) for i in range(0, len(results), _FAN_IN)]

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import accumulate, pairwise, zip_longest
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from roughbayes.errors import TableError
 from roughbayes.notices import Notice
@@ -27,7 +27,7 @@ from roughbayes.spelling import NO_VALUE, UNIT, read_cell
 FIRST_ROWS = 100
 """How far down the header is looked for."""
 
-Row: TypeAlias = Sequence[str]
+type Row = Sequence[str]
 
 _JUDGED_COLUMNS = 100
 _MOST_SUBHEADERS = 3

@@ -82,7 +82,7 @@ def tidy(columns: dict[str, Any], header: Header, *, is_last: bool, to_predict: 
         is_skipped |= is_copy
         notices.append(Notice("Rows that repeat the header are skipped.", "repeated_header"))
     kept = np.flatnonzero(~is_skipped)
-    has_totals = is_last and len(kept) > 1 and _are_totals(columns, kept[-1])
+    has_totals = is_last and len(kept) > 1 and _are_totals(columns, int(kept[-1]))
     if has_totals and not to_predict:
         kept = kept[:-1]
         notices.append(Notice("The last row holds totals, and is skipped.", "totals"))

@@ -5,7 +5,7 @@ import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, time
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import numpy as np
 import pyarrow as pa
@@ -16,7 +16,7 @@ from roughbayes.notices import Notice
 MAX_CELLS = 100_000_000
 """For what is unfolded in memory: a sheet from A1 to its last cell, JSON and sparse ARFF."""
 
-FileFormat: TypeAlias = Literal["delimited", "workbook", "parquet", "json", "arff", "stata", "spss"]
+type FileFormat = Literal["delimited", "workbook", "parquet", "json", "arff", "stata", "spss"]
 
 _NAMED_SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " "}
 
@@ -55,7 +55,7 @@ class Flags:
             raise SpecError(f"The rows to skip must be 0 or more, not {self.skip_rows}.")
         try:
             io.TextIOWrapper(io.BytesIO(), self.encoding or "utf-8")
-        except (LookupError, ValueError):
+        except LookupError, ValueError:
             raise SpecError(f"There is no encoding {self.encoding!r}.") from None
 
 
@@ -92,9 +92,9 @@ class Piece:
         return len(next(iter(self.columns.values()), ()))
 
 
-Job: TypeAlias = Callable[[], Piece]
+type Job = Callable[[], Piece]
 """Parses one piece. Jobs can run at the same time."""
-Part: TypeAlias = Callable[[], Iterable[Job]]
+type Part = Callable[[], Iterable[Job]]
 """A stretch of a file that any machine can read by itself. It has at least one job."""
 
 
@@ -136,5 +136,5 @@ def column_of(cells: Sequence[Any]) -> Any:
         return np.array(cells, object)
     try:
         return pa.array(cells)
-    except (pa.ArrowInvalid, OverflowError):  # whole numbers that no Arrow type holds exactly
+    except pa.ArrowInvalid, OverflowError:  # whole numbers that no Arrow type holds exactly
         return np.array(cells, object)

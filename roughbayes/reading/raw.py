@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial, reduce
 from itertools import accumulate
 from operator import add
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -22,12 +22,10 @@ from roughbayes.reading.names import check_width, listed
 from roughbayes.reading.pieces import Flags, Job, Part, Piece, check_cells
 from roughbayes.reading.source import WEIGHT, ahead, split_rows
 
-T = TypeVar("T")
-
 HELD_BYTES = 2**29
 """A table of up to about this size is held in memory. A larger one is parsed in each pass."""
 
-Progress: TypeAlias = Callable[[int, int | None], None]
+type Progress = Callable[[int, int | None], None]
 """Takes the rows done in this pass, and the rows in all, which the first pass does not know."""
 
 _BLANK_PARTITIONS = ("", "__HIVE_DEFAULT_PARTITION__")
@@ -35,7 +33,7 @@ _BLANK_PARTITIONS = ("", "__HIVE_DEFAULT_PARTITION__")
 
 def open_raw(
     path: FilePath, *, on_cluster: bool = False, progress: Progress | None = None, **flags: Any
-) -> "RawTable":
+) -> RawTable:
     """A file, a folder, a glob or `-` (standard input), with its cells as written.
 
     `flags` are the fields of `Flags`. With `on_cluster`, the workers of the current Dask client
@@ -108,7 +106,7 @@ class RawTable:
         """The columns, with their types and no rows."""
         return conformed([Piece({})], self._types, 0)
 
-    def map_parts(
+    def map_parts[T](
         self, work: Callable[[int, Iterator[pd.DataFrame]], T], merge: Callable[[T, T], T]
     ) -> T:
         """`work` on each part's number and chunks, merged in order; on the cluster, if any."""
@@ -122,7 +120,7 @@ class RawTable:
             return on_workers(tasks, merge, work)
         return reduce(merge, ahead(lambda task: task(work), tasks))
 
-    def fold(self, summarize: Callable[[pd.DataFrame], T], merge: Callable[[T, T], T]) -> T:
+    def fold[T](self, summarize: Callable[[pd.DataFrame], T], merge: Callable[[T, T], T]) -> T:
         if self.on_cluster:
             return self.map_parts(lambda _, chunks: reduce(merge, map(summarize, chunks)), merge)
         return reduce(merge, ahead(summarize, self.chunks()))
@@ -173,7 +171,7 @@ def _census_of(part: Part) -> list[Census]:
     return [reduce(add, (Census.of(job()) for job in part()))]
 
 
-def _work_on_part(
+def _work_on_part[T](
     number: int,
     part: Part,
     types: Types,

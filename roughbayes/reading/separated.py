@@ -90,7 +90,7 @@ class _Lines:
     """Where the columns start, if a database's console has underlined them."""
 
     @classmethod
-    def of(cls, text: Text, head: str, separator: str | None) -> "_Lines":
+    def of(cls, text: Text, head: str, separator: str | None) -> _Lines:
         sample = "".join(head[:_SAMPLE_BYTES].splitlines(True)[:FIRST_ROWS]).replace("\0", "")
         if separator in (None, " ") and (underlines := _UNDERLINES.search(sample, 1, 4000)):
             return cls(text, " ", starts=tuple(m.start() for m in re.finditer("-+", underlines[0])))

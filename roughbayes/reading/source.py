@@ -6,12 +6,9 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import reduce
 from itertools import chain, islice
-from typing import Protocol, TypeVar, runtime_checkable
+from typing import Protocol, runtime_checkable
 
 import pandas as pd
-
-T = TypeVar("T")
-U = TypeVar("U")
 
 CHUNK_ROWS = 2**17
 WEIGHT = "\0weight"
@@ -20,7 +17,7 @@ WEIGHT = "\0weight"
 
 @runtime_checkable
 class Source(Protocol):
-    def fold(self, summarize: Callable[[pd.DataFrame], T], merge: Callable[[T, T], T]) -> T:
+    def fold[T](self, summarize: Callable[[pd.DataFrame], T], merge: Callable[[T, T], T]) -> T:
         """Summarize each chunk, and merge the summaries in any grouping, earlier chunks first."""
 
 
@@ -30,7 +27,7 @@ class FrameSource:
     def __init__(self, frame: pd.DataFrame) -> None:
         self.frame = frame
 
-    def fold(self, summarize: Callable[[pd.DataFrame], T], merge: Callable[[T, T], T]) -> T:
+    def fold[T](self, summarize: Callable[[pd.DataFrame], T], merge: Callable[[T, T], T]) -> T:
         return reduce(merge, in_threads(summarize, split_rows(self.frame)))
 
 
@@ -40,7 +37,7 @@ def split_rows(frame: pd.DataFrame) -> list[pd.DataFrame]:
     return [frame.iloc[start : start + CHUNK_ROWS] for start in range(0, len(frame), CHUNK_ROWS)]
 
 
-def in_threads(work: Callable[[U], T], parts: Iterable[U]) -> list[T]:
+def in_threads[U, T](work: Callable[[U], T], parts: Iterable[U]) -> list[T]:
     """`work` on each part, on the cores that this process may use. NumPy releases the GIL."""
     parts = list(parts)
     if len(parts) < 2:
@@ -49,7 +46,7 @@ def in_threads(work: Callable[[U], T], parts: Iterable[U]) -> list[T]:
         return list(pool.map(work, parts))
 
 
-def ahead(work: Callable[[U], T], parts: Iterable[U]) -> Iterator[T]:
+def ahead[U, T](work: Callable[[U], T], parts: Iterable[U]) -> Iterator[T]:
     """Like `in_threads`, but it holds only a few parts and results at a time."""
     cores, parts = min(usable_cores(), 4), iter(parts)
     if len(first := list(islice(parts, 2))) < 2:

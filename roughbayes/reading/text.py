@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import chain, islice, pairwise
-from typing import TypeAlias
 
 import chardet
 from chardet.registry import lookup_encoding
@@ -29,7 +28,7 @@ _CODE_PAGES = (
     *("cp932", "gb18030", "cp949", "big5"),
 )
 
-Parse: TypeAlias = Callable[[bytes, int, bool], Piece]
+type Parse = Callable[[bytes, int, bool], Piece]
 """Takes a block, its offset, and whether it is the last."""
 
 

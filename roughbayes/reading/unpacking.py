@@ -1,19 +1,14 @@
 """Where a table's bytes are: in a file, a pipe or a zip archive, and compressed or not."""
 
-import bz2
-import gzip
 import io
-import lzma
 import zipfile
-import zlib
 from collections.abc import Callable, Iterator
+from compression import bz2, gzip, lzma, zlib, zstd
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
-
-import pyarrow as pa
 
 from roughbayes.errors import LimitError, TableError
 
@@ -25,10 +20,18 @@ _UNPACKERS: dict[tuple[bytes, ...], Callable[[Any], Any]] = {
     (b"\x1f\x8b",): gzip.open,
     tuple(b"BZh%d1AY&SY" % level for level in range(1, 10)): bz2.open,
     (b"\xfd7zXZ\0",): lzma.open,
-    (b"\x28\xb5\x2f\xfd",): lambda file: pa.CompressedInputStream(file, "zstd"),
+    (b"\x28\xb5\x2f\xfd",): zstd.open,
 }
 # zipfile raises a RuntimeError for a password, and for a method of compression that it lacks.
-_DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, RuntimeError)
+_DAMAGE = (
+    OSError,
+    EOFError,
+    zlib.error,
+    lzma.LZMAError,
+    zstd.ZstdError,
+    zipfile.BadZipFile,
+    RuntimeError,
+)
 
 
 @dataclass(frozen=True)
@@ -111,7 +114,7 @@ def blaming(name: str) -> Iterator[None]:
     """Around a library that reads a binary format, where damage shows as any error at all."""
     try:
         yield
-    except (TableError, LimitError, MemoryError):
+    except TableError, LimitError, MemoryError:
         raise
     except BaseException as error:
         if not isinstance(error, Exception) and type(error).__name__ != "PanicException":

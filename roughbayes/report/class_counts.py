@@ -80,12 +80,12 @@ def level_range(attribute: Attribute, level: int) -> str:
 
 
 def _compare_shares(counts: Floats, totals: Floats) -> tuple[float, Floats, Floats, Floats]:
-    rows, usual = counts.sum(), totals / totals.sum()
+    rows, usual = float(counts.sum()), totals / totals.sum()
     shares = counts / rows
     with np.errstate(divide="ignore", invalid="ignore"):
         shifts = np.log(counts / (rows - counts)) - np.log(usual / (1 - usual))
     divergence = rel_entr(shares, usual) + rel_entr(1 - shares, 1 - usual)
-    deviances = 2 * _worth(rows, totals.sum()) * divergence
+    deviances = 2 * _worth(rows, float(totals.sum())) * divergence
     return rows, shares, np.where(np.isnan(shifts), 0, shifts), deviances
 
 

@@ -89,7 +89,7 @@ def curve(scale: ChartScale, decision: int, effects: Floats, reach: float) -> Cu
 
 
 def _path(places: Floats, heights: Floats) -> str:
-    return "M" + " ".join(map(coordinate, np.c_[places, heights].ravel()))
+    return "M" + " ".join(map(coordinate, np.c_[places, heights].ravel().tolist()))
 
 
 def _scale(values: Floats, cuts: Floats) -> ChartScale | None:
@@ -113,7 +113,7 @@ def _scale(values: Floats, cuts: Floats) -> ChartScale | None:
 def _bins(values: Floats, span: float) -> tuple[float, float, int]:
     """Start, width and number. A bin holds whole steps of rounded data, lest bars alternate."""
     wanted = min(max(2 * math.isqrt(len(values)), 24), _MOST_BINS)
-    step = max(np.diff(np.unique(values)).min(initial=span), span * 1e-6)
+    step = max(float(np.diff(np.unique(values)).min(initial=span)), span * 1e-6)
     width = step * math.ceil(round(span / wanted / step, 6))
     return -step / 2, width, int(round((span + step / 2) / width, 6)) + 1
 

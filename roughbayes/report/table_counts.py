@@ -38,8 +38,8 @@ class TableCounts:
             return scheme.decision.column.low + self.overall[1:2] / self.overall[0]
         return self.totals / self.totals.sum()
 
-    def __add__(self, other: "TableCounts") -> "TableCounts":
-        by_code = tuple(map(np.add, self.by_code, other.by_code))
+    def __add__(self, other: TableCounts) -> TableCounts:
+        by_code = tuple(map(np.add, self.by_code, other.by_code, strict=True))
         totals, overall = self.totals + other.totals, self.overall + other.overall
         return TableCounts(self.n_rows + other.n_rows, totals, overall, by_code)
 
@@ -64,7 +64,9 @@ def _count_chunk(scheme: Scheme, chunk: pd.DataFrame) -> TableCounts:
             return system.count(codes, n_codes)
         return np.transpose([np.bincount(codes, power, n_codes) for power in powers])
 
-    by_code = map(sums, system.codes, (attribute.unknown + 1 for attribute in scheme.attributes))
+    by_code = map(
+        sums, system.codes, (attribute.unknown + 1 for attribute in scheme.attributes), strict=True
+    )
     overall = sums(np.zeros(len(system), np.intp), 1)[0]
     return TableCounts(len(system), system.count()[0], overall, tuple(by_code))
 

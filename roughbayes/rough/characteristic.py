@@ -43,7 +43,7 @@ class CharacteristicSets:
     """Rows with the same known values, which therefore share a set."""
 
     @classmethod
-    def of(cls, relation: Relation) -> "CharacteristicSets":
+    def of(cls, relation: Relation) -> CharacteristicSets:
         known = np.maximum(relation.levels, ANY) if relation.has_blanks else relation.levels
         blocks = Partition.whole(len(relation)).split(known).numbered()
         if relation.has_blanks:

@@ -22,7 +22,7 @@ class DistinctRows:
     labels: Ints
 
     @classmethod
-    def of(cls, codes: Ints, decisions: Ints, definition: ReductDefinition) -> "DistinctRows":
+    def of(cls, codes: Ints, decisions: Ints, definition: ReductDefinition) -> DistinctRows:
         blocks = Partition.whole(len(decisions)).split(codes).numbered()
         rows = blocks.representatives()
         if definition == "generalized":

@@ -26,12 +26,12 @@ class Points(NamedTuple):
     states: Ints | None = None
     """What each cell is, unless all are known."""
 
-    def take(self, rows: Ints | slice) -> "Points":
+    def take(self, rows: Ints | slice) -> Points:
         states = None if self.states is None else self.states[rows]
         has_blanks = states is not None and states.min(initial=KNOWN) < KNOWN
         return Points(self.places[rows], states if has_blanks else None)
 
-    def with_blanks_lost(self) -> "Points":
+    def with_blanks_lost(self) -> Points:
         if self.states is None:
             return self
         return Points(self.places, np.where(self.states == ANY, LOST, self.states))
@@ -51,7 +51,7 @@ class Gauge:
     """The distance from a value to a lost one."""
 
     @classmethod
-    def of(cls, column: Column, values: Array, settings: Settings) -> "Gauge":
+    def of(cls, column: Column, values: Array, settings: Settings) -> Gauge:
         own = settings.columns.get(column.name)
         proximity = None if own is None else own.proximity
         if not column.is_measured:  # the spec's top speaks of numbers
@@ -120,21 +120,19 @@ class Cloud:
     n_rows: int
 
     @classmethod
-    def of(cls, gauges: Sequence[Gauge], values: Sequence[Array], n_rows: int) -> "Cloud":
+    def of(cls, gauges: Sequence[Gauge], values: Sequence[Array], n_rows: int) -> Cloud:
         return cls(
             gauges, [one.points(own) for one, own in zip(gauges, values, strict=True)], n_rows
         )
 
-    def take(self, rows: Ints) -> "Cloud":
+    def take(self, rows: Ints) -> Cloud:
         return Cloud(self.gauges, [own.take(rows) for own in self.points], len(rows))
 
-    def on(self, positions: Sequence[int]) -> "Cloud":
+    def on(self, positions: Sequence[int]) -> Cloud:
         gauges = [self.gauges[at] for at in positions]
         return Cloud(gauges, [self.points[at] for at in positions], self.n_rows)
 
-    def blocks(
-        self, others: "Cloud", combine: Combination
-    ) -> Iterator[tuple[slice, Floats, Floats]]:
+    def blocks(self, others: Cloud, combine: Combination) -> Iterator[tuple[slice, Floats, Floats]]:
         """A few rows at a time: which, their distances to `others`, and spare room of that shape.
 
         For `mean` these are sums over the attributes. Both arrays are used again for the next.

@@ -1,7 +1,6 @@
 """What each blank cell means: a lost value, any value, or a value of its own."""
 
 from collections.abc import Mapping
-from typing import TypeAlias
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from roughbayes.rough.relation import ANY, FIRST, LOST
 from roughbayes.spec import load_settings
 from roughbayes.system.system import OrderedSystem
 
-Incomplete: TypeAlias = BlankMeaning | Mapping[str, BlankMeaning] | None
+type Incomplete = BlankMeaning | Mapping[str, BlankMeaning] | None
 """What a blank means, or what each marker does. None follows the system's own setting."""
 
 _SENTENCES = {

@@ -29,7 +29,7 @@ class Neighbours:
     @classmethod
     def of(
         cls, cloud: Cloud, classes: Ints, n_classes: int, k: int, combine: Combination
-    ) -> "Neighbours":
+    ) -> Neighbours:
         pool = cloud.take(classes.argsort(kind="stable"))
         return cls(pool, np.bincount(classes, minlength=n_classes), k, combine)
 

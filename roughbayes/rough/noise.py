@@ -64,7 +64,7 @@ def _sample(levels: Ints, decisions: Ints, weights: Floats | None) -> Ints:
     """
     keys = Partition.whole(len(decisions)).split([decisions, *levels]).keys
     by_content = keys.argsort()
-    weights = np.ones(len(keys)) if weights is None else weights / min(weights.mean(), 1)
+    weights = np.ones(len(keys)) if weights is None else weights / min(float(weights.mean()), 1)
     ends = weights[by_content].cumsum().round()
     class_ends = np.append(0, ends)[np.bincount(decisions).cumsum()].astype(np.int64)
     sizes = np.diff(class_ends, prepend=0)

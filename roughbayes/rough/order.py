@@ -81,7 +81,7 @@ def rank(system: OrderedSystem, attributes: Names = None) -> pd.Series:
     return pd.Series(_layers(profiles)[profile_of], system.index, name="layer")
 
 
-def hasse_diagram(system: OrderedSystem, attributes: Names = None) -> "nx.DiGraph":
+def hasse_diagram(system: OrderedSystem, attributes: Names = None) -> nx.DiGraph:
     """An edge from each row to those that it dominates on `attributes` with no row in between.
 
     Rows that tie on every attribute share a node: the first one's label, or its position if the

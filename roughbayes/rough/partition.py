@@ -2,13 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 
 from roughbayes.arrays import Array, Floats, Ints, Mask
 
-Names: TypeAlias = Iterable[str] | str | None
+type Names = Iterable[str] | str | None
 """Some attributes by name, or None for all of them."""
 
 _MOST_KEYS = 2**63
@@ -23,10 +22,10 @@ class Partition:
     size: int
 
     @classmethod
-    def whole(cls, n_rows: int) -> "Partition":
+    def whole(cls, n_rows: int) -> Partition:
         return cls(np.zeros(n_rows, np.int64), 1)
 
-    def split(self, columns: Iterable[Ints | Mask]) -> "Partition":
+    def split(self, columns: Iterable[Ints | Mask]) -> Partition:
         """Refined by each column: a mixed-radix key, renumbered before it could overflow."""
         keys: Ints = self.keys.astype(np.int64)
         size = self.size
@@ -42,7 +41,7 @@ class Partition:
             size *= radix
         return Partition(keys, size)
 
-    def numbered(self) -> "Partition":
+    def numbered(self) -> Partition:
         """The same blocks with no gap between keys, so that `size` counts them."""
         if self.size > _DENSE * len(self.keys):
             distinct, numbers = np.unique(self.keys, return_inverse=True)

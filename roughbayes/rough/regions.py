@@ -33,7 +33,7 @@ class Thresholds:
             )
 
     @classmethod
-    def from_costs(cls, false_accept: float, false_reject: float, defer: float) -> "Thresholds":
+    def from_costs(cls, false_accept: float, false_reject: float, defer: float) -> Thresholds:
         """The thresholds of least expected cost, where a right answer costs nothing."""
         _check_costs(defer, false_accept, false_reject)
         accept, reject = (false_accept - defer) / false_accept, defer / false_reject

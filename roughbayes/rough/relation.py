@@ -39,10 +39,10 @@ class Relation:
     def __len__(self) -> int:
         return self.levels.shape[1]
 
-    def take(self, rows: Ints) -> "Relation":
+    def take(self, rows: Ints) -> Relation:
         return Relation(self.levels.take(rows, axis=1), self.is_ordered)
 
-    def reversed(self) -> "Relation":
+    def reversed(self) -> Relation:
         """With each order turned round."""
         flipped = self.levels.max(axis=1, initial=FIRST, keepdims=True) - self.levels + FIRST
         turns = self.is_ordered[:, None] & (self.levels >= FIRST)

@@ -51,7 +51,7 @@ class Separations:
     """Whether the duties include pairs that no attribute separates."""
 
     @classmethod
-    def of(cls, relation: Relation, decisions: Ints, definition: ReductDefinition) -> "Separations":
+    def of(cls, relation: Relation, decisions: Ints, definition: ReductDefinition) -> Separations:
         """For characteristic sets: each class must stay out of the sets of certain rows."""
         width, top = len(relation.levels), int(decisions.max())
         members = [np.flatnonzero(decisions == code) for code in range(top + 1)]
@@ -71,7 +71,7 @@ class Separations:
         return cls(duties, width)
 
     @classmethod
-    def of_cones(cls, up: Relation, down: Relation, decisions: Ints) -> "Separations":
+    def of_cones(cls, up: Relation, down: Relation, decisions: Ints) -> Separations:
         """A consistent row's cones must take in no lower class above, and no higher one below."""
         top = int(decisions.max())
         lowest, highest = class_ranges(up, down, decisions, top)
@@ -139,7 +139,7 @@ class Separations:
 
         return among(positions, [])
 
-    def _sampled(self, size: int) -> "Separations":
+    def _sampled(self, size: int) -> Separations:
         duties = [
             replace(duty, rows=spread(duty.rows, size), others=spread(duty.others, size))
             for duty in self.duties

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from roughbayes.arrays import Floats, Ints, Mask
+from roughbayes.arrays import Array, Floats, Ints, Mask
 from roughbayes.columns.column import Label
 from roughbayes.errors import LimitError, SpecError
 from roughbayes.rough.approximation import RoughSet, member_table, size_table
@@ -146,8 +146,8 @@ def violations(
 def class_ranges(up: Relation, down: Relation, classes: Ints, top: int) -> tuple[Ints, Ints]:
     """The lowest class in each row's upward cone, and the highest in its downward one."""
     rising, falling = _lower_at_least(up, classes, top), _lower_at_least(down, top - classes, top)
-    none = np.zeros(len(classes), np.intp)
-    return np.sum([none, *rising], axis=0), top - np.sum([none, *falling], axis=0)
+    none: Array = np.zeros(len(classes), np.intp)
+    return sum(rising, none), top - sum(falling, none)
 
 
 def _lower_at_least(
@@ -160,7 +160,7 @@ def _lower_at_least(
     for below in range(top):
         members, outsiders = np.flatnonzero(classes > below), np.flatnonzero(classes == below)
         in_cone[members] += cones.count(members, outsiders, weights)
-        outside += len(outsiders) if weights is None else weights[outsiders].sum()
+        outside += len(outsiders) if weights is None else float(weights[outsiders].sum())
         lowers.append((classes > below) & (in_cone / (outside or 1) <= epsilon))
     return lowers
 

@@ -32,7 +32,7 @@ class Voters:
     notices: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, table: Any, settings: Settings, k: int) -> "Voters":
+    def of(cls, table: Any, settings: Settings, k: int) -> Voters:
         source = to_learn_from(table, settings)
         _check_size(source.n_rows * (len(source.columns) - 1))
         schema = infer_schema(source, settings)
@@ -48,7 +48,7 @@ class Voters:
     @classmethod
     def of_values(
         cls, columns: Sequence[Column], decision: Column, read: Values, settings: Settings, k: int
-    ) -> "Voters":
+    ) -> Voters:
         check_nearness("mean", k)
         _check_size(len(columns) * len(read.decision))
         read = read.take(as_neighbours(read.weights, len(read.decision), k))

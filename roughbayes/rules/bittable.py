@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from math import log2
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -23,7 +23,7 @@ class Clause(NamedTuple):
     bins: int
 
 
-Premise: TypeAlias = tuple[Clause, ...]
+type Premise = tuple[Clause, ...]
 
 
 class Draft(NamedTuple):

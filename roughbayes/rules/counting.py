@@ -24,12 +24,12 @@ class RuleCounts:
     decided_sums: tuple[Sums, ...] = ()
     """For a number: its sums over the same rows."""
 
-    def __add__(self, other: "RuleCounts") -> "RuleCounts":
+    def __add__(self, other: RuleCounts) -> RuleCounts:
         return RuleCounts(
             self.covered + other.covered,
             self.decided + other.decided,
-            tuple(map(add, self.covered_sums, other.covered_sums)),
-            tuple(map(add, self.decided_sums, other.decided_sums)),
+            tuple(map(add, self.covered_sums, other.covered_sums, strict=True)),
+            tuple(map(add, self.decided_sums, other.decided_sums, strict=True)),
         )
 
 

@@ -139,7 +139,9 @@ class _GainSearch:
             return _Demands(rows, np.sort(numbers).ravel(), None, len(rows))
         weights, order = self.sides.weights[rows], numbers.argsort()
         before = np.append(0, weights[order].cumsum())
-        return _Demands(rows, np.take_along_axis(numbers, order, 1).ravel(), before, weights.sum())
+        return _Demands(
+            rows, np.take_along_axis(numbers, order, 1).ravel(), before, float(weights.sum())
+        )
 
     def _grown(self, rows: Ints, outside: _Demands) -> list[Demand]:
         chosen: dict[int, int] = {}

@@ -38,7 +38,7 @@ def draw(system: OrderedSystem) -> Drawn:
     least = 1 if is_number else _ROWS_KEPT_OF_A_CLASS
     sizes = np.minimum(sizes, np.maximum(sizes * _USUAL_ROWS // sizes.sum(), least)).astype(int)
     strata: list[Ints] = [
-        rows[even_draws(weights[rows], n)] for rows, n in zip(members, sizes, strict=True)
+        rows[even_draws(weights[rows], int(n))] for rows, n in zip(members, sizes, strict=True)
     ]
     if system.class_scale is not None and not is_number:
         totals = totals * system.class_scale

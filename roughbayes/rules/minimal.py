@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
-from typing import TypeAlias
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from roughbayes.rules.rule import Rule
 from roughbayes.rules.sides import Demand, Sides
 from roughbayes.system.bitset import Bits, pack, size, unpack
 
-Search: TypeAlias = Callable[[Mask, Mask], Iterator[list[Demand]]]
+type Search = Callable[[Mask, Mask], Iterator[list[Demand]]]
 """From the open rows and the outsiders, one premise after another. Each covers some open rows,
 which are closed before the next is asked for."""
 

@@ -101,7 +101,7 @@ class _BoxSearch:
             counts[counts == weights.sum()] = 0
             if counts[best := int(counts.argmax())]:
                 side, level = self.pairs.demands[best]
-                sides, levels = np.append(sides, side), np.append(levels, level)
+                sides, levels = np.append(sides, side), np.append(levels, np.intp(level))
                 kept = np.append(kept, counts[best])
         if not kept.any():
             return None

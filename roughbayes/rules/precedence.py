@@ -18,7 +18,12 @@ def by_content(system: OrderedSystem) -> tuple[OrderedSystem, list[int]]:
         attribute, codes = some.attributes[position], some.codes[position]
         counts = some.count(codes, attribute.unknown + 1)
         entropy = x_log_x(counts.sum(axis=1)).sum() - x_log_x(counts).sum()
-        return round(entropy, 6), counts.round(6).ravel().tolist(), crc32(codes), attribute.name
+        return (
+            round(float(entropy), 6),
+            counts.round(6).ravel().tolist(),
+            crc32(codes),
+            attribute.name,
+        )
 
     order = sorted(range(len(system.attributes)), key=key)
     scheme = replace(system.scheme, attributes=tuple(system.attributes[at] for at in order))

@@ -23,8 +23,9 @@ def length_price(table: BitTable, errors: float) -> float:
     The more of the baseline's errors the rules leave, the noisier the table, and the likelier a
     small gain is luck. In a long table it may be real, but it is not worth a reader's time.
     """
-    baseline_errors = table.totals.sum() - table.totals.max()
-    noise = min((errors + table.class_weight[table.totals > 0].min()) / baseline_errors, 1)
+    baseline_errors = float(table.totals.sum() - table.totals.max())
+    least = float(table.class_weight[table.totals > 0].min())
+    noise = min((errors + least) / baseline_errors, 1)
     rows_of_a_class = baseline_errors / (len(table.totals) - 1)  # the commonest aside
     return _ROWS_PER_BIT * noise * max(rows_of_a_class / _AMPLE_ROWS_OF_A_CLASS, 1)
 

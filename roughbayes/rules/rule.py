@@ -44,7 +44,7 @@ class Condition:
     attribute: Attribute = field(compare=False, repr=False)
 
     @classmethod
-    def on(cls, scheme: Scheme, position: int, levels: "Ints | range | list[int]") -> "Condition":
+    def on(cls, scheme: Scheme, position: int, levels: Ints | range | list[int]) -> Condition:
         return cls(int(position), tuple(sorted(map(int, levels))), scheme.attributes[position])
 
     @cached_property

@@ -66,7 +66,7 @@ class RuleSet:
     """With `threshold` or `miss_cost`: the class that it gives each rule, and last the default."""
 
     @classmethod
-    def counted(cls, scheme: Scheme, rules: Sequence[Rule], counts: RuleCounts) -> "RuleSet":
+    def counted(cls, scheme: Scheme, rules: Sequence[Rule], counts: RuleCounts) -> RuleSet:
         """From what `count_rules` gave for the whole table."""
         covered = counts.covered
         rules = [replace(rule, counts=tuple(covered[at].tolist())) for at, rule in enumerate(rules)]
@@ -78,7 +78,7 @@ class RuleSet:
         return cls(scheme, tuple(settled), counts.decided)
 
     @classmethod
-    def _with_means(cls, scheme: Scheme, rules: Sequence[Rule], counts: RuleCounts) -> "RuleSet":
+    def _with_means(cls, scheme: Scheme, rules: Sequence[Rule], counts: RuleCounts) -> RuleSet:
         decision = scheme.decision
         *alone, overall = (sums.spread(decision.column) for sums in counts.covered_sums)
         assert overall is not None
@@ -92,7 +92,7 @@ class RuleSet:
         )
         return cls(scheme, tuple(described), counts.decided, tuple(in_turn))
 
-    def following(self, choose: Callable[[Floats], Ints] | None) -> "RuleSet":
+    def following(self, choose: Callable[[Floats], Ints] | None) -> RuleSet:
         """The same rules under a cut-off, which picks classes from probabilities; or under none."""
         chosen = () if choose is None else tuple(choose(self._shares).tolist())
         return self if chosen == self.by_cut_off else replace(self, by_cut_off=chosen)
@@ -150,7 +150,7 @@ class RuleSet:
             label = self.scheme.decision.labels[rule.outcome[0]]
             return f"{label} in {own:,.0f} of the {rows:,.0f} rows that earlier rules leave"
 
-        return tuple(map(turn, self.rules, self.decided))
+        return tuple(map(turn, self.rules, self.decided[:-1], strict=True))
 
     @property
     def n_conditions(self) -> int:

@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from roughbayes.rules.rule import Condition, Rule, RuleKind
 from roughbayes.system.attribute import Attribute
 from roughbayes.system.system import OrderedSystem
 
-Way: TypeAlias = Literal["from", "up to", "equal", "blank"]
+type Way = Literal["from", "up to", "equal", "blank"]
 
 
 class Demand(NamedTuple):

@@ -49,7 +49,7 @@ class Sums:
     high: float = -math.inf
 
     @classmethod
-    def of(cls, column: Column, numbers: Floats, weights: Floats | None) -> "Sums":
+    def of(cls, column: Column, numbers: Floats, weights: Floats | None) -> Sums:
         if weights is not None:
             numbers, weights = numbers[weights > 0], weights[weights > 0]
         if not len(numbers):
@@ -60,7 +60,7 @@ class Sums:
         sums = weight, weighted.sum(), np.sum(weighted * shares), numbers.min(), numbers.max()
         return cls(*map(float, sums))
 
-    def __add__(self, other: "Sums") -> "Sums":
+    def __add__(self, other: Sums) -> Sums:
         return Sums(
             self.weight + other.weight,
             self.total + other.total,

@@ -156,7 +156,7 @@ class _Aim:
     sign: int = 1
 
     @classmethod
-    def of(cls, sample: OrderedSystem, settings: Settings) -> "_Aim":
+    def of(cls, sample: OrderedSystem, settings: Settings) -> _Aim:
         decision, target = sample.scheme.decision, settings.target
         if sample.scheme.is_number:
             if (side := (target or "high").lower()) not in ("high", "low"):

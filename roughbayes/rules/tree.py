@@ -24,7 +24,7 @@ _PRICE_STEP = 1.1
 class _Node:
     premise: Premise
     counts: Floats
-    children: tuple["_Node", ...] = ()
+    children: tuple[_Node, ...] = ()
     split_cost: float = 0
     errors: float = 0
     """Of the subtree, as last pruned."""
@@ -96,7 +96,7 @@ def _best_split(
         if criterion == "gini":
             gains = (gains > 0) * (_gini(inside + outside) - _gini(inside) - _gini(outside))
         if gains.max() > best_gain:
-            best_gain, best = gains.max(), splits.sides(int(gains.argmax()), order)
+            best_gain, best = float(gains.max()), splits.sides(int(gains.argmax()), order)
     return best
 
 
@@ -119,7 +119,7 @@ def _prune(nodes: list[_Node], price: float) -> None:
         node.errors += sum(child.errors for child in node.children)
         node.n_bits = node.split_cost + sum(child.n_bits for child in node.children)
         if node.errors + price * node.n_bits > as_leaf - 1e-9:
-            node.children, node.errors, node.n_bits = (), as_leaf, 0
+            node.children, node.errors, node.n_bits = (), float(as_leaf), 0
 
 
 def _drafts(root: _Node, leaves_only: bool = False) -> Iterator[Draft]:

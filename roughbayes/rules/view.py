@@ -28,7 +28,7 @@ class Phrase:
     bounds: str = ""
 
     @classmethod
-    def of(cls, attribute: Attribute, text: str) -> "Phrase":
+    def of(cls, attribute: Attribute, text: str) -> Phrase:
         words, bracket, bounds = text.removeprefix(attribute.name).strip().rpartition(" (")
         if attribute.column.is_measured and bracket and bounds.endswith(")"):
             return cls(attribute.name, words, f"({bounds}")
@@ -77,7 +77,7 @@ class RuleListing:
     """Whether the rules classify together, and are only ordered so that the first gives that."""
 
 
-def rule_listing(rules: "RuleSet", most: int) -> RuleListing:
+def rule_listing(rules: RuleSet, most: int) -> RuleListing:
     """The first rules, in their own order: `most` of them, or fewer if they are very long."""
     decision = rules.scheme.decision
     lengths = accumulate(len(r.brief_premise) + 20 * len(r.conditions) for r in rules.rules[:most])
@@ -90,12 +90,12 @@ def rule_listing(rules: "RuleSet", most: int) -> RuleListing:
         lines,
         _otherwise(rules) if len(lines) == len(rules) and rules.decided[-1].any() else None,
         len(rules),
-        rules.totals.sum(),
+        float(rules.totals.sum()),
         rules.is_joint,
     )
 
 
-def _line(rules: "RuleSet", at: int) -> RuleLine:
+def _line(rules: RuleSet, at: int) -> RuleLine:
     rule, decision = rules[at], rules.scheme.decision
     then = decision.describe(rule.outcome) if rule.kind == "flag" else rule.conclusion
     line = RuleLine(
@@ -138,7 +138,7 @@ def _label(rule: Rule) -> str:
     return rule.kind if rule.kind in ("certain", "possible") else ""
 
 
-def _otherwise(rules: "RuleSet") -> RuleLine:
+def _otherwise(rules: RuleSet) -> RuleLine:
     decision, left, default = rules.scheme.decision, rules.decided[-1], rules.default
     spread = rules.spreads[-1] if rules.scheme.is_number else None
     said = units_of(decision.column).show(spread.mean) if spread else decision.labels[default]
@@ -147,12 +147,12 @@ def _otherwise(rules: "RuleSet") -> RuleLine:
     return replace(line, confidence=left[default] / left.sum(), spread=spread)
 
 
-def rules_html(rules: "RuleSet") -> str:
+def rules_html(rules: RuleSet) -> str:
     colours = decision_colours(rules.scheme.decision)
     return notebook_html("rules", colours, rules=rule_listing(rules, _VIEWED_RULES))
 
 
-def model_html(rules: "RuleSet", importance: Mapping[str, float], notices: Sequence[str]) -> str:
+def model_html(rules: RuleSet, importance: Mapping[str, float], notices: Sequence[str]) -> str:
     """A model shows as its first rules, under the attributes that it leans on."""
     colours = decision_colours(rules.scheme.decision)
     listing = rule_listing(rules, _VIEWED_RULES // 2)

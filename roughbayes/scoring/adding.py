@@ -97,7 +97,7 @@ class Adder:
             yield table, found
 
     @cached_property
-    def _plan(self) -> "_Plan":
+    def _plan(self) -> _Plan:
         cell_type = np.min_scalar_type(max([256, *(len(table.scores) for table in self.tables)]))
         plan, numbers = _Plan({}, [], cell_type), dict[tuple[int, bytes], int]()
         for table in self.tables:
@@ -111,7 +111,7 @@ class Adder:
         return plan
 
     @cached_property
-    def _stack(self) -> "_Stack":
+    def _stack(self) -> _Stack:
         return _Stack(self.tables)
 
 
@@ -161,7 +161,7 @@ def _merged(tables: Sequence[Table], weights: Floats, width: int) -> list[Table]
     merged: dict[object, Table] = {}
     for number in np.flatnonzero(weights).tolist():
         table = _weighted(tables[number], weights[number], width)
-        key = tuple(map(_key, table.positions, table.axes))
+        key = tuple(map(_key, table.positions, table.axes, strict=True))
         if (other := merged.get(key)) is not None:
             slopes = [own for own in (table.slopes, other.slopes) if own is not None]
             summed = np.sum(slopes, axis=0) if slopes else None

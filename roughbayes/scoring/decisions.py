@@ -62,7 +62,7 @@ class Policy:
     """For each class, what it costs to predict anything else for one of its rows."""
 
     @classmethod
-    def of(cls, scheme: Scheme, settings: Settings) -> "Policy":
+    def of(cls, scheme: Scheme, settings: Settings) -> Policy:
         """From the keys `threshold` and `miss_cost`, which are checked against the decision."""
         threshold, target = settings.threshold, scheme.target
         if threshold is None and not settings.miss_cost:

@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -28,11 +28,11 @@ _MOST_LEVELS = 200
 _PARENTS = 4
 _ROWS_IN_A_ROUND = 1200
 
-Flip: TypeAlias = dict[str, Label]
-Names: TypeAlias = Iterable[str] | str | None
-_Change: TypeAlias = dict[int, int]
+type Flip = dict[str, Label]
+type Names = Iterable[str] | str | None
+type _Change = dict[int, int]
 """A column's number among those that may change → the number of its new value."""
-_Judge: TypeAlias = Callable[[Floats], tuple[Mask, Floats]]
+type _Judge = Callable[[Floats], tuple[Mask, Floats]]
 """From rows' scores: whether each has reached the goal, and a figure that rises towards it."""
 
 

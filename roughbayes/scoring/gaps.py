@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TypeAlias
 
 import numpy as np
 
@@ -14,7 +13,7 @@ from roughbayes.system.attribute import Attribute
 NO_GAPS = "The table has no gaps: no region of it is emptier than chance would make it."
 _LEVELS_IN_A_NOTE = 8
 
-Columns: TypeAlias = Sequence[Array | None] | Mapping[int, Array]
+type Columns = Sequence[Array | None] | Mapping[int, Array]
 """By position, each attribute's values as its column reads them; None if the rows lack it."""
 
 
@@ -48,12 +47,12 @@ class GapSpan:
         reaches = values >= self.bounds[0]
         return reaches if self.high is None else reaches & (values < self.high)
 
-    def between(self, low: float, high: float) -> "GapSpan":
+    def between(self, low: float, high: float) -> GapSpan:
         return replace(
             self, low=None if low == -math.inf else low, high=None if high == math.inf else high
         )
 
-    def meets(self, other: "GapSpan") -> bool:
+    def meets(self, other: GapSpan) -> bool:
         """Whether some value of their one attribute could be in both."""
         if self.classes:
             return not set(self.classes).isdisjoint(other.classes)

@@ -23,7 +23,7 @@ class Omissions:
     """For each attribute whose blank is a level, the most omissions beside which it is one."""
 
     @classmethod
-    def of(cls, scheme: Scheme, counts: Sequence[Floats], n_rows: float) -> "Omissions":
+    def of(cls, scheme: Scheme, counts: Sequence[Floats], n_rows: float) -> Omissions:
         """`counts` has each attribute's rows, as (levels, classes)."""
         attributes = list(scheme.attributes)
         telling = [at for at, attribute in enumerate(attributes) if attribute.blank_is_level]
@@ -45,4 +45,4 @@ class Omissions:
         for at in filled:
             attributes[at] = replace(attributes[at], blank_is_level=True)
         coding = replace(scheme, attributes=tuple(attributes))
-        return cls(coding, tuple(filled), {at: tolerated(shares[at]) for at in telling})
+        return cls(coding, tuple(filled), {at: tolerated(float(shares[at])) for at in telling})

@@ -27,7 +27,7 @@ class Placed(NamedTuple):
     def n_rows(self) -> int:
         return self.places.shape[1]
 
-    def take(self, rows: Ints | slice) -> "Placed":
+    def take(self, rows: Ints | slice) -> Placed:
         if isinstance(rows, slice):
             return Placed(self.places[:, rows], self.beyond[:, rows])
         return Placed(self.places.take(rows, axis=1), self.beyond.take(rows, axis=1))

@@ -19,7 +19,7 @@ class PointScale:
     @classmethod
     def of(
         cls, base_score: float, base_odds: float, points_to_double: float, target: int
-    ) -> "PointScale":
+    ) -> PointScale:
         factor = points_to_double / math.log(2)
         return cls(base_score - factor * math.log(base_odds), factor, target)
 

@@ -1,7 +1,7 @@
 """The table of predictions: each row's answer, how sure it is, and what calls for caution."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,9 +23,9 @@ from roughbayes.system.rows import (
 )
 from roughbayes.system.system import Scheme
 
-Flags: TypeAlias = Callable[[RowValues], Iterable[tuple[str, Mask]]]
+type Flags = Callable[[RowValues], Iterable[tuple[str, Mask]]]
 """Gives each caution that holds for some of the rows."""
-_Columns: TypeAlias = dict[str, Array]
+type _Columns = dict[str, Array]
 
 _CAUTIONS = ("deferred", "tie", "nothing known")
 
@@ -76,7 +76,7 @@ def prediction_table(
 
 def _figures(scorer: Scorer, policy: Policy, placed: Placed) -> _Columns:
     """The table's columns, with classes as codes; and a mask for each caution."""
-    found = {"nothing known": (placed.places == scorer.placer.unknown).all(axis=0)}
+    found: _Columns = {"nothing known": (placed.places == scorer.placer.unknown).all(axis=0)}
     if scorer.scheme.is_number:
         names = "prediction", "low", "high"
         return found | dict(zip(names, scorer.intervals_at(placed), strict=True))

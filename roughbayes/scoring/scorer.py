@@ -49,11 +49,15 @@ class Scorer:
     @classmethod
     def of(
         cls, fitted: Fitted, sample: OrderedSystem, counts: Sequence[Floats], totals: Floats
-    ) -> "Scorer":
+    ) -> Scorer:
         """What a fit ends with. `counts` are what `count_attributes` gave for the whole table."""
         rows = sample.take(slice(None, None, len(sample) // _LANDMARK_ROWS + 1))
         values, weights = rows.values or [None] * len(counts), _weights_of(rows)
-        marks = tuple(map(partial(find_landmarks, weights=weights), fitted.rulers, counts, values))
+        marks = tuple(
+            map(
+                partial(find_landmarks, weights=weights), fitted.rulers, counts, values, strict=True
+            )
+        )
         scorer = cls(sample.scheme, fitted, tuple(counts), totals, np.zeros(len(counts)), marks)
         return replace(scorer, influence=scorer._influence_on(rows))
 
@@ -65,7 +69,7 @@ class Scorer:
     def omissions(self) -> Omissions:
         if self.scale is not None:  # a card gives a blank its points, whatever else is blank
             return Omissions(self.scheme, (), {})
-        return Omissions.of(self.scheme, self.counts, self.totals.sum())
+        return Omissions.of(self.scheme, self.counts, float(self.totals.sum()))
 
     @cached_property
     def placer(self) -> Placer:

@@ -27,7 +27,7 @@ class Ruler:
     """Rising, with the attribute's cuts among them. A value's step is the edges that it reaches."""
 
     @classmethod
-    def of_classes(cls, attribute: Attribute) -> "Ruler":
+    def of_classes(cls, attribute: Attribute) -> Ruler:
         """One that tells no two values of a class apart."""
         return cls(attribute, np.array(attribute.cuts, float))
 

@@ -51,7 +51,7 @@ def read_body(path: FilePath) -> tuple[int, Any]:
         checksum, body = document.get("checksum"), document.get("model")
         as_saved = content.partition(_BODY_START.encode())[2].removesuffix(_END.encode())
         is_intact = checksum == _checksum(as_saved) or checksum == _checksum(_compact_json(body))
-    except (ValueError, KeyError, TypeError, RecursionError):
+    except ValueError, KeyError, TypeError, RecursionError:
         raise ModelFileError(not_a_model) from None
     if kind != FORMAT or type(version) is not int or version < 1:
         raise ModelFileError(not_a_model)

@@ -42,7 +42,7 @@ def migrate(body: Any) -> Contents:
     scheme, n_attributes = old.scorer.scheme, len(old.scorer.scheme.attributes)
     fitted, influence = old.scorer.fitted(), old.scorer.influence()
     counts = old.scorer.counts[:n_attributes]
-    landmarks = tuple(map(find_landmarks, fitted.rulers, counts))
+    landmarks = tuple(map(find_landmarks, fitted.rulers, counts, strict=True))
     scorer = Scorer(scheme, fitted, counts, old.scorer.totals, influence, landmarks)
     rules = tuple(
         Rule(
@@ -180,7 +180,7 @@ class _Scorer:
         if term.kind == "trend":
             return np.outer(self._normal_scores(term, counts), term.slopes)
         in_class = self.totals if term.kind == "rule" else counts.sum(axis=0)
-        grid, kept = self._smoothed(term, counts.reshape(*term.shape, -1), in_class.sum())
+        grid, kept = self._smoothed(term, counts.reshape(*term.shape, -1), float(in_class.sum()))
         if term.kind == "attribute":
             ratio = level_likelihood(counts, self.m)
         elif term.kind in ("pair", "arc"):

@@ -7,7 +7,7 @@ numbers, or a reference to an attribute, so that each of those is written once.
 from dataclasses import fields, is_dataclass
 from datetime import date
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, TypeAdapter
@@ -17,8 +17,6 @@ from roughbayes.notices import Notice
 from roughbayes.scoring.tables import whole_steps
 from roughbayes.storage.contents import Contents
 from roughbayes.system.attribute import Attribute
-
-T = TypeVar("T")
 
 _SHORTEST_RUN, _LONGEST_RUN = 12, 100_000
 
@@ -37,7 +35,7 @@ def from_plain(body: Any) -> Contents:
     return validated(Contents, _resolved(parts, attributes))
 
 
-def validated(kind: type[T], data: Any) -> T:
+def validated[T](kind: type[T], data: Any) -> T:
     """A dataclass from plain data, with each field checked against its type."""
     return _adapter(kind).validate_python([data])[0]  # type: ignore[arg-type]
 
@@ -107,7 +105,7 @@ def _resolved(value: Any, attributes: list[Attribute]) -> Any:
             return {key: _resolved(item, attributes) for key, item in value["items"]}
         case "array":
             dtype = {"bool": bool, "int": np.int64, "float": float}[value["type"]]
-            array = np.array(value["values"], dtype).reshape(value["shape"])
+            array: Array = np.array(value["values"], dtype).reshape(value["shape"])
             return array * float(value["unit"]) if "unit" in value else array
         case "notice":
             facts = _resolved(value["facts"], attributes)

@@ -56,7 +56,7 @@ def _scheme_checks(scheme: Scheme) -> Checks:
 
 def _count_checks(scorer: Scorer) -> Checks:
     attributes, n_classes = scorer.scheme.attributes, scorer.scheme.decision.n_classes
-    yield "totals", _are_counts(scorer.totals, n_classes) and scorer.totals.sum() > 0
+    yield "totals", _are_counts(scorer.totals, n_classes) and float(scorer.totals.sum()) > 0
     pairs = zip(scorer.counts, attributes, strict=True)
     yield "counts", all(_are_counts(own, a.n_levels, n_classes) for own, a in pairs)
     yield "shares", _are_counts(scorer.influence, len(attributes))

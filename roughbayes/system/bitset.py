@@ -1,13 +1,13 @@
 """Sets of rows as bits, so that an intersection is an AND and a count is a popcount."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from roughbayes.arrays import Ints, Mask
 
-Bits: TypeAlias = NDArray[np.uint64]
+type Bits = NDArray[np.uint64]
 """A set of rows along the last axis: row i is bit i % 64 of word i // 64. Spare bits are 0."""
 
 

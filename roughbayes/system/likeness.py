@@ -49,7 +49,7 @@ class Mates:
     """How many rows each key has."""
 
     @classmethod
-    def of(cls, keys: Array, rows: Ints) -> "Mates":
+    def of(cls, keys: Array, rows: Ints) -> Mates:
         """Among `rows`, which come in an order that looks random."""
         ordered = rows[np.argsort(keys[rows], kind="stable")]
         is_new = np.r_[True, keys[ordered[1:]] != keys[ordered[:-1]]]

@@ -186,7 +186,7 @@ def learn_classes(
     notices += (repetition.notice(bool(settings.group), subjects),) if repetition else ()
     kept = replace(scheme, attributes=tuple(map(without_pooled_levels, scheme.attributes)))
     coded = None if virtual is None else replace(code_values(scheme, virtual), scheme=kept)
-    values = tuple(map(among_kept_levels, scheme.attributes, sample.columns))
+    values = tuple(map(among_kept_levels, scheme.attributes, sample.columns, strict=True))
     system = replace(system, scheme=kept, values=values, subjects=subjects)
     return replace(system, class_scale=scale, virtual=coded, notices=notices)
 

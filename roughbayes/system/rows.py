@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -26,10 +26,9 @@ from roughbayes.reading.source import FrameSource, Source, in_threads, split_row
 from roughbayes.system.attribute import Attribute
 from roughbayes.system.system import Scheme
 
-Rows: TypeAlias = Any
+type Rows = Any
 """Any table that `fit` takes; or a dict or Series of single values, which is one row."""
 
-T = TypeVar("T")
 
 _ABSENT = object()
 _ONE_ROW = pd.RangeIndex(1)
@@ -102,7 +101,7 @@ def read_row(scheme: Scheme, rows: Rows) -> Row | None:
     return None if record is None else _read_record(scheme, record)
 
 
-def map_values(
+def map_values[T](
     scheme: Scheme, rows: Rows, work: Callable[[RowValues], T]
 ) -> tuple[list[T], pd.Index]:
     """`work` on each chunk of the rows, in order and in threads; and the rows' index."""
@@ -259,7 +258,9 @@ def _code_of(attribute: Attribute, value: float | int | None) -> int:
 def _stacked(scheme: Scheme, rows: list[Row]) -> RowValues:
     columns = zip(*(row.values for row in rows), strict=True)
     values = [None if own[0] is None else np.array(own) for own in columns]
-    named = {at: np.array([row.named.get(at, -1) for row in rows]) for r in rows for at in r.named}
+    named: dict[int, Ints] = {
+        at: np.array([row.named.get(at, -1) for row in rows]) for r in rows for at in r.named
+    }
     strays = {at: np.array([at in row.strays for row in rows]) for r in rows for at in r.strays}
     return RowValues(scheme, len(rows), values, named, strays)
 

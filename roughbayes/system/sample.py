@@ -31,14 +31,16 @@ class Values:
     keys: dict[str, Ints] = field(default_factory=dict)
     """For the columns that are set aside, since one of them may name the rows' subjects."""
 
-    def take(self, rows: Array) -> "Values":
+    def take(self, rows: Array) -> Values:
         weights = None if self.weights is None else self.weights[rows]
         keys = {name: own[rows] for name, own in self.keys.items()}
         return Values([own[rows] for own in self.columns], self.decision[rows], weights, keys)
 
-    def __add__(self, other: "Values") -> "Values":
+    def __add__(self, other: Values) -> Values:
         columns = [np.concatenate(pair) for pair in zip(self.columns, other.columns, strict=True)]
-        weights = None if self.weights is None else np.append(self.weights, other.weights)  # type: ignore[arg-type]
+        weights = None
+        if self.weights is not None and other.weights is not None:
+            weights = np.concatenate([self.weights, other.weights])
         return Values(columns, np.append(self.decision, other.decision), weights)
 
 
@@ -81,7 +83,7 @@ def draw_sample(
     """
     rates = _rates(schema, most_rows)
     reach = np.ones(_BUCKETS)
-    merge = partial(_merge, rates.min() < 1)
+    merge = partial(_merge, bool(rates.min() < 1))
     found = source.fold(partial(_find, schema, rates, None), merge)
 
     # Equal rows hash alike, so they came in or stayed out together. Where that shows, look
@@ -167,7 +169,7 @@ def _find(schema: Schema, rates: Floats, reach: Floats | None, chunk: pd.DataFra
     distinct, first, copies = _distinct(hashes[rows], np.ones(len(rows)))
     in_buckets = np.bincount(buckets, minlength=_BUCKETS)
     keys = [keys_of_cells(chunk[name].iloc[rows]) for name in sorted(schema.set_aside)]
-    kept = _in_order(np.array([hashes[rows], *keys]), rates.min() < 1)
+    kept = _in_order(np.array([hashes[rows], *keys]), bool(rates.min() < 1))
     return _Found(values.take(rows[first]), distinct, copies, in_buckets, kept)
 
 

@@ -52,7 +52,7 @@ class Repetition:
     """If no column names the subjects: the measures that are the same in all of one's rows."""
 
     @classmethod
-    def told_by(cls, notices: tuple[str, ...]) -> "Repetition":
+    def told_by(cls, notices: tuple[str, ...]) -> Repetition:
         """What a fit found, from its notices."""
         found = (n for n in notices if isinstance(n, Notice) and n.kind == "subjects")
         return next((cls(n.columns, **n.facts) for n in found), cls())
@@ -62,7 +62,7 @@ class Repetition:
 
     def subjects(self, schema: Schema, values: Values) -> Ints | None:
         """Each row's subject, numbered from 0 as they come. A row with a blank is one by itself."""
-        ties = [_copies(values)] if self.has_copies else []
+        ties: list[Array | None] = [_copies(values)] if self.has_copies else []
         if self.traits:
             ties.append(hash_rows([_keys(name, schema, values) for name in self.traits]))
         if self.columns:
@@ -284,7 +284,7 @@ def _own_heights(keys: Array, others: list[Array], numbers: Array) -> float:
     left = Relevance(numbers, [in_cells(values, _MANY_ROWS // 2) for values in others]).residuals
     levels = np.unique(keys, return_inverse=True)[1]
     n_steps = (int(levels.max()) + 1) // 2
-    noise = (less_means(levels, left) ** 2).sum() / (len(levels) - 2 * n_steps) + 1e-12
+    noise = float((less_means(levels, left) ** 2).sum()) / (len(levels) - 2 * n_steps) + 1e-12
     whole, steps = (between(levels, own) for own in (left, less_means(levels // 2, left)))
     return chi_squared_deviate(steps / n_steps / noise, n_steps) if steps >= whole / 4 else 0
 

@@ -87,7 +87,7 @@ class OrderedSystem:
     """What each row counts for; None means 1."""
     class_scale: Floats | None = None
     """In a sample: the table's rows that one row stands for, by decision class. None means 1."""
-    virtual: "OrderedSystem | None" = None
+    virtual: OrderedSystem | None = None
     """Rows made by diffusion. They shape cuts and evidence, and never count as support."""
     notices: tuple[str, ...] = ()
     values: tuple[Array, ...] | None = None
@@ -124,7 +124,7 @@ class OrderedSystem:
         """`weights`, or ones if there are none."""
         return np.ones(len(self)) if self.weights is None else self.weights
 
-    def take(self, rows: Array | slice) -> "OrderedSystem":
+    def take(self, rows: Array | slice) -> OrderedSystem:
         return replace(
             self,
             codes=np.ascontiguousarray(self.codes[:, rows]),

@@ -30,7 +30,7 @@ def is_tally(system: OrderedSystem) -> bool:
 
 def as_cases(counts: Floats) -> tuple[Ints, Floats]:
     """A tally's rows, each as often as it counts, and their weights: 1, unless there are many."""
-    copies = np.ceil(counts * min(_MOST_CASES / counts.sum(), 1)).astype(np.intp)
+    copies = np.ceil(counts * min(_MOST_CASES / float(counts.sum()), 1)).astype(np.intp)
     rows = np.repeat(np.arange(len(counts)), copies)
     return rows, counts[rows] / copies[rows]
 

@@ -61,7 +61,7 @@ def clipped(label: str, length: int) -> str:
 
 
 @cache
-def _environment(package: str) -> "Environment":
+def _environment(package: str) -> Environment:
     from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
     environment = Environment(

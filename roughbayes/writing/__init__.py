@@ -3,7 +3,7 @@
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import ExitStack
-from typing import BinaryIO, TypeAlias
+from typing import BinaryIO
 
 import pandas as pd
 import pyarrow as pa
@@ -14,7 +14,7 @@ from roughbayes.writing.lines import text_pieces
 from roughbayes.writing.sheet import write_workbook
 from roughbayes.writing.values import as_arrow
 
-Frames: TypeAlias = pd.DataFrame | Iterable[pd.DataFrame]
+type Frames = pd.DataFrame | Iterable[pd.DataFrame]
 """A frame, or frames with the same columns. An index is written only if it has a name."""
 
 FORM_OF_SUFFIX = {f".{form}": form for form in ("csv", "tsv", "parquet", "xlsx", "json", "jsonl")}

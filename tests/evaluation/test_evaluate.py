@@ -44,7 +44,9 @@ def test_kfold_equals_a_plain_loop_over_scikit_learns_folds(penguins):
         chosen, shares = pd.concat(chosen).sort_index(), pd.concat(shares).sort_index()
         assert scores.balanced_accuracy == pytest.approx(metrics.balanced_accuracy_score(y, chosen))
         np.testing.assert_array_equal(scores.confusion_frame(), metrics.confusion_matrix(y, chosen))
-        precision, recall, _, rows = metrics.precision_recall_fscore_support(y, chosen)
+        precision, recall, _, rows = metrics.precision_recall_fscore_support(
+            y, chosen, average=None
+        )
         auc = [metrics.roc_auc_score(y == label, shares[label]) for label in found.classes]
         np.testing.assert_allclose(scores.class_frame().T, [rows, recall, precision, auc])
     assert found.baseline.accuracy == pytest.approx(152 / 344, abs=0.001)

@@ -78,7 +78,7 @@ def test_a_long_column_keeps_every_complete_class_within_alpha(alpha):
     ends = (
         pd.Series(values).groupby(classes_of(values, "complete", alpha=alpha)).agg(["min", "max"])
     )
-    assert min(map(relative, ends["min"], ends["max"])) >= alpha - 1e-9
+    assert min(map(relative, ends["min"], ends["max"], strict=True)) >= alpha - 1e-9
 
 
 @pytest.mark.parametrize("method", LINKAGES)

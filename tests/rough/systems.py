@@ -130,7 +130,10 @@ def cones(system, names=None, better=True):
         return (found > wanted) == ((one.preference == "gain") == better)
 
     table = cells(system, names, "lost")
-    return [{y for y, row in enumerate(table) if all(map(meets, chosen, x, row))} for x in table]
+    return [
+        {y for y, row in enumerate(table) if all(map(meets, chosen, x, row, strict=True))}
+        for x in table
+    ]
 
 
 def consistent_rows(system, names=None):

@@ -45,7 +45,7 @@ class Combinations:
     """How many codes each attribute has. The last one means unknown."""
 
     @classmethod
-    def of(cls, codes: Ints, rows: Floats | None, sizes: Sequence[int]) -> "Combinations":
+    def of(cls, codes: Ints, rows: Floats | None, sizes: Sequence[int]) -> Combinations:
         keys = keys_of(codes, sizes)
         order = keys.argsort()
         keys = keys[order]
@@ -56,7 +56,7 @@ class Combinations:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def over(self, axes: Sequence[int]) -> "Combinations":
+    def over(self, axes: Sequence[int]) -> Combinations:
         return Combinations.of(
             self.codes[list(axes)], self.rows, [self.sizes[axis] for axis in axes]
         )

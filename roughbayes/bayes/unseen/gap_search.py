@@ -35,7 +35,7 @@ class Intruders:
     """For each gap and each of its conditions. No more are kept than refute a gap."""
 
     @classmethod
-    def of(cls, scheme: Scheme, gaps: Sequence[Gap], chunk: pd.DataFrame) -> "Intruders":
+    def of(cls, scheme: Scheme, gaps: Sequence[Gap], chunk: pd.DataFrame) -> Intruders:
         """A row counts whether or not it has a decision."""
         needed = {span.position: span.attribute.column for gap in gaps for span in gap.spans}
         read, _ = read_values(list(needed.values()), NO_DECISION, chunk, scheme.weights)
@@ -45,7 +45,7 @@ class Intruders:
         pairs = zip(gaps, inside, strict=True)
         return cls([[columns[span.position][rows] for span in gap.spans] for gap, rows in pairs])
 
-    def __add__(self, other: "Intruders") -> "Intruders":
+    def __add__(self, other: Intruders) -> Intruders:
         return Intruders(
             [
                 [np.concatenate(pair)[: _MOST_INTRUDERS + 1] for pair in zip(*both, strict=True)]
@@ -124,7 +124,7 @@ class GapSearch:
         if len(inside[0]) > _MOST_INTRUDERS:
             return None
         while len(inside[0]):
-            trims = list(map(trimmed, spans, map(self._values, spans), inside))
+            trims = list(map(trimmed, spans, map(self._values, spans), inside, strict=True))
             options = [(gain, at, span) for at, (gain, span) in enumerate(trims) if span]
             if not options:
                 return None
@@ -156,7 +156,7 @@ class GapSearch:
             return slice(None), weights[0]
         is_short = weights.sum() <= _MOST_ROWS and not (weights % 1).any()
         weight = 1 if is_short else weights.sum() / _MOST_ROWS
-        return even_draws(weights, round(weights.sum() / weight)), weight
+        return even_draws(weights, round(weights.sum() / weight)), float(weight)
 
 
 def _rows_to_test(sample: OrderedSystem, counts_cases: bool) -> Ints:

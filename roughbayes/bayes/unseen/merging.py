@@ -2,14 +2,13 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from typing import TypeAlias
 
 import numpy as np
 
 from roughbayes.arrays import Ints, Mask
 from roughbayes.bayes.unseen.search import Search
 
-Box: TypeAlias = list[list[int]]
+type Box = list[list[int]]
 """For each attribute, some levels in rising order. It holds every combination of them."""
 
 _LEAST_GAIN = 0.05  # of a box's plausibility, or it would grow into what cannot occur

@@ -136,7 +136,7 @@ class Search:
             codes = codes.take(starts, axis=1)
             codes[factor.axis] = levels[places]
         ceiling = math.log(dropped) + peaks.max() if dropped else -np.inf
-        return self._ranked(self._unseen(codes)), ceiling
+        return self._ranked(self._unseen(codes)), float(ceiling)
 
     def _climb(self, start: Ints, n: int) -> Ints:
         """Improve a list by changing one attribute at a time, while the wrong decision costs

@@ -158,7 +158,9 @@ class Unseen:
         mean = partial(np.average, weights=np.exp(logs - logs.max()))
         n_nearest, distance, differs = nearest_to_box(seen, box)
         return Entry(
-            tuple(map(partial(Condition.on, self._scheme), self._outlook.positions, box)),
+            tuple(
+                map(partial(Condition.on, self._scheme), self._outlook.positions, box, strict=True)
+            ),
             tuple(codes[:, logs.argmax()].tolist()),
             codes.shape[1],
             float(self._expected(logs).sum()),
@@ -190,7 +192,7 @@ class Unseen:
         outcomes, figures = self._outlook.figures(codes)
         support = nearest_rows(self._search.seen, codes)
         cells = [
-            *map(named_codes, self._combined, codes),
+            *map(named_codes, self._combined, codes, strict=True),
             *([] if self._scheme.is_number else [self._scheme.outcomes.array.take(outcomes)]),
             *figures.values(),
             self._expected(self._search.mixture.log_probability(codes)),

@@ -59,18 +59,18 @@ def trimmed(span: GapSpan, values: Array, intruders: Array) -> tuple[float, GapS
     if not attribute.is_ordered:
         gains = up_to + from_on
         kept = [code for code in span.classes if code != marks[gains.argmax()]]
-        return gains.max(), replace(span, classes=tuple(kept)) if kept else None
+        return float(gains.max()), replace(span, classes=tuple(kept)) if kept else None
     is_low = up_to.max() > from_on.max()
     gains = up_to if is_low else from_on
     mark, (low, high) = float(marks[gains.argmax()]), span.bounds
     if not len(rest := inside[inside > mark if is_low else inside < mark]):
-        return gains.max(), None
+        return float(gains.max()), None
     if span.classes:
         kept = [code for code in span.classes if (code > mark if is_low else code < mark)]
-        return gains.max(), replace(span, classes=tuple(kept))
+        return float(gains.max()), replace(span, classes=tuple(kept))
     if is_low:
-        return gains.max(), span.between(_past(attribute.column, mark, rest), high)
-    return gains.max(), span.between(low, _short_of(attribute.column, mark, rest))
+        return float(gains.max()), span.between(_past(attribute.column, mark, rest), high)
+    return float(gains.max()), span.between(low, _short_of(attribute.column, mark, rest))
 
 
 def _past(column: Column, blocker: float, inside: Floats) -> float:

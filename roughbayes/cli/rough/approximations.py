@@ -72,7 +72,7 @@ _WAYS = ("beta", "thresholds", "costs", "dominance", "violations", "sets", "fuzz
 @classifies_data
 def approximate(
     data: Data,
-    settings: "Settings",
+    settings: Settings,
     attributes: list[str] | None,
     output: str | None,
     form: str | None,
@@ -122,15 +122,15 @@ def approximate(
         notify(caveats.on_lone_rows(found))
 
 
-def _rows_of(system: "OrderedSystem", rows: "Mask") -> str:
+def _rows_of(system: OrderedSystem, rows: Mask) -> str:
     from roughbayes.rough.approximation import weight_of
 
     return f"{weight_of(rows, system.weights):,.10g} of {system.count().sum():,.10g} rows"
 
 
 def _regions(
-    system: "OrderedSystem", found: "Approximation | UnionApproximation", view: str | None
-) -> "pd.DataFrame":
+    system: OrderedSystem, found: Approximation | UnionApproximation, view: str | None
+) -> pd.DataFrame:
     import pandas as pd
 
     if view == "rows":
@@ -139,7 +139,7 @@ def _regions(
     return found.members().map(joined) if view == "members" else found.to_frame()
 
 
-def _after_decision(system: "OrderedSystem", frame: "pd.DataFrame") -> "pd.DataFrame":
+def _after_decision(system: OrderedSystem, frame: pd.DataFrame) -> pd.DataFrame:
     decision = system.scheme.decision
     frame = frame.rename(columns=str)
     frame.insert(0, decision.name, system.scheme.outcomes[system.decisions], allow_duplicates=True)
@@ -147,7 +147,7 @@ def _after_decision(system: "OrderedSystem", frame: "pd.DataFrame") -> "pd.DataF
 
 
 def _fuzzy(
-    system: "OrderedSystem",
+    system: OrderedSystem,
     attributes: list[str] | None,
     nearness: dict[str, Any],
     view: str | None,
@@ -172,8 +172,8 @@ def _fuzzy(
 
 
 def _three_way(
-    system: "OrderedSystem",
-    thresholds: "Thresholds",
+    system: OrderedSystem,
+    thresholds: Thresholds,
     attributes: list[str] | None,
     view: str | None,
     out: Output,

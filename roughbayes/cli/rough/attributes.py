@@ -46,7 +46,7 @@ if TYPE_CHECKING:
 @classifies_data
 def reducts(
     data: Data,
-    settings: "Settings",
+    settings: Settings,
     definition: ReductDefinition | None,
     dominance: bool,
     exact: bool,
@@ -97,7 +97,7 @@ def reducts(
 
 
 def _list_reducts(
-    system: "OrderedSystem", definition: ReductDefinition, list_all: bool, out: Output
+    system: OrderedSystem, definition: ReductDefinition, list_all: bool, out: Output
 ) -> None:
     import pandas as pd
 

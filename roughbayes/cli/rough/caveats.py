@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 _MOSTLY_ALONE = 0.5
 
 
-def on_grouping(system: "OrderedSystem", attributes: list[str] | None) -> Iterator[str]:
+def on_grouping(system: OrderedSystem, attributes: list[str] | None) -> Iterator[str]:
     used = [system.attributes[at] for at in system.scheme.positions(attributes)]
     ways = set()
     for spec in (system.settings.column(one.name) for one in used if one.column.is_measured):
@@ -27,7 +27,7 @@ def on_grouping(system: "OrderedSystem", attributes: list[str] | None) -> Iterat
         )
 
 
-def on_blanks(system: "OrderedSystem", attributes: list[str] | None) -> Iterator[str]:
+def on_blanks(system: OrderedSystem, attributes: list[str] | None) -> Iterator[str]:
     import numpy as np
 
     from roughbayes.rough import blanks_sentence
@@ -45,7 +45,7 @@ def on_blanks(system: "OrderedSystem", attributes: list[str] | None) -> Iterator
 
 
 def on_order(
-    system: "OrderedSystem", attributes: list[str] | None, *, is_ranking: bool = False
+    system: OrderedSystem, attributes: list[str] | None, *, is_ranking: bool = False
 ) -> Iterator[str]:
     from roughbayes.rough import blanks_sentence
 
@@ -62,7 +62,7 @@ def on_order(
         yield f"These have no order, so rows compare only if equal on them: {', '.join(nominal)}."
 
 
-def on_lone_rows(found: "Approximation") -> Iterator[str]:
+def on_lone_rows(found: Approximation) -> Iterator[str]:
     if found.alone > _MOSTLY_ALONE:
         yield (
             f"{found.alone:.0%} of the rows are like no other, and so count as certain whatever "

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 @classifies_data
 def rank(
     data: Data,
-    settings: "Settings",
+    settings: Settings,
     attributes: list[str] | None,
     edges: bool,
     output: str | None,
@@ -58,7 +58,7 @@ def rank(
     out.conclude(f"Layers: {layers.max():,}. Rows that no other dominates: {frontier}.")
 
 
-def _as_compared(system: "OrderedSystem") -> "pd.DataFrame":
+def _as_compared(system: OrderedSystem) -> pd.DataFrame:
     """Values where values are compared, and else the names of the classes."""
     import pandas as pd
 

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 @classifies_data
 def neighbours(
     data: Data,
-    settings: "Settings",
+    settings: Settings,
     new: str,
     k: int | None,
     output: str | None,
@@ -54,7 +54,7 @@ def neighbours(
     output_table(_answers(voters, rows), output, form)
 
 
-def _answers(voters: "Voters", rows: "ParsedTable") -> "Iterator[pd.DataFrame]":
+def _answers(voters: Voters, rows: ParsedTable) -> Iterator[pd.DataFrame]:
     import numpy as np
     import pandas as pd
 

@@ -42,11 +42,11 @@ class Output:
     form: str | None
 
     @classmethod
-    def checked(cls, data: Data, path: str | None, form: str | None) -> "Output":
+    def checked(cls, data: Data, path: str | None, form: str | None) -> Output:
         data.check_outputs(path)
         return cls(path, check_output(path, form))
 
-    def table(self, frame: "pd.DataFrame", formats: Mapping[str, str] = _FORMATS) -> None:
+    def table(self, frame: pd.DataFrame, formats: Mapping[str, str] = _FORMATS) -> None:
         from roughbayes.reading.source import split_rows
 
         check_output(self.path, self.form, *frame.shape)
@@ -62,8 +62,8 @@ class Output:
 
 
 def read_system(
-    data: Data, settings: "Settings", decision: Literal[False] | None = None
-) -> "OrderedSystem":
+    data: Data, settings: Settings, decision: Literal[False] | None = None
+) -> OrderedSystem:
     """Its rows are named by the id column, or else numbered from 1."""
     from roughbayes.rough.characteristic import counted
     from roughbayes.system.ordering import ordered_system

@@ -8,7 +8,6 @@ import math
 import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
-from typing import TypeVar
 
 import numpy as np
 
@@ -23,8 +22,6 @@ from roughbayes.export.sql.styles import styled_date, styled_number, styled_time
 from roughbayes.spelling import EMPTY, NO_VALUE, read_cell
 from roughbayes.system.attribute import Attribute
 
-Key = TypeVar("Key", str, float)
-
 
 def cell_stages(attributes: Sequence[Attribute], sql: Dialect) -> list[Stage]:
     """They give `v0`, `v1`, … and `c0`, `c1`, …, by the attributes' positions.
@@ -34,7 +31,7 @@ def cell_stages(attributes: Sequence[Attribute], sql: Dialect) -> list[Stage]:
     For an attribute with levels, `c` is always its code.
     """
     wholes = {own.name: at for at, own in enumerate(attributes) if own.column.part is None}
-    cells, values, codes, parts = (Stage() for _ in range(4))
+    cells, values, codes, parts = (dict[str, str]() for _ in range(4))
     styles = []
     for at, attribute in enumerate(attributes):
         column, whole = attribute.column, wholes[attribute.column.source]
@@ -58,7 +55,7 @@ def cell_stages(attributes: Sequence[Attribute], sql: Dialect) -> list[Stage]:
         codes[f"c{at}"] = sql.first(*readings, *others)
     merged = (
         {name: own for stage in stages for name, own in stage.items()}
-        for stages in zip_longest(*styles, fillvalue=Stage())
+        for stages in zip_longest(*styles, fillvalue=dict[str, str]())
     )
     return [cells, *merged, values, codes, *filter(None, [parts])]
 
@@ -183,7 +180,9 @@ def _levelled(attribute: Attribute, cell: str, value: str, sql: Dialect) -> Iter
     yield str(attribute.code_of_level[NEW_LEVEL])
 
 
-def _codes(attribute: Attribute, keys: Sequence[Key], cells: Sequence[Label]) -> dict[Key, int]:
+def _codes[Key: (str, float)](
+    attribute: Attribute, keys: Sequence[Key], cells: Sequence[Label]
+) -> dict[Key, int]:
     """For each key, the code that the library gives to its cell, unless that is a new level."""
     places = zip(keys, map(attribute.column.read_one, cells), strict=True)
     return {key: int(attribute.code_of_level[int(at)]) for key, at in places if at != NEW_LEVEL}

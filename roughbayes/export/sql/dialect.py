@@ -6,17 +6,17 @@ A query is a run of stages. Each names some values of one row, for later stages 
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from roughbayes.arrays import Array
 from roughbayes.errors import LimitError
 
 MOST_WORKING_COLUMNS = 1600  # PostgreSQL allows 1,664 in a select list, and SQLite 2,000
 
-Stage: TypeAlias = dict[str, str]
+type Stage = dict[str, str]
 """Name → expression. Only the first stage reads the table, as `ROW`."""
-Total: TypeAlias = Literal["sum", "max", "min"]
-Codes: TypeAlias = Mapping[str, int] | Mapping[float, int]
+type Total = Literal["sum", "max", "min"]
+type Codes = Mapping[str, int] | Mapping[float, int]
 
 ROW = "roughbayes_row"
 LAST_STAGE = "roughbayes_last"
