@@ -2,6 +2,7 @@
 
 import zlib
 from dataclasses import dataclass, replace
+from decimal import ROUND_DOWN, Context
 
 import numpy as np
 
@@ -47,7 +48,7 @@ def fit_weighted(
     fitted, left_out = _fit(_lesson(system, settings, rows, weights), settings.interactions, bands)
     left_out = left_out[:, :, : len(rows)]
     if scheme.is_number:
-        least = 0.0 if scheme.decision.column.low >= 0 else None
+        least = _least(scheme.decision.column.low)
         return WeightedFit(
             replace(fitted, least=least), rows, *left_out.clip(-np.inf if least is None else least)
         )
@@ -58,6 +59,15 @@ def fit_weighted(
     shift = np.log(prior / prior.sum()) - start
     shifted = tuple(replace(band, start=band.start + shift) for band in fitted.bands)
     return WeightedFit(replace(fitted, bands=shifted), rows, *(left_out + shift[:, None]))
+
+
+def _least(low: float) -> float | None:
+    """Effects that multiply add up to too little for the lowest rows, down to a price of 0.
+
+    >>> _least(7150.0), _least(0.0), _least(-3.0)
+    (7000.0, 0.0, None)
+    """
+    return float(Context(1, ROUND_DOWN).create_decimal(repr(low))) if low >= 0 else None
 
 
 def fit_lesson(

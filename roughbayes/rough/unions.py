@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from roughbayes.arrays import Array, Floats, Ints, Mask
+from roughbayes.arrays import Floats, Ints, Mask
 from roughbayes.columns.column import Label
 from roughbayes.errors import LimitError, SpecError
 from roughbayes.rough.approximation import RoughSet, member_table, size_table
@@ -146,8 +146,8 @@ def violations(
 def class_ranges(up: Relation, down: Relation, classes: Ints, top: int) -> tuple[Ints, Ints]:
     """The lowest class in each row's upward cone, and the highest in its downward one."""
     rising, falling = _lower_at_least(up, classes, top), _lower_at_least(down, top - classes, top)
-    none: Array = np.zeros(len(classes), np.intp)
-    return sum(rising, none), top - sum(falling, none)
+    none = np.zeros(len(classes), np.intp)
+    return np.array([none, *rising]).sum(axis=0), top - np.array([none, *falling]).sum(axis=0)
 
 
 def _lower_at_least(

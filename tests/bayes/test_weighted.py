@@ -184,3 +184,10 @@ def test_a_season_carries_over_to_the_next_year():
     table["y"] = 10 * np.sin(days.day_of_year / 58.1) + table.x + random.normal(0, 1, 1200)
     model, later = rb.fit(table[:830], "y"), table[830:]
     assert ((model.predict(later) - later.y) ** 2).mean() < 0.1 * later.y.var()
+
+
+def test_a_price_whose_effects_multiply_is_never_predicted_as_nothing():
+    effects = np.random.default_rng(0).normal(0, 0.5, (3000, 5))
+    table = pd.DataFrame(effects).add_prefix("x").assign(y=1000 * np.exp(effects.sum(axis=1)))
+    found = rb.fit(table[:300], "y", rules="none").predict_table(table[300:])
+    assert found[["prediction", "low"]].min().min() > table["y"][:300].min() / 2
