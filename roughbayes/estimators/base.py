@@ -111,11 +111,14 @@ def training_table(
             kind=kind, order=own.order, exact=True, preference=own.preference
         )
 
-    table = rows.copy(deep=False)
-    table[name] = y.array
+    more = {name: y.array}
     if sample_weight is not None:
-        table[WEIGHT] = weights = _as_numbers_of_rows(sample_weight, len(table))
-        table = table if weights.all() else table[weights > 0]
+        more[WEIGHT] = _as_numbers_of_rows(sample_weight, len(rows))
+    # Inserting into a wide frame makes pandas warn. This copies no cell either.
+    table = pd.concat([rows, pd.DataFrame(more, rows.index, copy=False)], axis=1)
+    table.attrs = rows.attrs
+    if WEIGHT in more and not more[WEIGHT].all():
+        table = table[more[WEIGHT] > 0]
     id_ = settings.id if settings.id in rows else None  # people drop it from X
     return table, settings.model_copy(update={"decision": name, "id": id_, "columns": sections})
 
