@@ -121,16 +121,13 @@ def _facts(sample: ColumnSample, at: int, cell: Any) -> dict[int, _Given]:
     parts = [own for own in sample.kin(at) if own != at and not attributes[at].column.part]
     if not parts or not pd.api.types.is_scalar(cell) or cell in attributes[at].code_of_name:
         return {at: _given(sample, at, cell)}
-    column = attributes[at].column
-    is_special = (
-        column.format.special
-        and column.format.parse_one(cell, column.name) in column.format.special
-    )
+    spelling, name = attributes[at].column.format, attributes[at].name
+    is_special = bool(spelling.special) and spelling.parse_one(cell, name) in spelling.special
     facts = {} if is_special else {at: _given(sample, at, cell)}
     for own in parts:
         if (value := attributes[own].column.read_one(cell)) >= 0:
             fact = _with_value(sample, own, value, is_class=False)
-            facts[own] = replace(fact, must_match=bool(is_special))
+            facts[own] = replace(fact, must_match=is_special)
     return facts
 
 

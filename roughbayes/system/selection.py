@@ -113,9 +113,7 @@ def _parts(
         return []
     taken = {*schema.trained.names, *settings.ignore}
     is_decided, pinned = schema.decision != NO_DECISION, " ".join(settings.pinned)
-    telling = {
-        *(telling_parts(column, values, relevance) if is_decided else repeated_parts(values))
-    }
+    telling = [*telling_parts(column, values, relevance)] if is_decided else repeated_parts(values)
     parts = (
         column.with_part(part)
         for part in ("month", "weekday", "hour")
