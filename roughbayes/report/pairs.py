@@ -64,7 +64,8 @@ def _pair(sample: OrderedSystem, positions: tuple[int, ...], scores: Floats) -> 
         for own in (None, effects[:, decision])
     )
     is_shown = rows >= _FEWEST_CELL_ROWS
-    means = np.where(is_shown, sums / np.maximum(rows, 1), 0)
+    means = sums / rows.clip(1)
+    means = np.where(is_shown, means, 0)
     return Pair(
         scheme.attributes[down],
         scheme.attributes[across],

@@ -164,5 +164,6 @@ def _layers(profiles: Relation) -> Ints:
         reached = np.flatnonzero(cones.any(axis=1))
         words = (cones[reached] != 0).argmax(axis=1)
         depths = layers[deepest[64 * words + lowest_bits(cones[reached, words])]]
-        layers[later[reached]] = np.maximum(layers[later[reached]], depths + 1)
+        rows, deeper = later[reached], depths + 1
+        layers[rows] = layers[rows].clip(deeper)
     return layers

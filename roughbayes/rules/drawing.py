@@ -36,7 +36,8 @@ def draw(system: OrderedSystem) -> Drawn:
     if not are_counts and any(np.ptp(weights[rows]) for rows in members if len(rows)):
         sizes = sizes * _DRAWS_OF_A_WEIGHTED_ROW
     least = 1 if is_number else _ROWS_KEPT_OF_A_CLASS
-    sizes = np.minimum(sizes, np.maximum(sizes * _USUAL_ROWS // sizes.sum(), least)).astype(int)
+    shares = sizes * _USUAL_ROWS // sizes.sum()
+    sizes = np.minimum(sizes, shares.clip(least)).astype(int)
     strata: list[Ints] = [
         rows[even_draws(weights[rows], int(n))] for rows, n in zip(members, sizes, strict=True)
     ]

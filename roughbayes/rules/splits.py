@@ -121,7 +121,9 @@ class Splits:
         return is_free.take(self.positions)
 
     def clause(self, split: int, order: Ints) -> Clause:
-        bins = self._bins[order[self._spans[0, split] : self._spans[1, split]]].tolist()
+        start, stop = self._spans[:2, split].tolist()
+        slots = order[start:stop]
+        bins = self._bins[slots].tolist()
         return Clause(int(self.positions[split]), sum(1 << at for at in bins))
 
     def sides(self, split: int, order: Ints) -> tuple[Clause, Clause]:

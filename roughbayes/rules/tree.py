@@ -81,7 +81,8 @@ def _best_split(
     """The best by the criterion, of the splits that save their price in bits."""
     words, counts = splits.by_word(table.cover(node.premise))
     classes, firsts = np.unique(table.word_class[words], return_index=True)
-    histograms = np.add.reduceat(counts * table.word_weight[words, None], firsts)
+    weighted = counts * table.word_weight[words, None]
+    histograms = np.add.reduceat(weighted, firsts)
     shares = node.counts[classes] / node.counts.sum()
     orders = {}
     for at in np.argsort(-shares, kind="stable")[:_CLASSES_TO_SORT_BY]:
