@@ -93,8 +93,7 @@ class Scorecard:
             points: Floats = np.zeros(len(counts) + 1)
             if at in tables:
                 points = self.scale.points(tables[at].scores.T)[ruler.n_steps :]
-            is_special = attribute.column.format.special and not attribute.column.part
-            blank = f"{BLANK_LABEL} or special" if is_special else BLANK_LABEL
+            blank = f"{BLANK_LABEL} or special" if attribute.column.hides_special else BLANK_LABEL
             names, values = [*attribute.level_names], values_by_class(attribute)
             if (blanks := scorer.totals - counts.sum(axis=0)).sum() > 1e-9 * scorer.totals.sum():
                 names, counts = [*names, blank], np.vstack([counts, blanks.clip(0)])

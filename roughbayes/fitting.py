@@ -74,7 +74,7 @@ def fit_on_sample(source: Source, sample: OrderedSystem, settings: Settings) -> 
         # Threads only slow the short steps of a small table.
         found = in_threads(call, jobs) if len(sample) >= _ROWS_FOR_THREADS else map(call, jobs)
         (rule_set, gaps, arcs, counts), *weighted = found
-    rule_set = rule_set.following(None if policy.is_plain else policy.choose)
+    rule_set = rule_set.following(policy.cut_off)
     notices += rule_notices(rule_set, sample, settings)
     n_attributes = len(scheme.attributes)
     if is_weighted:

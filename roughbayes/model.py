@@ -39,8 +39,7 @@ class Model(Contents):
     """
 
     def __post_init__(self) -> None:
-        choose = None if self.policy.is_plain else self.policy.choose
-        object.__setattr__(self, "rules", self.rules.following(choose))
+        object.__setattr__(self, "rules", self.rules.following(self.policy.cut_off))
 
     @property
     def scheme(self) -> Scheme:

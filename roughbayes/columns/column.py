@@ -82,6 +82,11 @@ class Column:
         )
 
     @property
+    def hides_special(self) -> bool:
+        """Whether it reads special numbers as blanks, and leaves them to its part."""
+        return bool(self.format.special) and not self.part
+
+    @property
     def is_time(self) -> bool:
         """Whether its values are seconds, which are shown as dates or as times."""
         return self.kind == "date" or self.unit == CLOCK

@@ -1,5 +1,6 @@
 """From scores to a decision: the likeliest class, or what a threshold or costs make of them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -85,6 +86,11 @@ class Policy:
     def is_plain(self) -> bool:
         """Whether it takes the likeliest class."""
         return self.threshold is None and self.costs is None
+
+    @property
+    def cut_off(self) -> Callable[[Floats], Ints] | None:
+        """`choose`, for the rules to follow; None if it takes the likeliest class."""
+        return None if self.is_plain else self.choose
 
     def choose(self, probabilities: Floats) -> Ints:
         """Each row's class, as its code, from probabilities of shape (rows, classes)."""

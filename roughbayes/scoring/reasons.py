@@ -39,7 +39,7 @@ def phrases_of(ruler: Ruler) -> tuple[list[str], list[str]]:
     )
     levels = [attribute.describe([code]) for code in range(attribute.n_levels)]
     before = [*[f"{attribute.name} is "] * len(steps), *levels, f"{attribute.name} is unknown"]
-    if ruler.n_steps and attribute.column.format.special:
+    if attribute.column.hides_special:
         before[-1] += " or special"
     after = [f" ({attribute.labels[code]})" if is_named else "" for code in steps]
     return before, after + [""] * (len(before) - len(after))

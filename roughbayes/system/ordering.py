@@ -154,8 +154,7 @@ def learn_classes(
     def learn(position: int) -> Attribute:
         column, values = schema.columns[position], sample.columns[position]
         blank = np.isnan(values) if column.is_measured else values == BLANK
-        hides_special = column.format.special and not column.part  # its part tells them apart
-        informs = not hides_special and blanks_inform(blank, told, n_told)
+        informs = not column.hides_special and blanks_inform(blank, told, n_told)
         attribute = classify(
             column, widened.columns[position], widened_told if has_decision else None
         )

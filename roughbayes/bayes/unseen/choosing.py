@@ -82,7 +82,8 @@ def _growing_choices(scorer: Scorer, fixed: dict[int, int]) -> list[list[int]]:
     for at in order:
         if scheme.attributes[at].n_levels > 1:
             by_source.setdefault(scheme.columns[at].source, at)
-    ranked = [at for at in order if at in by_source.values()]
+    chosen = set(by_source.values())
+    ranked = [at for at in order if at in chosen]
     ample = min(float(scorer.totals.sum()), _MOST_TO_TALLY) + _FEWEST_UNSEEN
     options = []
     for size in range(_USUAL_ATTRIBUTES, max(len(ranked), _USUAL_ATTRIBUTES) + 1):
