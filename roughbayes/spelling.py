@@ -128,11 +128,16 @@ class Reading(NamedTuple):
     unit: str = ""
     signs: tuple[str, ...] = ()
     """What else tells of its column. A number may be `marked` by a point or a `comma`, be a `code`
-    such as 007, or a `bound` such as <5. A date may be a `season` such as 2007-08. Either is
-    `styled` if it is not as programs write it. A time may be `short` or `full`, as 58:30 and
-    1:00:05 are, and may be a duration that is `past a day`."""
+    such as 007, a `bound` such as <5, or need a `float`, as 5% and 1e-3 do. A date may be a
+    `season` such as 2007-08. Either is `styled` if it is not as programs write it. A time may be
+    `short` or `full`, as 58:30 and 1:00:05 are, and may be a duration that is `past a day`."""
     year: int | None = None
     """A year of two digits. The values put it in the usual century."""
+
+    @property
+    def value(self) -> float:
+        """The only one, or the usual of two."""
+        return self.other or 0.0 if self.usual is None else self.usual
 
 
 @lru_cache(2**12)
@@ -157,7 +162,9 @@ def _read_number(text: str) -> Reading | None:
     if (match := _NUMBER.fullmatch(_NO_CENTS.sub("00", text))) is None:
         if zero := _NO_MONEY.fullmatch(text):  # as an accounting format writes 0
             return Reading("numeric", 0.0, 0.0, _same_unit(zero[1] or zero[2]))
-        return Reading("numeric", float(text), float(text)) if _INFINITY.fullmatch(text) else None
+        if _INFINITY.fullmatch(text):
+            return Reading("numeric", float(text), float(text), signs=("float",))
+        return None
     bound, sign, opening, before, inner, digits, exponent, end, after, closing = match.groups("")
     around = sign + opening + inner + end + closing
     if around not in ("", "+", "-", "−", "()"):
@@ -178,9 +185,8 @@ def _read_number(text: str) -> Reading | None:
             point, comma = (point, None) if "." in digits else (None, comma)
         elif before in ("$", "£") and "," in digits:
             comma = None
-    signs: tuple[str, ...] = (
-        ("marked", "comma") if "," in digits else ("marked",) if "." in digits else ()
-    )
+    signs: tuple[str, ...] = ("float",) if shift or len(digits) > 15 else ()
+    signs = ("marked", "comma") if "," in digits else ("marked",) if "." in digits else signs
     signs += ("bound",) if bound else ("code",) if _is_code(text, point) else ()
     signs += ("styled",) if before or after or not _UNSTYLED.fullmatch(text) else ()
     return Reading("numeric", point, comma, _same_unit(before + after), signs)

@@ -1,11 +1,10 @@
 """A run of one column's cells, each read once for all that it can mean."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
-from functools import lru_cache
-from itertools import compress
+from functools import cached_property, lru_cache
 from numbers import Real
 from typing import Any
 
@@ -14,16 +13,33 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from roughbayes.arrays import Array, Floats, Ints, Mask
+from roughbayes.arrays import Array, Ints, Mask
 from roughbayes.columns.levels import factorize
-from roughbayes.columns.plain import Readings, is_plain, read_plain
-from roughbayes.columns.tally import BLANK_CELL, MOST_SPELLINGS, WORD, Sort, Tally, Trait
-from roughbayes.spelling import MAY_BE_MEASURED, NO_VALUE, ZONED, Measure, Reading, read_cell
+from roughbayes.columns.numbers import Numbers, read_numbers
+from roughbayes.columns.shapes import Readings, read_shapes
+from roughbayes.columns.tally import (
+    BLANK_CELL,
+    MOST_LABELS,
+    MOST_SPELLINGS,
+    WORD,
+    Sort,
+    Tally,
+    Trait,
+    few_spellings,
+)
+from roughbayes.spelling import (
+    MAY_BE_MEASURED,
+    MEASURES,
+    NO_VALUE,
+    ZONED,
+    Measure,
+    Reading,
+    read_cell,
+)
 
 _FEW = 24  # so few cells are read sooner by Python than by Arrow
 _FEW_WORDS = 400
 _PROBE = 1500
-_NONE = pd.Index([])
 
 
 class Cells:
@@ -35,43 +51,77 @@ class Cells:
     """
 
     def __init__(self, series: pd.Series, blanks: Collection[str] = ()) -> None:
-        self.series = series
-        self.codes: Ints | None = None
-        """Each cell's place among the readings, the last for −1. None if each has its own."""
-        self.distinct = _NONE
-        probe = as_text(series.array[:_PROBE]) if len(series) > _PROBE else None
-        text = None if probe is None or _repeats(probe) else as_text(series.array)
-        if text is None:
-            self.codes, self.distinct = factorize(series)
-            text = as_text(self.distinct.array) if len(self.distinct) > _FEW else None
-        if text is None:
-            self.readings = read_each([*self.distinct.tolist(), None], tuple(blanks))
-        else:
-            self.readings = _read_text(text, tuple(blanks))
-            if self.codes is not None:
-                self.readings = _with_blank(self.readings)
+        self.series, self._blanks = series, tuple(blanks)
+
+    @cached_property
+    def _text(self) -> pa.ChunkedArray | None:
+        """The cells, if they are text that Arrow holds, or that does not repeat much."""
+        cells = self.series.array
+        if len(cells) > _PROBE and not isinstance(cells, pd.arrays.ArrowExtensionArray):
+            return as_text(cells) if _all_differ(as_text(cells[:_PROBE])) else None
+        return as_text(cells)
+
+    @cached_property
+    def numbers(self) -> Numbers | None:
+        """If each cell is a bare number or a blank."""
+        return None if self._blanks or self._text is None else read_numbers(self._text)
+
+    @cached_property
+    def coded(self) -> tuple[Ints, pd.Index] | None:
+        """What `factorize` gives, unless nearly all the cells differ."""
+        return None if _all_differ(self._text) else factorize(self.series)
+
+    @cached_property
+    def readings(self) -> Readings:
+        """Of the distinct cells and then a blank, if they are `coded`; else of each cell."""
+        if self.coded is None:
+            return _read_text(self._text.cast("large_string").combine_chunks(), self._blanks)
+        if (text := as_text(self.coded[1].array)) is None:
+            return read_each([*self.coded[1].tolist(), None], self._blanks)
+        return _read_text(pa.concat_arrays([*text.chunks, pa.nulls(1, text.type)]), self._blanks)
 
     def spread(self, each: Array) -> Array:
         """From an entry for each reading to one for each cell."""
-        return each if self.codes is None else each.take(self.codes)
+        return each if self.coded is None else each.take(self.coded[0])
 
     def are(self, kind: Sort) -> Mask:
         traits, places = self.readings.traits, self.readings.places
         return self.spread(np.array([own.kind == kind for own in traits]).take(places))
 
-    def tally(self) -> Tally:
+    def counted(self) -> Iterator[tuple[Trait, int]]:
+        """Each trait of the readings, and the cells that have it."""
         traits, places = self.readings.traits, self.readings.places
-        repeats, spellings = None, None
-        if self.codes is not None:
-            repeats = count_codes(self.codes, len(places) - 1)
-            repeats = np.append(repeats[1:], repeats[0])
-            is_filled = np.array([own != BLANK_CELL for own in traits]).take(places) & (repeats > 0)
-            if np.count_nonzero(is_filled) <= MOST_SPELLINGS:
-                spellings = frozenset(compress(self.distinct.tolist(), is_filled.tolist()))
-        counts = np.bincount(places, repeats, len(traits)).astype(int).tolist()
-        found = +Counter(dict(zip(traits, counts, strict=True)))
-        words, markers = self.readings.words, self.readings.markers
+        counts = np.bincount(places, self._repeats, len(traits)).astype(int)
+        return zip(traits, counts.tolist(), strict=True)
+
+    def tally(self, *, is_exact: bool = False, is_whole: bool = False) -> Tally:
+        """Unless it `is_exact`, bare numbers count as `Numbers` has it. `is_whole`: the column."""
+        if not is_exact and (numbers := self.numbers):
+            values, traits, markers = numbers
+            spellings, firsts = None, np.sort(values[:_PROBE])
+            # A whole column's spellings matter only if they may be labels, or codes that repeat.
+            may_be_codes = "marked" in next(iter(traits)).signs
+            most = max(MOST_LABELS, may_be_codes * len(values) // 3) if is_whole else MOST_SPELLINGS
+            if np.count_nonzero(firsts[1:] > firsts[:-1]) < min(most, MOST_SPELLINGS):
+                spellings = few_spellings(
+                    self._text.filter(~np.isnan(values)).unique().to_numpy(False)
+                )
+            return Tally(traits, spellings, frozenset(), markers, self._first_rows(traits))
+        found, spellings = Counter({own: n for own, n in self.counted() if n}), None
+        traits, places, _, _, words, markers = self.readings
+        if self.coded is not None:
+            is_filled = np.array([own != BLANK_CELL for own in traits]).take(places)
+            spellings = few_spellings(
+                self.coded[1].to_numpy(object)[(is_filled & (self._repeats > 0))[:-1]]
+            )
         return Tally(found, spellings, words, markers, self._first_rows(found))
+
+    @cached_property
+    def _repeats(self) -> Ints | None:
+        if self.coded is None:
+            return None
+        counts = count_codes(self.coded[0], len(self.coded[1]))
+        return np.append(counts[1:], counts[0])
 
     def _first_rows(self, found: Collection[Trait]) -> dict[Trait, int]:
         index = self.series.index
@@ -84,12 +134,17 @@ class Cells:
         return dict(zip(self.readings.traits, index[first].tolist(), strict=True))
 
 
+def _all_differ(text: pa.ChunkedArray | None) -> bool:
+    """Whether so many of the first cells do that it would not pay to find the distinct ones."""
+    return text is not None and len(text[:_PROBE].unique()) > 0.995 * _PROBE
+
+
 def count_codes(codes: Ints, size: int) -> Ints:
     """How often each code from −1 to `size` − 1 comes."""
     return np.bincount(np.add(codes, 1, dtype=np.intp), minlength=size + 1)
 
 
-def as_text(cells: Any) -> pa.Array | None:
+def as_text(cells: Any) -> pa.ChunkedArray | None:
     """A pandas array as Arrow's, if it holds nothing but text."""
     if cells.dtype.kind not in "OU" or isinstance(cells.dtype, pd.CategoricalDtype):
         return None
@@ -99,65 +154,36 @@ def as_text(cells: Any) -> pa.Array | None:
         return None
     if not (pa.types.is_string(text.type) or pa.types.is_large_string(text.type)):
         return None
-    if isinstance(text, pa.ChunkedArray):
-        return text.chunk(0) if text.num_chunks == 1 else text.cast("large_string").combine_chunks()
-    return text
-
-
-def _repeats(probe: pa.Array) -> bool:
-    """Whether it pays to find the distinct cells first."""
-    n_distinct = len(probe.unique())
-    return n_distinct <= MOST_SPELLINGS + 50 or (
-        n_distinct < 0.995 * _PROBE and not is_plain(probe)
-    )
+    return text if isinstance(text, pa.ChunkedArray) else pa.chunked_array([text])
 
 
 def _read_text(text: pa.Array, blanks: tuple[str, ...]) -> Readings:
-    """Arrow reads the common spellings, and passes over names and free text. The rest go singly."""
-    plain, is_read = read_plain(text)
-    traits = [*plain.traits, BLANK_CELL, WORD]
-    places, usual, other = plain.places, plain.usual, plain.other
-    for kind in {own.kind for own in plain.traits if blanks}:
-        places[_are_marked(usual, other, marker_values(blanks, kind))] = len(traits) - 2
-    rows, words = np.flatnonzero(~is_read), set()
-    if not len(rows):
-        return Readings(traits, places, usual, other)
-    rest = text.take(rows)
-    if len(rest[:_PROBE].unique()) > _FEW_WORDS:
+    """By their shapes, where those tell. Arrow passes over free text, and the rest go singly."""
+    if len(text) <= _FEW:
+        return read_each(text.to_pylist(), blanks)
+    traits, places, values, others, words, _ = read_shapes(text)
+    marks = [value for kind in MEASURES for value in marker_values(blanks, kind)]
+    rows = np.flatnonzero(np.isnan(values) | np.isin(values, marks))
+    if len((rest := text.take(rows))[:_PROBE].unique()) > _FEW_WORDS:
         lowered = pc.utf8_trim_whitespace(pc.utf8_lower(rest))
-        is_blank = pc.is_in(lowered, _lowered(blanks).cast(rest.type))
+        is_blank = pc.is_in(lowered, pa.array([*NO_VALUE, *map(str.lower, blanks)], rest.type))
         is_worth = pc.or_(pc.match_substring_regex(rest, MAY_BE_MEASURED), is_blank).fill_null(True)
-        words = {end.as_py() for end in pc.min_max(rest.filter(pc.invert(is_worth))).values()}
-        places[rows] = len(traits) - 1
+        words = frozenset(pc.min_max(rest.filter(pc.invert(is_worth))).as_py().values()) - {None}
         rows, rest = rows[is_worth.to_numpy(False)], rest.filter(is_worth)
     coded = rest.dictionary_encode(null_encoding="encode")
     single, codes = read_each(coded.dictionary.to_pylist(), blanks), coded.indices.to_numpy()
     traits += [own for own in single.traits if own not in traits]
-    places[rows] = np.array([traits.index(own) for own in single.traits]).take(single.places)[codes]
-    usual[rows], other[rows] = single.usual[codes], single.other[codes]
-    some_words = frozenset(list(words - {None} | single.words)[:2])
-    return Readings(traits, places, usual, other, some_words, single.markers)
-
-
-def _with_blank(found: Readings) -> Readings:
-    places = np.append(found.places, np.int16(found.traits.index(BLANK_CELL)))
-    usual, other = (np.append(own, np.nan) for own in (found.usual, found.other))
-    return found._replace(places=places, usual=usual, other=other)
-
-
-def _lowered(blanks: tuple[str, ...]) -> pa.Array:
-    return pa.array([*NO_VALUE, *map(str.lower, blanks)])
-
-
-def _are_marked(usual: Floats, other: Floats, values: tuple[float, ...]) -> Mask:
-    return np.isin(np.where(np.isnan(usual), other, usual), values)
+    places[rows] = np.array(list(map(traits.index, single.traits))).take(single.places)[codes]
+    values[rows], others[rows] = single.values[codes], single.others[codes]
+    some_words = frozenset(list(words | single.words)[:2])
+    return Readings(traits, places, values, others, some_words, single.markers)
 
 
 @lru_cache(2**8)
 def marker_values(blanks: tuple[str, ...], kind: Measure) -> tuple[float, ...]:
     """So that the marker -999 also blanks -999.0, and a number that a workbook holds."""
     readings = [own for own in map(read_cell, blanks) if own is not None and own.kind == kind]
-    return tuple(own.other or 0.0 if own.usual is None else own.usual for own in readings)
+    return tuple(own.value for own in readings)
 
 
 def read_each(cells: Iterable[Any], blanks: tuple[str, ...] = ()) -> Readings:
@@ -168,9 +194,8 @@ def read_each(cells: Iterable[Any], blanks: tuple[str, ...] = ()) -> Readings:
         is_text = isinstance(cell, str)
         reading = read_cell(cell) if is_text else _typed(cell)
         trait = WORD if reading is None else Trait.of(reading, is_text)
-        if reading is not None and blanks:
-            value = reading.other if reading.usual is None else reading.usual
-            trait = BLANK_CELL if value in marker_values(blanks, reading.kind) else trait
+        if reading is not None and blanks and reading.value in marker_values(blanks, reading.kind):
+            trait = BLANK_CELL
         if cell.strip() in blanks if is_text else pd.isna(cell) is True:
             trait = BLANK_CELL
         elif reading is None and is_text and cell.strip().lower() in NO_VALUE:
@@ -179,10 +204,12 @@ def read_each(cells: Iterable[Any], blanks: tuple[str, ...] = ()) -> Readings:
         elif reading is None and len(words) < 2:
             words.add(str(cell))
         places.append(traits.setdefault(trait, len(traits)))
-        values += (None, None) if reading is None else reading[1:3]
-    usual, other = np.array(values, float).reshape(-1, 2).T.copy()
+        values += (
+            (reading.value, reading.other) if reading and trait != BLANK_CELL else (None, None)
+        )
+    first, others = np.array(values, float).reshape(-1, 2).T.copy()
     found = np.array(places, np.int16)
-    return Readings(list(traits), found, usual, other, frozenset(words), frozenset(markers))
+    return Readings(list(traits), found, first, others, frozenset(words), frozenset(markers))
 
 
 def _typed(cell: Any) -> Reading | None:
@@ -203,4 +230,5 @@ def _typed(cell: Any) -> Reading | None:
         value = (moment if unit else moment.replace(tzinfo=UTC)).timestamp()
     else:
         return None
-    return Reading(kind, value, value, unit)
+    is_whole = kind != "numeric" or (value.is_integer() and abs(value) < 2**53)
+    return Reading(kind, value, value, unit, () if is_whole else ("float",))

@@ -11,6 +11,7 @@ import pyarrow as pa
 from roughbayes.arrays import Floats, Mask
 from roughbayes.columns.cells import Cells, marker_values
 from roughbayes.columns.levels import Label
+from roughbayes.columns.numbers import Numbers
 from roughbayes.columns.tally import Trait
 from roughbayes.errors import TableError
 from roughbayes.spelling import CLOCK, CURRENCIES, USUAL_FIRST_YEAR, Measure, read_cell
@@ -106,25 +107,29 @@ class Format:
 
     def apply(self, cells: Cells, known: tuple[float, float], passes_words: bool = False) -> Floats:
         """`parse` for cells that are read. With `passes_words`, a word is blank, and no error."""
-        traits, places, usual, other, *_ = cells.readings
-        takes_other, scale, shift, faults, _ = zip(
-            *(self.step(t, known) for t in traits), strict=True
-        )
-        values = np.where(np.take(takes_other, places), other, usual) if any(takes_other) else usual
-        values = values * np.take(scale, places)
+        if numbers := self._as_they_stand(cells):
+            return numbers.values
+        traits, places, values, others, *_ = cells.readings
+        steps = [self.step(own, known) if n else _Step() for own, n in cells.counted()]
+        takes_other, scale, shift, faults, _ = zip(*steps, strict=True)
+        if any(takes_other):
+            values = np.where(np.take(takes_other, places), others, values)
+        if set(scale) != {1}:
+            values = values * np.take(scale, places)
         if any(shift):
             values = np.round(values + np.take(shift, places), 6)
         is_faulty = [
             bool(fault) and not (passes_words and trait.kind == "word")
             for trait, fault in zip(traits, faults, strict=True)
         ]
-        is_refused = np.take(is_faulty, places)
-        if any(is_doubted := list(map(self._doubts, traits))):
-            is_refused |= np.take(is_doubted, places) & ((values < known[0]) | (values > known[1]))
-        if is_refused.any() and (rows := cells.spread(is_refused)).any():
-            at, series = int(rows.argmax()), cells.series
-            trait = traits[cells.spread(places)[at]]
-            raise self._error(trait, known, series.name, series.index[at], series.iloc[at])
+        is_doubted = list(map(self._doubts, traits))
+        if any(is_faulty) or any(is_doubted):
+            is_outside = (values < known[0]) | (values > known[1])
+            is_refused = np.take(is_faulty, places) | (np.take(is_doubted, places) & is_outside)
+            if (rows := cells.spread(is_refused)).any():
+                at, series = int(rows.argmax()), cells.series
+                trait = traits[cells.spread(places)[at]]
+                raise self._error(trait, known, series.name, series.index[at], series.iloc[at])
         return cells.spread(values)
 
     def parse_one(self, cell: Any, name: str, known: tuple[float, float] = ANY_RANGE) -> float:
@@ -134,7 +139,7 @@ class Format:
         if isinstance(cell, str) and not self.blanks and (reading := read_cell(cell)):
             step = self.step(trait := Trait.of(reading), known)
             if not (step.fault or step.shift or self._doubts(trait)):
-                return ((reading.other if step.takes_other else reading.usual) or 0.0) * step.scale
+                return (reading.other or 0.0 if step.takes_other else reading.value) * step.scale
         try:
             return self.parse(pd.Series([cell], dtype=object, name=name), known)[0].item()
         except CellError as error:
@@ -142,6 +147,8 @@ class Format:
 
     def are_strays(self, cells: Cells) -> Mask:
         """Which cells hold something that is neither a blank nor a value of this kind."""
+        if self._as_they_stand(cells):
+            return np.zeros(len(cells.series), bool)
         traits, places, *_ = cells.readings
         return cells.spread(np.array([self.step(own).is_stray for own in traits]).take(places))
 
@@ -156,7 +163,7 @@ class Format:
     def step(self, trait: Trait, known: tuple[float, float] = ANY_RANGE) -> _Step:
         """How cells of this trait are read."""
         if trait.kind == "blank":
-            return _Step(scale=math.nan)
+            return _Step()
         if self._is_stray(trait):
             fault = "" if self.strays_are_blank else f"is not a {_NOUNS[self.kind]}"
             return _Step(scale=math.nan, fault=fault, is_stray=True)
@@ -171,6 +178,11 @@ class Format:
             return _Step(scale=1 / 60)
         scale = SECONDS_IN.get(trait.unit, 1) if self.kind == "clock" else 1
         return _Step(takes_other, scale, fault=fault or self._unit_fault(trait.unit, known))
+
+    def _as_they_stand(self, cells: Cells) -> Numbers | None:
+        """The cells' bare numbers, if those are their values."""
+        numbers = cells.numbers if self.decimal != "unknown" else None
+        return numbers if numbers and {*map(self.step, numbers.traits)} == {_Step()} else None
 
     def _holds(self, cells: pd.Series) -> bool:
         """Whether the cells are values already."""
@@ -190,7 +202,7 @@ class Format:
         return self.strays_are_blank and self.unit == "%" and "large" in trait.signs
 
     def _reading_of(self, trait: Trait) -> tuple[bool, str]:
-        """Whether the other reading holds, and what is wrong if neither does."""
+        """Whether the other of two readings holds, and what is wrong if none does."""
         is_date = trait.kind == "date"
         is_other = (
             self.day_first if is_date else {",": True, "unknown": None}.get(self.decimal, False)
@@ -206,7 +218,7 @@ class Format:
                 )
             return is_other, ""
         if is_other in (None, trait.fits == "other"):
-            return trait.fits == "other", ""
+            return False, ""
         ways = (
             ("the month first", "the day first")
             if is_date

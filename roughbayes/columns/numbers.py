@@ -1,9 +1,8 @@
-"""A whole column of bare numbers, the commonest sort, read with no look at its cells one by one.
+"""Cells that are all bare numbers, the commonest sort, with no trait found for each of them.
 
-Only the whole column will do: beside a date or a percentage, each number's own traits count.
+That is twice as fast as their shapes for long decimals, and three times in a short, wide table.
 """
 
-import re
 from collections import Counter
 from typing import NamedTuple
 
@@ -11,101 +10,71 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from roughbayes.arrays import Array, Floats
-from roughbayes.columns.cells import read_each
-from roughbayes.columns.plain import bytes_of, end_in_digits, number_trait, trimmed
-from roughbayes.columns.tally import BLANK_CELL, MOST_LABELS, MOST_SPELLINGS, Tally, are_plain
-
-_FIRST_LOOK = 100
-_SURE_MARK = r"[.,](\d\d?|\d{4,})(e|$)|(^-?0|\d{4})[.,]"
-"""It cannot be one between thousands."""
-_ZERO = ord("0")
+from roughbayes.arrays import Floats
+from roughbayes.columns.shapes import ZERO, bytes_of, cast_text, shape_of
+from roughbayes.columns.tally import BLANK_CELL, SEVERAL, Trait, size_of
+from roughbayes.spelling import NO_VALUE
 
 
 class Numbers(NamedTuple):
     values: Floats
-    tally: Tally
-    """It counts every number under the trait of the one that tells most of the column."""
+    traits: Counter[Trait]
+    """Beside numbers whose mark is surely a decimal one, 5 and 1.234 count as such too."""
+    markers: frozenset[str]
 
 
 def read_numbers(cells: pa.ChunkedArray) -> Numbers | None:
-    """None unless all are numbers or blanks, with one reading and no spelling worth keeping.
+    """None unless all are numbers or blanks, none is a code, and their mark is a decimal one.
 
-    >>> read_numbers(pa.chunked_array([["1.250", "NA"], ["2.5"]])) is None  # a label, perhaps
+    >>> read_numbers(pa.chunked_array([["1.250", "2.500"]])) is None
     True
-    >>> read_numbers(pa.chunked_array([["1.25", "NA"], ["2.125"]])).values.tolist()
-    [1.25, nan, 2.125]
+    >>> read_numbers(pa.chunked_array([["1.25", "NA"], ["2.125", "3.5"]])).values.tolist()
+    [1.25, nan, 2.125, 3.5]
     """
-    values, start = np.full(len(cells), np.nan), 0
-    parts, marks, markers = [], set[str](), set[str]()
-    for text in map(trimmed, cells.chunks):
-        own, is_number = values[start : (start := start + len(text))], end_in_digits(text)
-        if not is_number.all():
-            others = text.filter(~is_number) if is_number.any() else text
-            if not _are_blanks(others[:1], markers) or not _are_blanks(others.unique(), markers):
+    values, start, n_sure = np.full(len(cells), np.nan), 0, 0
+    marks, markers, sizes = set[str](), set[str](), [0, 0, 0]
+    for text in cells.chunks:
+        own, (data, starts, ends) = values[start : (start := start + len(text))], bytes_of(text)
+        is_read = ends > starts
+        is_read &= len(data) > 0 and data.take(ends - 1) - ZERO < 10
+        if not is_read.all():
+            first = text.slice(is_read.argmin(), 1)
+            if not (
+                _are_blanks(first, markers) and _are_blanks(text.filter(~is_read).unique(), markers)
+            ):
                 return None
-            text = text.filter(is_number)
-        if len(text):
-            data, starts, ends = bytes_of(text)
-            written = data[starts[0] : ends[-1]].tobytes()
-            marks.update(mark for mark in ".," if mark.encode() in written)
-            try:
-                pointed = pc.replace_substring(text, ",", ".") if "," in marks else text
-                numbers = pointed.cast(pa.float64()).to_numpy()
-            except pa.ArrowInvalid:
+            data, starts, ends = bytes_of(text := text.filter(is_read))
+        written = data.tobytes()
+        signs = "".join(sign for sign in " .," if ord(sign) in written)
+        try:
+            numbers = cast_text(text, pa.float64(), signs)
+        except pa.ArrowInvalid:
+            return None
+        marks.update(signs.strip())
+        if not signs.strip():
+            if len(text) and (data.max() > ord("9") or _have_codes(text, signs)):
                 return None
-            own[slice(None) if len(text) == len(own) else is_number] = numbers
-            parts.append((text, numbers))
-    if not parts or len(marks) > 1:
+        elif n_sure < SEVERAL:
+            is_open = data.take(ends - len(".000"), mode="clip") == ord(signs[-1])
+            is_open &= (abs(numbers) >= 1) & (abs(numbers) < 1000)
+            n_sure += int(np.count_nonzero(data == ord(signs[-1])) - np.count_nonzero(is_open))
+        own[np.s_[:] if len(text) == len(own) else is_read] = numbers
+        found = size_of(numbers)
+        sizes = [n + int(np.count_nonzero(found == size)) for size, n in enumerate(sizes)]
+    if not any(sizes) or len(marks) > 1 or (marks and n_sure < SEVERAL):
         return None
-    if not (_are_measures(parts) if marks else all(_are_counts(*part) for part in parts)):
-        return None
-    n_numbers = sum(len(text) for text, _ in parts)
-    trait = number_trait("".join(marks), len(marks))
-    traits = Counter({trait: n_numbers, BLANK_CELL: len(cells) - n_numbers})
-    return Numbers(values, Tally(+traits, None, markers=frozenset(markers)))
+    traits = shape_of(f"1{''.join(marks)}1", False).trait.in_each_size()
+    counts = [*zip(traits, sizes, strict=True), (BLANK_CELL, len(values) - sum(sizes))]
+    return Numbers(values, Counter({own: n for own, n in counts if n}), frozenset(markers))
 
 
 def _are_blanks(text: pa.Array, markers: set[str]) -> bool:
     """Their spellings are added to `markers`."""
-    if len(text) > MOST_LABELS:
-        return False
-    read = read_each(text.to_pylist())
-    markers |= read.markers
-    return read.traits == [BLANK_CELL]
+    markers.update(cell.strip() for cell in text[: len(NO_VALUE)].tolist() if cell is not None)
+    return len(text) < len(NO_VALUE) and NO_VALUE.issuperset(map(str.lower, markers))
 
 
-def _are_counts(text: pa.Array, numbers: Floats) -> bool:
-    """Whether they are whole numbers as Python writes them, and so no codes such as 007."""
-    data, starts, ends = bytes_of(text)
-    written = data[starts[0] : ends[-1]]
-    if written.max() > ord("9") or written.min() < ord("-") or np.abs(numbers).max() >= 1e15:
-        return False
-    is_zero = data.take(starts + np.signbit(numbers)) == _ZERO
-    return not (is_zero & (ends - starts > 1)).any()
-
-
-def _are_measures(parts: list[tuple[pa.Array, Floats]]) -> bool:
-    """Whether their mark is surely a decimal one, and they are neither labels nor codes."""
-    first = parts[0][0]
-    is_sure = any(re.search(_SURE_MARK, cell.as_py()) for cell in first[:_FIRST_LOOK]) or any(
-        pc.any(pc.match_substring_regex(text, _SURE_MARK)).as_py() for text, _ in parts
-    )
-    if not is_sure or _differ(parts[0][1], MOST_SPELLINGS):
-        return is_sure
-    if _differ(parts[0][1], MOST_LABELS) and not any(_are_padded(*part).any() for part in parts):
-        return True
-    distinct = pa.chunked_array([text for text, _ in parts]).unique()
-    return len(distinct) > MOST_SPELLINGS or are_plain(distinct.to_pylist())
-
-
-def _differ(numbers: Floats, most: int) -> bool:
-    """Whether the first few already hold over `most` distinct ones."""
-    first = np.sort(numbers[: 3 * most])
-    return bool(np.count_nonzero(first[1:] != first[:-1]) >= most)
-
-
-def _are_padded(text: pa.Array, numbers: Floats) -> Array:
-    """As 250.10, which may be another code than 250.1."""
-    data, _, ends = bytes_of(text)
-    return (data.take(ends - 1) == _ZERO) & (np.floor(numbers) != numbers)
+def _have_codes(wholes: pa.Array, signs: str) -> bool:
+    data, starts, ends = bytes_of(pc.ascii_trim(wholes, signs) if signs else wholes)
+    lengths = ends - starts
+    return bool(lengths.max() > 15 or ((lengths > 1) & (data.take(starts) == ZERO)).any())

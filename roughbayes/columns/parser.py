@@ -1,7 +1,7 @@
 """Rows as they are written in, values out, by formats that are settled."""
 
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -46,14 +46,12 @@ class Parser:
 
     def __call__(self, chunk: pd.DataFrame) -> pd.DataFrame:
         planned = (name for name in self.plans if name in chunk)
-        return self.joined(chunk, {name: self.column(chunk[name]) for name in planned}, chunk)
+        return self.joined(chunk, {name: self.column(chunk[name]) for name in planned})
 
-    def joined(
-        self, chunk: pd.DataFrame, parsed: Mapping[str, Any], names: Iterable[str]
-    ) -> pd.DataFrame:
+    def joined(self, chunk: pd.DataFrame, parsed: Mapping[str, Any]) -> pd.DataFrame:
         if parsed:
             columns = {
-                name: parsed[name] if name in parsed else chunk[name].array for name in names
+                name: parsed[name] if name in parsed else chunk[name].array for name in chunk
             }
             frame = pd.DataFrame(columns, chunk.index, copy=False)
         else:
@@ -76,7 +74,8 @@ class Parser:
         if shape in ("levels", "text"):
             return self._text(series, own, shape, cells)
         cells = cells or Cells(series, own.blanks)
-        typed = self.shaped(series.name, own.apply(cells, known, passes_words=shape == "mixed"))
+        values = own.apply(cells, known, passes_words=shape == "mixed")
+        typed = values.astype(np.int64) if shape == "integers" else _timed(values, own)
         if shape != "mixed" or not (is_stray := own.are_strays(cells)).any():
             return typed
         is_stray &= ~series.index.isin(self.total_rows)
@@ -84,17 +83,12 @@ class Parser:
             return typed
         return pd.Series(typed).astype(object).mask(is_stray, series.to_numpy(object)).to_numpy()
 
-    def shaped(self, name: str, values: Floats) -> Any:
-        """A column's values in the type that its plan gives them."""
-        own, shape, _ = self.plans[name]
-        return values.astype(np.int64) if shape == "integers" else _timed(values, own)
-
     def _text(self, series: pd.Series, own: Format, shape: Shape, cells: Cells | None) -> Any:
-        codes, distinct = (cells.codes, cells.distinct) if cells else factorize(series)
-        cleaned = self._cleaned(series.array if codes is None else distinct.array, own)
-        is_declared = series.name in self.declared
-        if codes is None:
+        if (coded := cells.coded if cells else factorize(series)) is None:
+            cleaned = self._cleaned(series.array, own)
             return series.array if cleaned is None else cleaned
+        codes, distinct = coded
+        cleaned, is_declared = self._cleaned(distinct.array, own), series.name in self.declared
         if len(distinct) > 2 * MAX_LEVELS or (shape == "text" and not is_declared):
             return (distinct.array if cleaned is None else cleaned).take(codes, allow_fill=True)
         places: Ints = np.arange(len(distinct))
@@ -146,7 +140,7 @@ def _without_markers(series: pd.Series, own: Format) -> pd.Series:
     return series.cat.remove_categories([v for v in series.cat.categories if own.is_marker(v)])
 
 
-def _tidy(text: pa.Array) -> pa.Array:
+def _tidy(text: pa.ChunkedArray) -> Any:
     """Trimmed, with nulls for blanks, and each accent joined to its letter, as macOS does not."""
     if len(text) < _FEW or pc.all(pc.string_is_ascii(text)).as_py() is False:
         cells = (cell and unicodedata.normalize("NFC", cell.strip()) for cell in text.to_pylist())

@@ -108,7 +108,7 @@ def _shape(
     if wish == "levels" and not (are_plain(tally.texts) and not (as_text and tally.texts)):
         return "levels"
     is_whole = own.kind == "numeric" and not any(
-        trait.signs & {"marked", "fraction"} for trait in tally.traits
+        trait.signs & {"marked", "float"} for trait in tally.traits
     )
     return (
         "integers"

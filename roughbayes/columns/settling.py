@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import Any, Literal
 
 from roughbayes.columns.format import AS_WRITTEN, DecimalMark, Format
-from roughbayes.columns.tally import Tally
+from roughbayes.columns.tally import SEVERAL, Tally
 from roughbayes.errors import SpecError, TableError
 from roughbayes.reading.pieces import Hints
 from roughbayes.spelling import CLOCK, MEASURES, MONTHS, USUAL_FIRST_YEAR, ZONED, Measure, read_cell
@@ -20,8 +20,6 @@ STRAY_SHARE = 0.2
 """A column of numbers or dates may have this share of other text, or one such cell."""
 FEW_NUMBERS = 12
 """With a word among so few numbers, as in 1, 2, 3, more, all are levels."""
-
-_SEVERAL = 2
 
 
 @dataclass(frozen=True)
@@ -89,7 +87,7 @@ def follow(
         evidence = alike[spelling_of(own)]
         own = replace(own, blanks=tuple(sorted({*own.blanks, *given.blanks})))
         if own.kind == "date":
-            shown = _shown(evidence, "date", 1 if own.day_first is None else _SEVERAL)
+            shown = _shown(evidence, "date", 1 if own.day_first is None else SEVERAL)
             ways = (given.day_first, shown, own.day_first)
             serials = own.reads_serials or (hints is not None and hints.format == "workbook")
             first = next((way for way in ways if way is not None), None)
@@ -117,7 +115,7 @@ def fits_alone(own: Format, tally: Tally) -> bool:
 def _later_mark(
     trained: DecimalMark, tallies: Collection[Tally], hints: Hints | None
 ) -> DecimalMark:
-    if (is_comma := _shown(tallies, "numeric", _SEVERAL)) is not None:
+    if (is_comma := _shown(tallies, "numeric", SEVERAL)) is not None:
         return "," if is_comma else "."
     is_comma = _shown(tallies, "numeric")
     if is_comma is False and trained == "plain":

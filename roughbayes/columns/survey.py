@@ -5,18 +5,15 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
-import pyarrow as pa
 
 from roughbayes.columns.cells import Cells
 from roughbayes.columns.column import Column
 from roughbayes.columns.format import AS_WRITTEN, FormatKind, measure_of
 from roughbayes.columns.levels import is_declared
-from roughbayes.columns.numbers import Numbers, read_numbers
 from roughbayes.columns.origin import Origin
 from roughbayes.columns.settling import Given, Wish
 from roughbayes.columns.tally import Tally
 from roughbayes.reading.names import respelt_names
-from roughbayes.reading.pieces import Hints, is_mixed
 from roughbayes.reading.source import in_threads
 from roughbayes.spelling import EMPTY
 
@@ -50,7 +47,11 @@ class CellSurvey:
 
 
 def survey_rows(
-    given: Given, like: Mapping[str, Column] | None, is_copy: bool, rows: pd.DataFrame
+    given: Given,
+    like: Mapping[str, Column] | None,
+    is_copy: bool,
+    rows: pd.DataFrame,
+    is_whole: bool = False,
 ) -> tuple[CellSurvey, dict[str, Cells]]:
     """The survey of some rows, and the cells that it has read. `like` limits it to its own."""
     dtypes = dict(zip(rows.columns.tolist(), rows.dtypes.tolist(), strict=True))
@@ -70,7 +71,9 @@ def survey_rows(
 
     def read(name: str) -> tuple[Cells, Tally]:
         cells = Cells(rows[name], (*given.blanks_of(name), *before.get(name, AS_WRITTEN).blanks))
-        return cells, cells.tally()
+        return cells, cells.tally(
+            is_exact=bool(given.decimal), is_whole=is_whole and name not in wishes
+        )
 
     pairs = dict(zip(unread, each_column(read, unread, len(rows)), strict=True))
     tallies = {name: tally for name, (_, tally) in pairs.items()}
@@ -83,21 +86,6 @@ def survey_rows(
         tuple(dtypes), tallies, typed, frozenset(filled), len(rows) > 0, origin, notices
     )
     return survey, {name: cells for name, (cells, _) in pairs.items()}
-
-
-def bare_numbers(
-    given: Given, hints: Hints, columns: Mapping[str, Any], n_rows: int
-) -> dict[str, Numbers]:
-    """Those of a whole file's columns of text of which neither it nor the user says anything."""
-    stated = {*given.wishes, *given.own_blanks, *hints.text, *hints.nominal}
-    names = [
-        name
-        for name, cells in columns.items()
-        if name not in stated and not is_mixed(cells) and pa.types.is_string(cells.type)
-        if not (given.blanks or given.decimal)
-    ]
-    found = each_column(lambda name: read_numbers(columns[name]), names, n_rows)
-    return {name: own for name, own in zip(names, found, strict=True) if own}
 
 
 def by_own_names(like: Mapping[str, Column], names: Collection[str]) -> dict[str, Column]:

@@ -18,9 +18,8 @@ from roughbayes.columns.origin import FrameWithOrigin, Origin, range_of
 from roughbayes.columns.parser import Parser
 from roughbayes.columns.planning import Use, plan_table, still_open
 from roughbayes.columns.settling import Given
-from roughbayes.columns.survey import CellSurvey, bare_numbers, each_column, survey_rows
+from roughbayes.columns.survey import CellSurvey, each_column, survey_rows
 from roughbayes.notices import Notice
-from roughbayes.reading.census import frame_of
 from roughbayes.reading.names import respelt_names
 from roughbayes.reading.raw import RawTable
 from roughbayes.reading.source import WEIGHT, FrameSource, Source, ahead, split_rows
@@ -176,27 +175,18 @@ class ParsedTable:
         """A table in memory is parsed at once, from the cells that the first pass has read."""
         totals = tuple(self._file.total_rows) if self._file else ()
         plan = partial(plan_table, self.given, self.like, self._hints, self.use, totals)
-        file, numbers = self._file, {}
+        file = self._file
         if file is not None and file.is_held:
-            columns = file.arrays()
-            if self.like is None and self.use != "copy":
-                numbers = bare_numbers(self.given, file.hints, columns, file.n_rows)
-            rows = frame_of({n: c for n, c in columns.items() if n not in numbers}, 0, file.n_rows)
+            rows = file.load()
         elif isinstance(self.raw, FrameSource):
             rows = self.raw.frame
         else:
             survey = self._survey_in_chunks()
             return _Settled(survey, *plan(survey), None)
-        survey, read = self._look(self.like)(rows)
-        if numbers:
-            tallies = survey.tallies | {name: own.tally for name, own in numbers.items()}
-            in_order = {name: tallies[name] for name in columns if name in tallies}
-            survey = replace(survey, names=tuple(columns), tallies=in_order)
+        survey, read = self._look(self.like)(rows, is_whole=True)
         parser, found = plan(survey)
 
         def parse(name: str) -> Any:
-            if name in numbers:
-                return parser.shaped(name, numbers.pop(name).values)
             cells = read.pop(name, None)
             return parser.column(cells.series if cells else rows[name], cells)
 
@@ -205,11 +195,11 @@ class ParsedTable:
             parsed = dict(zip(names, each_column(parse, names, len(rows)), strict=True))
         if file is not None and self.use == "learn" and self.like is None:
             file.release()
-        return _Settled(survey, parser, found, parser.joined(rows, parsed, survey.names))
+        return _Settled(survey, parser, found, parser.joined(rows, parsed))
 
     def _look(
         self, like: Mapping[str, Column] | None
-    ) -> Callable[[pd.DataFrame], tuple[CellSurvey, dict[str, Cells]]]:
+    ) -> Callable[..., tuple[CellSurvey, dict[str, Cells]]]:
         return partial(survey_rows, self.given, like, self.use == "copy")
 
     def _survey_in_chunks(self) -> CellSurvey:

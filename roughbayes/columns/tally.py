@@ -1,7 +1,7 @@
 """What a column's cells are like, counted. Tallies add, so chunks can be looked at apart."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any, Literal, NamedTuple
@@ -11,6 +11,8 @@ from roughbayes.spelling import Measure, Reading
 MOST_SPELLINGS = 1000
 MOST_LABELS = 100
 """Up to so many values may be classes, which keep the spellings that the user gave them."""
+SEVERAL = 2
+"""So many cells can show how a table is spelt. One may be a slip."""
 SERIALS = (10_000, 80_000)
 """The numbers that a workbook holds for the days from 1927 to 2119."""
 
@@ -26,8 +28,7 @@ class Trait(NamedTuple):
     """Its two readings are the same, or differ; or it has only the usual or the other one."""
     unit: str = ""
     signs: frozenset[str] = frozenset()
-    """A reading's signs. A number with no mark may also be a `fraction`, and one with no unit
-    `large` (over 1) or a `serial`."""
+    """A reading's signs. A number with no unit may also be `large` (over 1), and a `serial`."""
     year: int | None = None
 
     @staticmethod
@@ -36,19 +37,26 @@ class Trait(NamedTuple):
         fits: Fit = "same" if usual == other else "either"
         if usual is None or other is None:
             fits = "usual" if other is None else "other"
-        if kind == "numeric":
-            value = usual if usual is not None else other or 0.0
-            if "marked" not in signs and not (value.is_integer() and abs(value) < 2**53):
-                signs += ("fraction",)
-            if not unit:
-                signs += ("large",) * (is_text and abs(value) > 1)
-                signs += ("serial",) * (SERIALS[0] <= value < SERIALS[1])
-        return _trait(kind, fits, unit, signs, year)
+        return _in_each_size(kind, fits, unit, signs, year, is_text)[size_of(reading.value)]
+
+    def in_each_size(self) -> tuple[Trait, ...]:
+        return _in_each_size(*self, True)
+
+
+def size_of(values: Any) -> Any:
+    """Of a number, or of each in an array: 0 up to 1, 2 for a serial, and else 1."""
+    is_serial = (values >= SERIALS[0]) & (values < SERIALS[1])
+    is_large = (values > 1) | (values < -1)
+    return is_large + is_serial if type(is_large) is bool else is_large.view("i1") + is_serial
 
 
 @lru_cache(2**12)
-def _trait(kind: Sort, fits: Fit, unit: str, signs: tuple[str, ...], year: int | None) -> Trait:
-    return Trait(kind, fits, unit, frozenset(signs), year)
+def _in_each_size(
+    kind: Sort, fits: Fit, unit: str, signs: Iterable[str], year: int | None, is_text: bool
+) -> tuple[Trait, ...]:
+    plain, large = frozenset(signs) - {"large", "serial"}, {"large"} if is_text else set()
+    sizes = (set(), large, large | {"serial"}) if kind == "numeric" and not unit else (set(),) * 3
+    return tuple(Trait(kind, fits, unit, plain | size, year) for size in sizes)
 
 
 BLANK_CELL, WORD = Trait("blank"), Trait("word")
@@ -72,7 +80,7 @@ class Tally:
             spellings = self.spellings | later.spellings
         return Tally(
             self.traits + later.traits,
-            None if spellings is None or len(spellings) > MOST_SPELLINGS else spellings,
+            None if spellings is None else few_spellings(spellings),
             frozenset(list(self.words | later.words)[:2]),
             self.markers | later.markers,
             later.first_rows | self.first_rows,
@@ -106,6 +114,10 @@ class Tally:
     def texts(self) -> set[str]:
         """The spellings that are text, trimmed."""
         return {cell.strip() for cell in self.spellings or () if isinstance(cell, str)}
+
+
+def few_spellings(distinct: Collection[Any]) -> frozenset[Any] | None:
+    return frozenset(distinct) if len(distinct) <= MOST_SPELLINGS else None
 
 
 def are_plain(texts: Iterable[str]) -> bool:

@@ -57,26 +57,15 @@ class Census:
 
 def conformed(pieces: Sequence[Piece], types: Types, start: int) -> pd.DataFrame:
     """One frame, with the whole table's columns and types, and indexed from `start`."""
-    return frame_of(joined(pieces, types), start, sum(piece.n_rows for piece in pieces))
+    index = pd.RangeIndex(start, start + sum(piece.n_rows for piece in pieces))
 
+    def column(name: str, kind: pa.DataType | None) -> Any:
+        if kind is None:
+            return pd.Series(np.concatenate([_objects(own, name) for own in pieces]), index, object)
+        chunks = [_cast(piece, name, kind) for piece in pieces]
+        return pd.arrays.ArrowExtensionArray(pa.chunked_array(chunks, kind))
 
-def joined(pieces: Sequence[Piece], types: Types) -> dict[str, Any]:
-    """Each column as a chunked array of its type, or as an array of objects."""
-    return {
-        name: np.concatenate([_objects(piece, name) for piece in pieces])
-        if kind is None
-        else pa.chunked_array([_cast(piece, name, kind) for piece in pieces], kind)
-        for name, kind in types.items()
-    }
-
-
-def frame_of(columns: dict[str, Any], start: int, n_rows: int) -> pd.DataFrame:
-    index = pd.RangeIndex(start, start + n_rows)
-    arrays = {
-        name: pd.Series(own, index, object) if is_mixed(own) else pd.arrays.ArrowExtensionArray(own)
-        for name, own in columns.items()
-    }
-    return pd.DataFrame(arrays, index, copy=False)
+    return pd.DataFrame({name: column(name, types[name]) for name in types}, index, copy=False)
 
 
 def _is_filled(cells: Any) -> bool:

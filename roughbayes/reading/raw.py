@@ -14,7 +14,7 @@ import pyarrow as pa
 from roughbayes.errors import TableError
 from roughbayes.files import FilePath
 from roughbayes.notices import Notice
-from roughbayes.reading.census import Census, Types, conformed, frame_of, joined
+from roughbayes.reading.census import Census, Types, conformed
 from roughbayes.reading.cluster import on_workers
 from roughbayes.reading.folders import find_files
 from roughbayes.reading.formats import open_file
@@ -127,11 +127,7 @@ class RawTable:
 
     def load(self) -> pd.DataFrame:
         """The whole table as one frame."""
-        return frame_of(self.arrays(), 0, self.n_rows)
-
-    def arrays(self) -> dict[str, Any]:
-        """The whole table's columns, as Arrow's arrays or as arrays of objects."""
-        return joined([piece for _, piece in self._held or self._pieces()], self._types)
+        return conformed([piece for _, piece in self._held or self._pieces()], self._types, 0)
 
     def release(self) -> None:
         """Let go of the rows in memory. A later pass parses the files again."""

@@ -114,7 +114,21 @@ def scrambled(chance, shapes):
 
 SHAPES = {
     "point": ["#", "###", "#####", "#.#", "#.###", "-##.###", "####.###", ".###", "#.#e#", "#e-#"],
+    "decimals": ["#.##", "-#####.#", "#." + "#" * 16, " #.####e-0#", "#.###", "NA"],
     "comma": ["#", "0##", "#,##", "#,###", "-###,###", "#,#e#", "#" * 17, "NA", "?"],
+    "commas": ["#,#", "-#####,##", "#," + "#" * 16, "#,###"],
+    "styled": [
+        "$#,###",
+        "(#.###,##)",
+        "#.##%",
+        "#%",
+        "# ### kg",
+        "≥#",
+        "<#",
+        "###,-",
+        "-#",
+        "# m2",
+    ],
     "moments": ["20##-0#-1#", "20##-0#-1# 1#:1#", "19##-0#-1#T0#:1#:1#.###", "n/a"],
     "zoned": ["20##-01-1#T1#:1#:1#Z", "20##-01-1# 1#:1#:1#+0#:30", "20##-01-1# 1#:1#-0#"],
     "others": [
@@ -127,17 +141,18 @@ SHAPES = {
 @pytest.mark.parametrize("shapes", SHAPES.values(), ids=SHAPES)
 def test_arrow_reads_what_python_reads(shapes, monkeypatch):
     monkeypatch.setattr(cell_reading, "_FEW_WORDS", 0)
+    monkeypatch.setattr(cell_reading, "_FEW", 0)
     chance = random.Random(0)
-    for _ in range(60):
-        texts = [scrambled(chance, shapes) for _ in range(12)] + [None]
-        fast = cell_reading._read_text(pa.array(texts), ("5",))
+    for _ in range(100):
+        texts = [scrambled(chance, shapes) for _ in range(chance.choice([2, 12]))]
+        texts += [None] * chance.randrange(2)
+        fast = cell_reading._read_text(pa.array(["x", *texts])[1:], ("5",))
         plain = cell_reading.read_each(texts, ("5",))
+        np.testing.assert_allclose(fast.values, plain.values, rtol=1e-15, err_msg=str(texts))
         for at, text in enumerate(texts):
             trait = plain.traits[plain.places[at]]
             assert fast.traits[fast.places[at]] == trait, text
-            if trait.kind not in ("blank", "word"):
-                found, wanted = ([own.usual[at], own.other[at]] for own in (fast, plain))
-                np.testing.assert_allclose(found, wanted, rtol=1e-15, err_msg=text)
+            assert trait.fits != "either" or fast.others[at] == plain.others[at], text
 
 
 @pytest.mark.parametrize("kind", ["numeric", "date", "clock"])
@@ -173,9 +188,9 @@ def test_what_python_writes_reads_back():
 
 
 def test_cells_that_all_differ_are_tallied_as_those_that_repeat():
-    texts = [f"{n}.5" for n in range(3000)] + ["NA", "soon", None]
+    texts = [f"{n}.5" for n in range(5000)] + ["NA", "soon", None]
     whole = Cells(pd.Series(texts))
-    assert whole.codes is None
-    parts = [Cells(pd.Series(texts)[start : start + 900]).tally() for start in range(0, 3003, 900)]
+    assert whole.coded is None
+    parts = [Cells(pd.Series(texts)[start : start + 900]).tally() for start in range(0, 5003, 900)]
     added = sum(parts[1:], parts[0])
     assert (whole.tally().traits, whole.tally().markers) == (added.traits, added.markers)

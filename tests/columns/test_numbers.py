@@ -7,7 +7,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import roughbayes as rb
-from roughbayes.columns import survey
+from roughbayes.columns import cells
 from roughbayes.columns.numbers import read_numbers
 from roughbayes.errors import TableError
 
@@ -46,7 +46,7 @@ def test_a_column_read_at_once_is_as_one_read_by_its_cells(separator, tmp_path, 
         path.write_text("".join(separator.join(f'"{c}"' for c in row) + "\n" for row in rows))
         found = outcome(path)
         with monkeypatch.context() as patch:
-            patch.setattr(survey, "read_numbers", lambda cells: None)
+            patch.setattr(cells, "read_numbers", lambda cells: None)
             wanted = outcome(path)
         if isinstance(wanted, str):
             assert found == wanted
