@@ -6,7 +6,7 @@ import unicodedata
 from datetime import date
 from decimal import Decimal
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 type Measure = Literal["numeric", "date", "clock"]
 
@@ -19,11 +19,18 @@ ONLY_BLANK = frozenset(
     | {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
 )
 """What programs write for a blank."""
+NULLS = ("\\N", "NULL", "null")
+"""What databases write for a blank, among text too."""
 NO_VALUE = ONLY_BLANK.union(
     {"none", "nil", "missing", "n.d.", "n/d", "-", "--", "---", "–", "—", "...", "…"},
     {"*", "**", "***", *EMPTY},
 )
 """Blank among numbers or dates, in any letter case; levels among text."""
+
+NO_ANSWER = re.compile(
+    r"(?i)unknown|(no|not|don.?t|prefer not)( \w+)+|tb[acd]|pending|refused|absent"
+)
+"""What people write in place of a value."""
 
 DAY = 86_400
 """In seconds, which is how dates and times are held."""
@@ -70,10 +77,21 @@ _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _INFINITY = re.compile(r"[-+]?inf(inity)?", re.IGNORECASE | re.ASCII)
 
 _TIME = re.compile(
-    r"(?:T|,? |:)(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))? ?([ap]m)? ?"
+    r"(?:T|,? | at |:)(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))? ?([ap]m)? ?"
     r"(Z|UTC|GMT|(?:UTC|GMT)?([-+])(\d\d?):?(\d\d)?)?$",
     re.IGNORECASE | re.ASCII,
 )
+_ZONES = {"EDT": -4, "EST": -5, "CDT": -5, "CST": -6, "MDT": -6, "MST": -7, "PDT": -7, "PST": -8}
+_ZONES |= {"BST": 1, "CET": 1, "CEST": 2}
+# Other ways to write a moment, and how each is put in the usual way.
+_MOMENTS: list[tuple[str, Any]] = [
+    (r"(?<= \d\d)\.(\d\d)\.(\d\d)(?=\.\d+ [AP]M| [AP]M)", r":\1:\2"),  # Oracle's
+    (r"^(\w{3} \w{3}) +(\d\d?) (\d\d:.+) (\d{4})$", r"\1 \2 \4 \3"),  # C's
+    (r"^(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)", r"\1-\2-\3 \4:\5:\6"),
+    (r"(?<=\d) ?([ap])\. ?m\.", r" \1m"),
+    (rf"(?<= )({'|'.join(_ZONES)})$", lambda zone: f"{_ZONES[zone[0]]:+03}"),
+]
+_MAY_BE_MOMENT = re.compile(r"\d\d[:.]\d\d[:. ]|\d:\d\d|^\d{8}T\d")
 _CLOCK = re.compile(
     r"(?:(-?\d{1,9}) days?,? \+?)?(-)?(\d{1,9}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))? ?([ap]m)?",
     re.IGNORECASE | re.ASCII,
@@ -86,8 +104,8 @@ _DAY, _MONTH = r"\d\d?(st|nd|rd|th)?", r"[a-z]{3,9}"
 _DAY_ORDERS = {
     re.compile(shape, re.ASCII): orders
     for shape, *orders in [
-        (r"\d{4}([-/.])\d\d?\1\d\d?", "Ymd"),
-        (r"\d\d?([-/.])\d\d?\1\d{4}", "mdY", "dmY"),
+        (r"\d{4}(([-/.])\d\d?\2\d\d?|年\d\d?月\d\d?日)", "Ymd"),
+        (r"\d\d?([-/]|\. ?)\d\d?\1\d{4}", "mdY", "dmY"),
         (r"\d\d?/\d\d?/\d\d|\d\d([-.])\d\d\1\d\d", "mdy", "dmy"),  # not 1.2.10
         (r"(19|20)\d\d-\d\d", "Ym"),
         (r"\d\d/(19|20)\d\d", "mY"),
@@ -95,7 +113,7 @@ _DAY_ORDERS = {
         (rf"{_DAY}\.?[- /]?{_MONTH}\.?,?[- /]?\d\d", "dmy"),
         (rf"\d{{4}}[- /]{_MONTH}[- /]\d\d?", "Ymd"),
         (rf"\d{{4}}[- ]{_MONTH}", "Ym"),
-        (rf"{_MONTH}\.? {_DAY},? \d{{4}}", "mdY"),
+        (rf"{_MONTH}\.?[- /]{_DAY},?[- /]\d{{4}}", "mdY"),
         (rf"{_MONTH}\.? {_DAY},? \d\d", "mdy"),
         (rf"{_MONTH}[- ]\d{{4}}", "mY"),
         (rf"{_MONTH}(-| ?['’])\d\d", "my"),
@@ -111,7 +129,8 @@ _MONTH_NUMBERS = {
     for length in (3, 4, 9)
 }
 MAY_BE_MEASURED = (
-    rf"(?i)^(?:[^\pL]|{UNIT}|inf(?:inity)?|[etz]|utc|gmt|[ap]m|days?|st|nd|rd|th|µ"
+    rf"(?i)^(?:[^\pL]|{UNIT}|inf(?:inity)?|[etz]|utc|gmt|[ap]m?|at|days?|st|nd|rd|th|[µ年月日]"
+    rf"|{'|'.join(_ZONES)}"
     rf"|{'|'.join(_MONTH_NUMBERS)}|(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*)*$"
 )
 """For Arrow: text that does not match is no number, date or time."""
@@ -129,7 +148,8 @@ class Reading(NamedTuple):
     signs: tuple[str, ...] = ()
     """What else tells of its column. A number may be `marked` by a point or a `comma`, be a `code`
     such as 007, a `bound` such as <5, or need a `float`, as 5% and 1e-3 do. A date may be a
-    `season` such as 2007-08. Either is `styled` if it is not as programs write it. A time may be
+    `season` such as 2007-08, or have a day that may be the `1st at 1` or `1st at 2` of its places.
+    Either is `styled` if it is not as programs write it. A time may be
     `short` or `full`, as 58:30 and 1:00:05 are, and may be a duration that is `past a day`."""
     year: int | None = None
     """A year of two digits. The values put it in the usual century."""
@@ -150,9 +170,17 @@ def read_cell(text: str) -> Reading | None:
     ('numeric', 1.25, 1250.0)
     """
     text = unicodedata.normalize("NFKC", text).strip(" \t\r\n\0") if len(text) < 420 else ""
+    if (reading := _read(text)) or not _MAY_BE_MOMENT.search(text):
+        return reading
+    for pattern, usual in _MOMENTS:
+        text = re.sub(pattern, usual, text)
+    return _read(text)
+
+
+def _read(text: str) -> Reading | None:
     if ":" not in text:
         return _read_number(text) or (_read_day(text) if len(text) > 5 else None)
-    time = _TIME.search(text, max(text.find(":") - len(", 00"), 0))
+    time = _TIME.search(text, max(text.find(":") - len(" at 00"), 0))
     if time and (day := _read_day(text[: time.start()])):
         return _at_time(day, time[0])
     return _read_clock(text)
@@ -249,6 +277,8 @@ def _read_day(text: str) -> Reading | None:
         return None
     is_season = orders[0] == "Ym" and (parts[0] + 1) % 100 == parts[1]
     signs = ("season",) * is_season + ("styled",) * (not _ISO_DAY.fullmatch(text))
+    if orders[1:]:
+        signs += tuple(f"1st at {place}" for place in (1, 2) if parts[place - 1] == 1)
     year = parts[-1] if "y" in orders[0] else None
     return Reading("date", usual, other, MONTHS * (orders[0] == "my"), signs, year)
 

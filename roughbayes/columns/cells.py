@@ -1,5 +1,6 @@
 """A run of one column's cells, each read once for all that it can mean."""
 
+import math
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from datetime import UTC, date, datetime, time, timedelta
@@ -14,13 +15,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from roughbayes.arrays import Array, Ints, Mask
-from roughbayes.columns.levels import factorize
+from roughbayes.columns.levels import TRUTHS, factorize
 from roughbayes.columns.numbers import Numbers, read_numbers
 from roughbayes.columns.shapes import Readings, read_shapes
 from roughbayes.columns.tally import (
     BLANK_CELL,
     MOST_LABELS,
     MOST_SPELLINGS,
+    MOST_WORDS,
+    TRUTH,
     WORD,
     Sort,
     Tally,
@@ -168,14 +171,14 @@ def _read_text(text: pa.Array, blanks: tuple[str, ...]) -> Readings:
         lowered = pc.utf8_trim_whitespace(pc.utf8_lower(rest))
         is_blank = pc.is_in(lowered, pa.array([*NO_VALUE, *map(str.lower, blanks)], rest.type))
         is_worth = pc.or_(pc.match_substring_regex(rest, MAY_BE_MEASURED), is_blank).fill_null(True)
-        words = frozenset(pc.min_max(rest.filter(pc.invert(is_worth))).as_py().values()) - {None}
+        words = frozenset(rest.filter(pc.invert(is_worth)).unique()[:MOST_WORDS].tolist())
         rows, rest = rows[is_worth.to_numpy(False)], rest.filter(is_worth)
     coded = rest.dictionary_encode(null_encoding="encode")
     single, codes = read_each(coded.dictionary.to_pylist(), blanks), coded.indices.to_numpy()
     traits += [own for own in single.traits if own not in traits]
     places[rows] = np.array(list(map(traits.index, single.traits))).take(single.places)[codes]
     values[rows], others[rows] = single.values[codes], single.others[codes]
-    some_words = frozenset(list(words | single.words)[:2])
+    some_words = frozenset(list(words | single.words)[:MOST_WORDS])
     return Readings(traits, places, values, others, some_words, single.markers)
 
 
@@ -189,24 +192,27 @@ def marker_values(blanks: tuple[str, ...], kind: Measure) -> tuple[float, ...]:
 def read_each(cells: Iterable[Any], blanks: tuple[str, ...] = ()) -> Readings:
     """Text, numbers, dates and times, in any mix."""
     traits: dict[Trait, int] = {BLANK_CELL: 0}
-    places, values, words, markers = [], list[float | None](), set[Any](), set()
+    places, values, words, markers = [], list[float](), set[Any](), set()
     for cell in cells:
         is_text = isinstance(cell, str)
-        reading = read_cell(cell) if is_text else _typed(cell)
-        trait = WORD if reading is None else Trait.of(reading, is_text)
-        if reading is not None and blanks and reading.value in marker_values(blanks, reading.kind):
-            trait = BLANK_CELL
-        if cell.strip() in blanks if is_text else pd.isna(cell) is True:
-            trait = BLANK_CELL
-        elif reading is None and is_text and cell.strip().lower() in NO_VALUE:
-            trait = BLANK_CELL
-            markers.add(cell.strip())
-        elif reading is None and len(words) < 2:
-            words.add(str(cell))
-        places.append(traits.setdefault(trait, len(traits)))
-        values += (
-            (reading.value, reading.other) if reading and trait != BLANK_CELL else (None, None)
+        reading, text = (
+            read_cell(cell) if is_text else _typed(cell),
+            cell.strip() if is_text else "",
         )
+        trait, pair = BLANK_CELL, (math.nan, math.nan)
+        if text in blanks if is_text else pd.isna(cell) is True:
+            pass
+        elif reading is not None:
+            if not blanks or reading.value not in marker_values(blanks, reading.kind):
+                trait, pair = Trait.of(reading, is_text), (reading.value, reading.other or 0.0)
+        elif is_text and text.lower() in NO_VALUE:
+            markers.add(text)
+        else:
+            truth = TRUTHS.get(text.lower())
+            trait, pair = (WORD, pair) if truth is None else (TRUTH, (truth, truth))
+            words.update([str(cell)] * (len(words) < MOST_WORDS))
+        places.append(traits.setdefault(trait, len(traits)))
+        values += pair
     first, others = np.array(values, float).reshape(-1, 2).T.copy()
     found = np.array(places, np.int16)
     return Readings(list(traits), found, first, others, frozenset(words), frozenset(markers))

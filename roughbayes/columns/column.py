@@ -15,7 +15,7 @@ from roughbayes.columns.levels import Label as Label
 from roughbayes.columns.levels import LevelFinder, as_label, factorize, labels_of
 from roughbayes.columns.parts import Part, part_levels, part_numbers
 from roughbayes.reading.pieces import Trained
-from roughbayes.spelling import CLOCK, NO_VALUE, clock_text
+from roughbayes.spelling import CLOCK, NO_VALUE, NULLS, clock_text
 
 BLANK = -1
 NEW_LEVEL = -2
@@ -163,7 +163,8 @@ class Column:
             return place
         # NA may be a level among text, but not among numbers or booleans.
         is_no_value = str(label).strip().lower() in NO_VALUE
-        return BLANK if is_no_value and not self._finder.has_text else NEW_LEVEL
+        is_null = str(label).strip().upper() in NULLS
+        return BLANK if is_null or (is_no_value and not self._finder.has_text) else NEW_LEVEL
 
 
 NO_DECISION = Column("", "nominal", ("",))

@@ -12,7 +12,7 @@ from roughbayes.arrays import Floats, Mask
 from roughbayes.columns.cells import Cells, marker_values
 from roughbayes.columns.levels import Label
 from roughbayes.columns.numbers import Numbers
-from roughbayes.columns.tally import Trait
+from roughbayes.columns.tally import TRUTH, Trait
 from roughbayes.errors import TableError
 from roughbayes.spelling import CLOCK, CURRENCIES, USUAL_FIRST_YEAR, Measure, read_cell
 
@@ -162,7 +162,7 @@ class Format:
 
     def step(self, trait: Trait, known: tuple[float, float] = ANY_RANGE) -> _Step:
         """How cells of this trait are read."""
-        if trait.kind == "blank":
+        if trait.kind == "blank" or (trait == TRUTH and known == (0, 1)):
             return _Step()
         if self._is_stray(trait):
             fault = "" if self.strays_are_blank else f"is not a {_NOUNS[self.kind]}"

@@ -83,7 +83,7 @@ def judge_attribute(found: ColumnFindings, n_rows: int) -> Verdict:
         return Verdict(aside=f"it has over {MAX_LEVELS:,} different values")
     verdict = _levelled(found, n_rows)
     if verdict.counts == (n_rows,):
-        return Verdict(aside=CONSTANT)
+        return Verdict(aside=CONSTANT, notes=verdict.notes)
     assert verdict.column is not None
     is_codes = are_codes(tally) and not tally.found("word")
     is_mixed = not is_codes and tally.found(commonest(tally)) > tally.filled / 2

@@ -7,7 +7,7 @@ from typing import Any
 from roughbayes.columns.column import Column
 from roughbayes.columns.format import Format
 from roughbayes.columns.parser import ColumnPlan
-from roughbayes.columns.settling import Given
+from roughbayes.columns.settling import Given, are_months, groups_thousands
 from roughbayes.columns.tally import Tally
 from roughbayes.notices import Notice
 from roughbayes.reading.names import listed
@@ -19,6 +19,7 @@ _WORDING = {
     "shares": "Read as shares, so that 35% is 0.35: {}.",
     "decimal_comma": "Read with a decimal comma: {}.",
     "decimal_point": "Read with a decimal point: {}.",
+    "thousands": "Read with a comma between thousands: {}. If it is decimal, give --decimal ,.",
     "day_first": "Read with the day first: {}.",
     "month_first": "Read with the month first: {}.",
     "century": "Years of two digits are given a century: {}. If it is wrong, write them in full.",
@@ -91,9 +92,12 @@ def on_reading(
         is_unusual = hints is not None and hints.separator == "," and given.decimal is None
         if own.decimal == "," and is_unusual and tally.found("numeric", "comma"):
             remarks.add("decimal_comma", name)
+        if own.decimal == "." and given.decimal is None and groups_thousands(tally):
+            remarks.add("thousands", name)
         is_open = not (tally.found("date", "usual") or tally.found("date", "other"))
         if own.day_first is not None and is_open and given.day_first is None:
-            remarks.add("day_first" if own.day_first else "month_first", name, "as other columns")
+            why = "as months" if are_months(tally) == own.day_first else "as other columns"
+            remarks.add("day_first" if own.day_first else "month_first", name, why)
         if years := {trait.year for trait in tally.traits if trait.year is not None}:
             full = sorted(own.first_year + (year - own.first_year) % 100 for year in years)
             remarks.add("century", name, " to ".join(map(str, sorted({full[0], full[-1]}))))

@@ -250,6 +250,6 @@ def _notices(
             continue
         if verdict.aside:
             remarks.add(_REMARKS_ON_REASONS.get(verdict.aside, "identifiers"), name)
-        for sort, detail in () if verdict.aside else verdict.notes.items():
+        for sort, detail in verdict.notes.items() if verdict.aside in ("", kinds.CONSTANT) else ():
             remarks.add(sort, name, detail)
     yield from remarks

@@ -8,10 +8,21 @@ from itertools import pairwise
 from typing import Any, Literal
 
 from roughbayes.columns.format import AS_WRITTEN, DecimalMark, Format
-from roughbayes.columns.tally import SEVERAL, Tally
+from roughbayes.columns.tally import MOST_WORDS, SEVERAL, Tally
 from roughbayes.errors import SpecError, TableError
 from roughbayes.reading.pieces import Hints
-from roughbayes.spelling import CLOCK, MEASURES, MONTHS, USUAL_FIRST_YEAR, ZONED, Measure, read_cell
+from roughbayes.spelling import (
+    CLOCK,
+    MEASURES,
+    MONTH_NAMES,
+    MONTHS,
+    NO_ANSWER,
+    NULLS,
+    USUAL_FIRST_YEAR,
+    ZONED,
+    Measure,
+    read_cell,
+)
 
 type Wish = Literal["numeric", "date", "measured", "levels", "text", "unused"]
 """What the settings ask of a column. `levels` may be numbers; `text` stays as it is written."""
@@ -52,10 +63,14 @@ def settle(
         kind: _shown([tallies[name] for name, own in kinds.items() if own == kind], kind)
         for kind in ("numeric", "date")
     }
+    # NULL may be a level, unless the table's numbers or dates show that it is not.
+    nulls = {NULLS[0]}.union(*(tallies[n].markers for n in kinds if kinds[n])).intersection(NULLS)
     formats = {}
     for name, tally in tallies.items():
         kind, before = kinds[name], earlier.get(name, AS_WRITTEN)
-        own: dict[str, Any] = {"blanks": tuple(sorted({*given.blanks_of(name), *before.blanks}))}
+        found = tally.markers & nulls if kind is None and tally.n_spellings > 1 else ()
+        blanks = {*given.blanks_of(name), *before.blanks, *found}
+        own: dict[str, Any] = {"blanks": tuple(sorted(blanks))}
         if kind is not None:
             own["strays_are_blank"] = count_strays(tally, kind) > 0
             own["is_styled"] = tally.found(kind, "styled") > 0
@@ -66,6 +81,8 @@ def settle(
             own |= _of_dates(tally, known, given.day_first is not None, shown["date"])
         elif kind == "numeric":
             usual = before.decimal if before.kind == kind else _usual_mark(hints)
+            if hints and hints.separator == "," and groups_thousands(tally):
+                usual = "."
             own["decimal"] = _decimal_mark(tally, given.decimal, usual, shown["numeric"])
             own["unit"] = _unit(name, tally)
         elif kind == "clock":
@@ -141,6 +158,21 @@ def _usual_mark(hints: Hints | None) -> DecimalMark:
     return "plain" if hints is None or hints.separator in (None, ",") else "unknown"
 
 
+def groups_thousands(tally: Tally) -> bool:
+    """As 19,582 and 2,705 do beside 472. Decimals beside whole numbers would vary in length."""
+    has_wholes = any("large" in own.signs and "marked" not in own.signs for own in tally.traits)
+    counts = {tally.found("numeric", key) for key in ("either", "comma", "marked")}
+    return has_wholes and len(counts) == 1 and min(counts) >= SEVERAL
+
+
+def are_months(tally: Tally) -> bool | None:
+    """Whether the day is first, if that or the reverse makes each date the first of its month."""
+    ways = (
+        way for way in (False, True) if tally.found("date", f"1st at {2 - way}") == tally.filled
+    )
+    return next(ways, None) if tally.n_spellings > len(MONTH_NAMES) else None
+
+
 def _decimal_mark(
     tally: Tally, flag: DecimalMark | None, usual: DecimalMark, is_file_comma: bool | None
 ) -> DecimalMark:
@@ -152,7 +184,7 @@ def _decimal_mark(
     is_comma = _shown([tally], "numeric")
     if is_comma is None:
         # Where programs' spelling is usual, a list such as "4,7" says nothing of 1.076 beside it.
-        is_open = usual == "unknown" or (usual == "plain" and has_comma)
+        is_open = usual == "unknown" or (usual != "," and has_comma)
         is_comma = flag == "," if flag else is_file_comma if is_open else None
     if is_comma is None:
         return usual if tally.found("numeric", "marked") or usual != "unknown" else "plain"
@@ -170,7 +202,11 @@ def _of_dates(
     tally: Tally, known: bool | None, is_flag: bool, of_file: bool | None
 ) -> dict[str, Any]:
     ways: tuple[bool | None, ...]
-    ways = () if _has_both(tally, "date") else (_shown([tally], "date"), known, of_file)
+    ways = (
+        ()
+        if _has_both(tally, "date")
+        else (_shown([tally], "date"), known, of_file, are_months(tally))
+    )
     ways = (known,) if is_flag and tally.found("date", "either") else ways
     is_open = any(own.kind == "date" and own.fits != "same" for own in tally.traits)
     day_first = next((way for way in ways if way is not None), None)
@@ -243,9 +279,11 @@ def _kind(name: str, tally: Tally, wish: Wish | None) -> Measure | None:
     is_few = tally.n_spellings <= min(FEW_NUMBERS, 0.8 * tally.filled)
     if kind != "date" and is_few and (strays or tally.found(kind, "bound")):
         return None
-    # One word among many numbers is a blank marker, however often it comes.
-    has_marker = len(tally.words) == 1 and tally.n_spellings > FEW_NUMBERS + 1
-    strays -= has_marker * tally.found("word")
+    # One word among many numbers is a blank marker, however often it comes; so are non-answers.
+    n_words, has_markers = len(tally.words), all(map(NO_ANSWER.fullmatch, tally.words))
+    has_markers = n_words == 1 or (has_markers and n_words < MOST_WORDS)
+    has_markers &= tally.n_spellings > FEW_NUMBERS + n_words
+    strays -= has_markers * tally.found("word")
     is_mixed = found <= 2 * strays or strays > max(1, STRAY_SHARE * (found + strays))
     return None if is_mixed else kind
 

@@ -173,7 +173,7 @@ class ParsedTable:
 
     def _settle(self) -> _Settled:
         """A table in memory is parsed at once, from the cells that the first pass has read."""
-        totals = tuple(self._file.total_rows) if self._file else ()
+        totals = self._file.total_rows if self._file else ()
         plan = partial(plan_table, self.given, self.like, self._hints, self.use, totals)
         file = self._file
         if file is not None and file.is_held:

@@ -11,6 +11,7 @@ from roughbayes.spelling import Measure, Reading
 MOST_SPELLINGS = 1000
 MOST_LABELS = 100
 """Up to so many values may be classes, which keep the spellings that the user gave them."""
+MOST_WORDS = 5
 SEVERAL = 2
 """So many cells can show how a table is spelt. One may be a slip."""
 SERIALS = (10_000, 80_000)
@@ -60,6 +61,8 @@ def _in_each_size(
 
 
 BLANK_CELL, WORD = Trait("blank"), Trait("word")
+TRUTH = Trait("word", signs=frozenset({"truth"}))
+"""A word such as `yes`, whose value is 1 or 0."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +71,7 @@ class Tally:
     spellings: frozenset[Any] | None = frozenset()
     """The distinct cells that are not blank, unless there are over `MOST_SPELLINGS`."""
     words: frozenset[Any] = frozenset()
-    """Two of the distinct words, or all if there are fewer."""
+    """Up to `MOST_WORDS` of the distinct words."""
     markers: frozenset[str] = frozenset()
     """The ways in which it says that it has no value, such as NA."""
     first_rows: dict[Trait, int] = field(default_factory=dict)
@@ -81,7 +84,7 @@ class Tally:
         return Tally(
             self.traits + later.traits,
             None if spellings is None else few_spellings(spellings),
-            frozenset(list(self.words | later.words)[:2]),
+            frozenset(list(self.words | later.words)[:MOST_WORDS]),
             self.markers | later.markers,
             later.first_rows | self.first_rows,
         )

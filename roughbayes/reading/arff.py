@@ -122,6 +122,7 @@ def _column(attribute: _Attribute, cells: Sequence[str]) -> Any:
             attribute.details[0],
         )
         with suppress(ValueError, re.error):  # cells that belie their pattern stay as written
-            dates = pd.to_datetime(distinct, format=pattern, utc="%z" in pattern)
-            return pa.array(dates).take(coded.indices)
+            if "%y" in pattern.lower():
+                dates = pd.to_datetime(distinct, format=pattern, utc="%z" in pattern)
+                return pa.array(dates).take(coded.indices)
     return pa.array(distinct, pa.string()).take(coded.indices)

@@ -27,7 +27,7 @@ class Census:
     types: dict[str, frozenset[tuple[pa.DataType | None, bool]]] = field(default_factory=dict)
     """For each column, its types in the pieces, each with whether it has a filled cell there."""
     notices: tuple[Notice, ...] = ()
-    ends_in_totals: bool = False
+    total_rows: tuple[int, ...] = ()
 
     @classmethod
     def of(cls, piece: Piece) -> Census:
@@ -35,7 +35,7 @@ class Census:
             name: frozenset([(None if is_mixed(cells) else cells.type, _is_filled(cells))])
             for name, cells in piece.columns.items()
         }
-        return cls(piece.n_rows, piece.n_empty_rows, types, piece.notices, piece.ends_in_totals)
+        return cls(piece.n_rows, piece.n_empty_rows, types, piece.notices, piece.total_rows)
 
     def __add__(self, later: Census) -> Census:
         return Census(
@@ -43,7 +43,7 @@ class Census:
             self.n_empty_rows + later.n_empty_rows,
             self.types | {n: self.types.get(n, own) | own for n, own in later.types.items()},
             self.notices + later.notices,
-            later.ends_in_totals,
+            self.total_rows + tuple(self.n_rows + at for at in later.total_rows),
         )
 
     def common_types(self) -> Types:

@@ -18,6 +18,7 @@ from roughbayes.reading.workbook import is_workbook, open_workbook
 _OTHER_FILES = {
     rb"(?s).{257}ustar|7z\xbc\xaf|Rar!\x1a": "an archive that must be unpacked first",
     rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|html|\?xml|table)\b": "a web page or XML. Save it as CSV",
+    rb"ARROW1": "a Feather file. Save it as Parquet",
     rb"%PDF-": "a PDF, not a table",
     rb"SQLite format 3\0": "a database. Export the table as CSV",
     rb"version https://git-lfs": "only a Git LFS pointer. Fetch the file with git lfs pull",
@@ -52,7 +53,7 @@ def _open_text(stored: Stored, flags: Flags, start: bytes) -> TableFile:
     encoding = flags.encoding or find_encoding(stored, flags.like.encoding if flags.like else None)
     text, head = Text(stored, encoding), start.decode(encoding, "replace").removeprefix("\ufeff")
     if JSON_START.match(head):
-        file = open_json(text)
+        file = open_json(text, flags)
     elif ARFF_START.search(head):
         file = open_arff(text)
     else:

@@ -8,12 +8,12 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from itertools import accumulate, pairwise, zip_longest
 from typing import NamedTuple
 
 from roughbayes.errors import TableError
 from roughbayes.notices import Notice
+from roughbayes.reading.cellrows import PLAIN, Row, is_value
 from roughbayes.reading.names import (
     changed_headings,
     check_width,
@@ -22,17 +22,14 @@ from roughbayes.reading.names import (
     respelt_names,
 )
 from roughbayes.reading.pieces import Flags, Trained
-from roughbayes.spelling import NO_VALUE, UNIT, read_cell
+from roughbayes.spelling import NO_ANSWER, NO_VALUE, UNIT
 
 FIRST_ROWS = 100
 """How far down the header is looked for."""
 
-type Row = Sequence[str]
-
 _JUDGED_COLUMNS = 100
 _MOST_SUBHEADERS = 3
 _PERIOD = re.compile(r"(1[89]|20)\d\d(\.\d+|(\W?[QM]?\d\d?){0,2}( 00:00:00)?)")
-_PLAIN = re.compile(r"\d{1,15}(\.\d+)?", re.ASCII)
 _RESPONSE = re.compile(r"(Open-Ended )?Response")
 _NO_NAME = re.compile(
     rf"\(\D*\)|\[\D*\]|{UNIT}|[Uu]nits?|-+|{_RESPONSE.pattern}|\{{\s*[\"']\w+[\"']\s*:.*\}}"
@@ -101,6 +98,8 @@ def find_header(file: str, written: Sequence[Row], flags: Flags) -> Header:
     above = rows.get(place - 1, []) if flags.header_row is None else []
     cells = _completed(rows[place], above, [rows[at] for at in under])
     body = [row for at, row in rows.items() if at >= start]
+    if cells[0] == "#" and body and all(len(row) == len(cells) - 1 for row in body):
+        return Header(column_names(cells[1:]), start, written[place][1:], notices)  # a comment
     if len(body) > 1 and _have_row_names(body, len(cells)):
         return Header(column_names(["", *cells]), start, ["", *written[place]], notices)
     return Header(column_names(cells), start, written[place], notices)
@@ -162,11 +161,6 @@ def _have_row_names(body: Sequence[Row], width: int) -> bool:
     return are_longer and any(row[-1] for row in body) and len({r[0] for r in body}) == len(body)
 
 
-@lru_cache(2**12)
-def is_value(cell: str) -> bool:
-    return bool(_PLAIN.fullmatch(cell) or read_cell(cell.lstrip("<>≤≥=")))
-
-
 def _n_filled(row: Row) -> int:
     return len(row) - row.count("")
 
@@ -178,6 +172,10 @@ def _is_indexed(header: Row) -> bool:
 
 def _is_telling(cell: str) -> bool:
     return cell.lower() not in NO_VALUE
+
+
+def _asks(row: Row) -> bool:
+    return any(cell.endswith("?") for cell in row if _is_telling(cell))
 
 
 class _Votes(NamedTuple):
@@ -216,7 +214,7 @@ class _Judge:
     def votes(self, place: int) -> _Votes:
         if place not in self._votes:
             row, below = self._judged[place], [self._judged[at] for at in self._after(place)]
-            if 10 * below.count(row) < len(below):  # the header again, where files were joined
+            if 4 * below.count(row) < len(below):  # the header again, where files were joined
                 below = [other for other in below if other != row]
             columns = zip_longest(row, *below, fillvalue="")
             is_series = _is_series(row) and not any(map(_is_series, below[:5]))
@@ -285,15 +283,21 @@ class _Judge:
             if votes.for_data or any(map(is_value, row)):
                 break
             is_units = _is_subheader(row) and self._means_no_data(at, keeps_blanks)
-            if is_units or self._labels(at) or (n_found and votes.words):
+            # Under a header of two rows, pandas names the index in the gaps of both.
+            fills_gaps = place - 1 in self.rows and not any(
+                map(min, self.rows[place], row, strict=False)
+            )
+            if is_units or fills_gaps or self._labels(at) or (n_found and votes.words):
                 n_found = number
         return near[:n_found]
 
     def _labels(self, place: int) -> bool:
         """Whether a row of words stands out too much to be data with a stray or a rare level."""
         row, votes = self.rows[place], self.votes(place)
-        if any(cell.endswith("?") for cell in row if _is_telling(cell)):
+        if _asks(row) and not any(_asks(self.rows[at]) for at in self._after(place)[3:9]):
             return votes.for_header > 1
+        if any(map(NO_ANSWER.fullmatch, row)):
+            return False
         if all(row) and not votes.strangers and 1 < votes.words <= max(Counter(row).values()):
             return False  # one word for every number, as in: Peru, no data, no data
         has_phrases = any(" " in cell for cell in row)
@@ -309,7 +313,7 @@ class _Judge:
             return not keeps_blanks and any(map(is_value, below))
         if any(cell[0] in "{-" or _RESPONSE.fullmatch(cell) for cell in cells):
             return True
-        return votes.words > 0 or votes.strangers > 1 or cells == ["class"]
+        return votes.words > 0 or votes.strangers > 1 or "class" in cells
 
 
 def _vote(cell: str, column: Sequence[str], is_series: bool) -> str | None:
@@ -333,7 +337,7 @@ def _vote(cell: str, column: Sequence[str], is_series: bool) -> str | None:
 
 def _is_series(row: Row) -> bool:
     """Whether its numbers rise as names do: evenly as 0, 1, 2, or at length as 1, 2, 5, 10, 20."""
-    numbers = [float(cell) for cell in row if _PLAIN.fullmatch(cell)]
+    numbers = [float(cell) for cell in row if PLAIN.fullmatch(cell)]
     steps = {b - a for a, b in pairwise(numbers)}
     return len(numbers) >= (3 if len(steps) == 1 else 5) and min(steps) > 0
 

@@ -11,8 +11,11 @@ import pyarrow.json
 from pydantic_core import from_json
 
 from roughbayes.errors import TableError
+from roughbayes.reading.cellrows import spelt
+from roughbayes.reading.header import find_header, n_rows_needed
 from roughbayes.reading.names import check_width, column_names
 from roughbayes.reading.pieces import (
+    Flags,
     Hints,
     Piece,
     TableFile,
@@ -26,19 +29,27 @@ _ASIDE = r"(?:```|//|#)[^\r\n]*+"
 """A code fence or a comment. No line of JSON starts as they do."""
 _ABOVE = rf"\s*+(?:{_ASIDE}\s*+)*+"
 
-JSON_START = re.compile(_ABOVE + r'(\{\s*["}]|\[\s*(\{|\]\s*$))')
+JSON_START = re.compile(_ABOVE + r'(\{\s*["}]|\[\s*(\{|\[|\]\s*$))')
 
 _LINES_START = re.compile(_ABOVE + r"\{[^\r\n]*\}[ \t]*[\r\n]\s*\{")
 _SAMPLE_BYTES = 2**16
 _STEP_ROWS = 500  # turned into columns while they are still in the processor's cache
 
 
-def open_json(text: Text) -> TableFile:
+def open_json(text: Text, flags: Flags) -> TableFile:
     hints = Hints("json", encoding=text.encoding)
     if _LINES_START.match(text.head()):
         return TableFile(text.parts(partial(_parse_lines, text)), hints, text.size // 2)
-    columns = _columns(text, _rows_in(text, _parsed(text, _without_asides(text.whole()), 0, 0)))
-    return TableFile(in_memory(_piece(columns)), hints)
+    names, rows = _table_in(text, _parsed(text, _without_asides(text.whole()), 0, 0))
+    notices = []
+    if set(map(type, rows)) == {list}:
+        if names is None:
+            header = find_header(text.stored.name, spelt(rows[: n_rows_needed(flags)]), flags)
+            names, rows, notices = header.names, rows[header.start :], header.notices
+        if any(len(row) != len(names) for row in rows):
+            raise TableError(f"In {text.stored.name}, each row must have {len(names)} cells.")
+        rows = [dict(zip(names, row, strict=True)) for row in rows]
+    return TableFile(in_memory(_piece(_columns(text, rows))), hints, notices=tuple(notices))
 
 
 def _parse_lines(text: Text, block: bytes, offset: int, _is_last: bool) -> Piece:
@@ -85,16 +96,44 @@ def _parsed(text: Text, json: str, offset: int, lines_on: int) -> Any:
         raise TableError(f"{where}, is not JSON: {reason}.") from None
 
 
-def _rows_in(text: Text, document: Any) -> Iterable[Any]:
-    """An array of rows; one inside an object, as web services send it; or a single row."""
+def _table_in(text: Text, document: Any) -> tuple[list[str] | None, list[Any]]:
+    """The largest array of rows, and any names for arrays among them; else columns, or one row."""
+    if found := list(_arrays_in(document, [])):
+        return max(found, key=lambda own: (own[0] is not None, len(own[1]) * len(own[1][0])))
     if isinstance(document, list):
-        return document
-    arrays = [own for own in document.values() if isinstance(own, list) and own]
-    if tables := [array for array in arrays if isinstance(array[0], dict)]:
-        return max(tables, key=len)
-    if document and all(isinstance(own, list | dict) for own in document.values()):
-        raise TableError(f"{text.stored.name} must hold an object for each row, not each column.")
-    return [document]
+        return None, document
+    if not document or not all(isinstance(own, list | dict) for own in document.values()):
+        return None, [document]
+    parts, first = document.values(), next(iter(document.values()))
+    if all(map(str.isdecimal, document)):  # pandas numbers the rows
+        return None, list(parts)
+    if all(isinstance(own, list) and len(own) == len(first) for own in parts):
+        return column_names(list(document)), list(map(list, zip(*parts, strict=True)))
+    numbers = set(filter(str.isdecimal, first)) if isinstance(first, dict) else None
+    if all(isinstance(own, dict) and own.keys() == numbers for own in parts):
+        return None, [{name: own[key] for name, own in document.items()} for key in first]
+    raise TableError(f"{text.stored.name} does not show which of its objects are the rows.")
+
+
+def _arrays_in(node: Any, beside: Iterable[Any]) -> Iterator[tuple[list[str] | None, list[Any]]]:
+    """Web services wrap a table in objects, and may list its fields beside it."""
+    if isinstance(node, dict):
+        for own in node.values():
+            yield from _arrays_in(own, node.values())
+    elif isinstance(node, list) and node and isinstance(node[0], dict | list) and any(node):
+        if (types := set(map(type, node))) == {dict, list}:
+            yield from _arrays_in(dict(enumerate(node)), [])
+        elif types != {list}:
+            yield None, node
+        else:
+            fields = (own for own in beside if isinstance(own, list) and len(own) == len(node[0]))
+            named = (list(map(_name_of, own)) for own in fields)
+            yield next((column_names(own) for own in named if own and all(own)), None), node
+
+
+def _name_of(field: Any) -> str:
+    name = field.get("name") or field.get("id") if isinstance(field, dict) else field
+    return name if isinstance(name, str) else ""
 
 
 def _columns(text: Text, rows: Iterable[Any]) -> dict[str, Any]:

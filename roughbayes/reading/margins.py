@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -10,14 +11,15 @@ import pyarrow.compute as pc
 
 from roughbayes.arrays import Mask
 from roughbayes.notices import Notice
-from roughbayes.reading.header import Header, Row, is_value
+from roughbayes.reading.cellrows import Row, is_value, kind_of
+from roughbayes.reading.header import Header
 from roughbayes.reading.pieces import Piece, is_mixed
+from roughbayes.reading.totals import TOTAL, find_totals
 
 LAST_ROWS = 200
 """How far up footnotes are looked for."""
 
-_FEWEST_ADDENDS = 5
-_TOTAL = re.compile(r"((grand |overall )?totals?|sum|summe|gesamt|totaal|totale):?", re.IGNORECASE)
+_MOST_FOREIGN_ROWS = 30
 _ROW_COUNT = re.compile(r"\(\d+ rows?(\(s\))?( affected)?\)|\d+ rows? (selected|in set)\b.*")
 _NOTE = re.compile(
     r"((data )?sources?|(foot)?notes?|legend|special values?|last updated)\b\s*(:.*)?"
@@ -30,30 +32,37 @@ def footer_start(rows: Sequence[Row], width: int, to_predict: bool = False) -> i
     """Where the notes start among the last rows of a table that is `width` columns wide.
 
     Notes fill few cells. They read as prose, and come after an empty row or say what they are.
+    Any rows after an empty one are notes too, if their cells do not fit the columns.
 
     >>> footer_start([["1", "a"], ["2", "b"], [], ["(2 rows affected)"]], 2)
     3
     """
-    start, has_prose = len(rows), False
-    for at in reversed(range(len(rows))):
+    start = _foreign_start(rows)
+    has_prose = start < len(rows)
+    for at in reversed(range(start)):
         cells = [cell.strip() for cell in rows[at] if cell.strip()]
         if not cells:
             continue
         is_count = len(cells) == 1 and bool(_ROW_COUNT.fullmatch(cells[0]))
         is_note, is_short = bool(_NOTE.fullmatch(cells[0])), len(rows[at]) < width
-        is_apart = at > 0 and not "".join(rows[at - 1]).strip()
+        is_apart, is_alone = at > 0 and _is_empty(rows[at - 1]), len(cells) == 1 < width
         if len(cells) > max(1, width // 2) and not (is_short or (is_note and is_apart)):
             break
         if not (is_short or is_note) and any(map(is_value, cells[1:])):
             break
-        has_prose |= is_note or (width > 1 and len(cells[0].split()) >= 3)
-        is_alone = len(cells) == 1 < width
-        is_sentence = is_alone and len(cells[0].split()) > 4 + _usual_words(rows[:at])
+        n_more = len(cells[0].split()) - _usual_words(rows[:at])
+        has_prose |= (
+            is_note or (is_short and len(cells[0].split()) >= 3) or (is_alone and n_more > 1)
+        )
         is_labelled = is_note and (is_alone or is_short)
         is_aside = has_prose and (is_apart or (is_alone and is_short))
-        if is_count or is_labelled or is_aside or (is_sentence and not to_predict):
+        if is_count or is_labelled or is_aside or (is_alone and n_more > 4 and not to_predict):
             start = at if not is_value(cells[0]) else start
     return start
+
+
+def _is_empty(row: Row) -> bool:
+    return not "".join(row).strip()
 
 
 def _usual_words(rows: Sequence[Row]) -> int:
@@ -62,33 +71,69 @@ def _usual_words(rows: Sequence[Row]) -> int:
     return max((len(cell.split()) for row in data for cell in row[:3]), default=1000)
 
 
-def footer_notices(rows: Sequence[Row]) -> tuple[Notice, ...]:
-    notes = [" ".join(row).strip() for row in rows if "".join(row).strip()]
-    text = f"The text below the table is skipped: {len(notes)} row{'s' * (len(notes) > 1)}."
-    return (Notice(text, "footer", rows=len(notes)),) if notes else ()
+def _foreign_start(rows: Sequence[Row]) -> int:
+    """Where a summary starts, or a line such as `Closing balance`, after an empty row."""
+    filled = [at for at, row in enumerate(rows) if not _is_empty(row)]
+    for place in range(max(len(filled) - _MOST_FOREIGN_ROWS, len(filled) // 2 + 1), len(filled)):
+        label = next(filter(str.strip, rows[filled[place]])).strip()
+        if filled[place] > filled[place - 1] + 1 and not TOTAL.fullmatch(label):
+            above = (map(kind_of, rows[at]) for at in filled[:place][-20:])
+            kinds = [set(column) - {None} for column in zip_longest(*above)]
+            first, *others = (_fits(rows[at], kinds) for at in filled[place:])
+            is_foreign = first[:1] == [False] or (False in first and len(others) > 0)
+            if is_foreign and not any(own.count(True) == len(kinds) for own in others):
+                return filled[place]
+    return len(rows)
 
 
-def tidy(columns: dict[str, Any], header: Header, *, is_last: bool, to_predict: bool) -> Piece:
-    """Without empty rows, copies of the header and a last row of totals.
+def _fits(row: Row, kinds: Sequence[set[str | None]]) -> list[bool | None]:
+    """Whether each cell is of a kind that its column has; None for a blank in a filled column."""
+    pairs = zip(map(kind_of, row), kinds, strict=False)
+    return [True if not known else kind and kind in known for kind, known in pairs]
 
-    A file to predict keeps its totals, and rows of empty cells, but for a run that pads its end.
+
+def tidy(
+    columns: dict[str, Any],
+    header: Header,
+    notes: Sequence[Row],
+    ends: tuple[bool, bool],
+    to_predict: bool,
+) -> Piece:
+    """Without empty rows, copies of the header and totals. `notes` were cut from below the rows.
+
+    `ends` says whether the table's first row is among them, and its last. A file to predict keeps
+    its totals, and rows of empty cells, but for a run that pads its end.
     """
     is_skipped, notices = _rows_of(columns, [""] * len(columns)), []
     if to_predict:
         is_trailing = np.logical_and.accumulate(is_skipped[::-1])[::-1]
-        is_skipped = is_trailing & (is_last and len(columns) > 1 and is_trailing.sum() > 1)
+        is_skipped = is_trailing & (ends[1] and len(columns) > 1 and is_trailing.sum() > 1)
     n_empty = int(is_skipped.sum())
-    if len(header.cells) > 1 and (is_copy := _rows_of(columns, header.cells)).any():
+    if len(header.cells) > 1 and (is_copy := _copies_of(header.cells, columns)).any():
         is_skipped |= is_copy
         notices.append(Notice("Rows that repeat the header are skipped.", "repeated_header"))
-    kept = np.flatnonzero(~is_skipped)
-    has_totals = is_last and len(kept) > 1 and _are_totals(columns, int(kept[-1]))
-    if has_totals and not to_predict:
-        kept = kept[:-1]
-        notices.append(Notice("The last row holds totals, and is skipped.", "totals"))
-    if len(kept) < len(is_skipped):
-        columns = {name: cells.take(kept) for name, cells in columns.items()}
-    return Piece(columns, n_empty, tuple(notices), has_totals and to_predict)
+    columns = _without(is_skipped, columns)
+    totals = find_totals(list(columns.values()), *ends)
+    if totals and not to_predict:
+        columns = _without(np.isin(np.arange((~is_skipped).sum()), totals), columns)
+        text = f"Skipped {len(totals):,} row{'s' * (len(totals) > 1)} of totals."
+        notices.append(Notice(text, "totals", rows=len(totals)))
+    if n_notes := len(notes) - sum(map(_is_empty, notes)):
+        text = f"The text below the table is skipped: {n_notes} row{'s' * (n_notes > 1)}."
+        notices.append(Notice(text, "footer", rows=n_notes))
+    return Piece(columns, n_empty, tuple(notices), tuple(totals) * to_predict)
+
+
+def _without(rows: Mask, columns: dict[str, Any]) -> dict[str, Any]:
+    kept = np.flatnonzero(~rows) if rows.any() else None
+    return columns if kept is None else {name: cells.take(kept) for name, cells in columns.items()}
+
+
+def _copies_of(header: Row, columns: dict[str, Any]) -> Mask:
+    """A ticked box repeats its column's name, so a copy needs a name that no other row has."""
+    found = _rows_of(columns, header)
+    pairs = zip(columns.items(), header, strict=False) if found.any() else ()
+    return found & any(_rows_of(dict([own]), [cell]).sum() == found.sum() for own, cell in pairs)
 
 
 def _rows_of(columns: dict[str, Any], wanted: Row) -> Mask:
@@ -105,31 +150,3 @@ def _rows_of(columns: dict[str, Any], wanted: Row) -> Mask:
         if not found.any():
             break
     return found
-
-
-def _are_totals(columns: dict[str, Any], at: int) -> bool:
-    """Whether a row is numbers after a `Total` that no other row has; or the sums of the rest."""
-    row = ((n, own[at] if is_mixed(own) else own[at].as_py()) for n, own in columns.items())
-    filled = [(name, str(cell)) for name, cell in row if cell is not None and str(cell).strip()]
-    (first, label), *others = filled or [("", "")]
-    if not all(is_value(cell) for _, cell in others):
-        return False
-    if _TOTAL.fullmatch(label.strip()):
-        return bool(_rows_of({first: columns[first]}, [label]).sum() == 1)
-    numbers = filled if is_value(label) else others
-    return bool(numbers) and all(_is_sum(columns[name][: at + 1]) for name, _ in numbers)
-
-
-def _is_sum(cells: Any) -> bool:
-    """Whether the last cell is the sum of the others, and far above each of them."""
-    if is_mixed(cells):
-        return False
-    try:
-        pointed = pc.replace_substring(cells, ",", ".") if cells.type == pa.string() else cells
-        numbers = pointed.drop_null().cast(pa.float64()).to_numpy()
-    except pa.ArrowException:
-        return False
-    addends, total = numbers[:-1], numbers[-1]
-    if len(addends) < _FEWEST_ADDENDS or not np.isfinite(numbers).all():
-        return False
-    return bool(total > 2 * addends.max() > 0 and abs(addends.sum() / total - 1) < 1e-4)

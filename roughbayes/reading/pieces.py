@@ -85,7 +85,8 @@ class Piece:
     """Each is an Arrow array, or a NumPy array of objects if its cells are of mixed types."""
     n_empty_rows: int = 0
     notices: tuple[Notice, ...] = ()
-    ends_in_totals: bool = False
+    total_rows: tuple[int, ...] = ()
+    """The places of those that look like totals, in a file to predict."""
 
     @property
     def n_rows(self) -> int:

@@ -83,9 +83,7 @@ class RawTable:
             check_cells(self._files[0], self.n_rows * self.is_held, len(self.columns))
         else:
             self._check_same_columns(censuses)
-        ends = zip(self._starts, censuses, strict=True)
-        self.total_rows = [start + own.n_rows - 1 for start, own in ends if own.ends_in_totals]
-        """The last rows of files to predict that look like totals."""
+        self.total_rows = whole.total_rows
         notices = [*(notice for _, file in files for notice in file.notices), *whole.notices]
         if n_empty := whole.n_empty_rows:
             text = f"Skipped {n_empty:,} empty row{'s' * (n_empty > 1)}."

@@ -26,6 +26,7 @@ SPSS_START = re.compile(rb"\$FL[23]@\(#\)")
 def open_stata(stored: Stored) -> TableFile:
     with blaming(f"{stored.name} as a Stata file"), warnings.catch_warnings():
         warnings.simplefilter("ignore", UnicodeWarning)  # that old files are in Latin-1
+        warnings.filterwarnings("ignore", "Encountered %tC")  # it stays a count of milliseconds
         with pd.read_stata(stored.seekable(), convert_categoricals=False, iterator=True) as reader:
             frame, sets = reader.read(), reader.value_labels()
             # pandas applies labels only where no two values share one, and has no public way to

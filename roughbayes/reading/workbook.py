@@ -5,7 +5,7 @@ import posixpath
 import re
 import zipfile
 from collections.abc import Callable, Collection
-from dataclasses import replace
+from datetime import timedelta
 from typing import Any
 from xml.etree import ElementTree
 
@@ -15,33 +15,37 @@ import pyarrow.compute as pc
 from roughbayes.errors import LimitError, TableError
 from roughbayes.notices import Notice
 from roughbayes.reading import pieces
+from roughbayes.reading.cellrows import as_whole, spelt
 from roughbayes.reading.header import find_header, n_rows_needed
-from roughbayes.reading.margins import LAST_ROWS, footer_notices, footer_start, tidy
+from roughbayes.reading.margins import LAST_ROWS, footer_start, tidy
 from roughbayes.reading.names import pick_name
 from roughbayes.reading.pieces import Flags, Hints, TableFile, column_of, in_memory
 from roughbayes.reading.unpacking import Stored, blaming
 
 MAX_WORKBOOK_BYTES = 2**30
 
+_ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+_DURATION = re.compile(r"PT(\d{1,8})H(\d\d?)M(\d\d?(?:\.\d+)?)S")
 _FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})(\d{1,12})"[^>]*(?<!/)>(?!</)')
 
 
 def is_workbook(members: Collection[str]) -> bool:
     """Whether a zip archive with these files is one."""
-    return "[Content_Types].xml" in members or "mimetype" in members
+    return any(member.lower() in ("[content_types].xml", "mimetype") for member in members)
 
 
 def open_workbook(stored: Stored, flags: Flags) -> TableFile:
     with blaming(f"{stored.name} as a workbook"):
         rows, merged, notices = _read_sheet(stored, flags.sheet)
-    header = find_header(stored.name, _spelt(rows[: n_rows_needed(flags)]), flags)
+    n_empty = next((at for at, row in enumerate(rows) if row.count(None) < len(row)), 0)
+    header = find_header(stored.name, spelt(rows[: n_empty + n_rows_needed(flags)]), flags)
     for (top, column), (bottom, _) in merged:
         if top >= header.start and column < len(header.names):
             for row in rows[top + 1 : bottom + 1]:  # a cell merged down holds for each of its rows
                 row[column] = rows[top][column]
 
     rows = rows[header.start :]
-    last = _spelt(rows[-LAST_ROWS:])
+    last = spelt(rows[-LAST_ROWS:])
     width = sum(map(any, zip(*([header.cells] if header.cells else []), *last, strict=True)))
     n_kept = footer_start(last, width, flags.like is not None)
     rows = rows[: len(rows) - len(last) + n_kept]
@@ -49,8 +53,7 @@ def open_workbook(stored: Stored, flags: Flags) -> TableFile:
         rows = [row for row in rows if row.count(None) < len(row)]
     columns = zip(*rows, strict=True) if rows else [()] * len(header.names)
     cells = dict(zip(header.names, map(_column, columns), strict=True))
-    piece = tidy(cells, header, is_last=True, to_predict=flags.like is not None)
-    piece = replace(piece, notices=(*piece.notices, *footer_notices(last[n_kept:])))
+    piece = tidy(cells, header, last[n_kept:], (True, True), flags.like is not None)
     hints = Hints("workbook", has_header=bool(header.cells), headings=header.headings)
     return TableFile(in_memory(piece), hints, notices=(*notices, *header.notices))
 
@@ -74,13 +77,45 @@ def _read_sheet(
             raise TableError(f"{stored.name} has no sheet with cells.")
         if is_zip:
             _check_sheets(stored.name, data, names)
-        can_merge = b"opendocument" not in data[:100]
-        loaded = (book.get_sheet_by_name(name, load_merged_cells=can_merge) for name in names)
+        is_ods = b"opendocument" in data[:100]
+        loaded = (book.get_sheet_by_name(name, load_merged_cells=not is_ods) for name in names)
         sheet = max(loaded, key=lambda s: s.height * s.width)
         rows = sheet.to_python(skip_empty_area=False, empty_as_none=True)
+        if is_ods:
+            rows = [list(map(_with_duration, row)) for row in rows]
     text = f"Read the largest of {len(names)} sheets, {sheet.name!r}. Pick another with --sheet."
     notices = [Notice(text, "sheet", sheet=sheet.name)] * (len(names) > 1)
-    return rows, sheet.merged_cell_ranges if can_merge else [], notices
+    return (
+        rows,
+        _ods_merges(data, sheet.name) if is_ods else sheet.merged_cell_ranges or [],
+        notices,
+    )
+
+
+def _with_duration(cell: Any) -> Any:
+    """Calamine leaves an ods duration of over a day as text."""
+    found = _DURATION.fullmatch(cell) if isinstance(cell, str) and cell[:2] == "PT" else None
+    return timedelta(0, float(found[3]), 0, 0, int(found[2]), int(found[1])) if found else cell
+
+
+def _ods_merges(data: bytes, sheet: str) -> list[Any]:
+    """The ranges that are merged down, which calamine gives only for other formats."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        xml = archive.read("content.xml")
+    if not re.search(rb'number-rows-spanned="(?!1")', xml):
+        return []
+    tables = ElementTree.fromstring(xml).iter(f"{_ODS}table")
+    merges, top = [], 0
+    for row in next(own for own in tables if own.get(f"{_ODS}name") == sheet).iter(
+        f"{_ODS}table-row"
+    ):
+        column = 0
+        for cell in row:
+            if (n_rows := int(cell.get(f"{_ODS}number-rows-spanned", 1))) > 1:
+                merges.append(((top, column), (top + n_rows - 1, column)))
+            column += int(cell.get(f"{_ODS}number-columns-repeated", 1))
+        top += int(row.get(f"{_ODS}number-rows-repeated", 1))
+    return merges
 
 
 def _check_unpacked_size(file: str, data: bytes, is_read: Callable[[str], bool]) -> None:
@@ -123,20 +158,11 @@ def _width(letters: Collection[bytes]) -> int:
     return sum(26**power * (letter - 64) for power, letter in enumerate(last[::-1]))
 
 
-def _spelt(rows: list[list[Any]]) -> list[list[str]]:
-    return [["" if cell is None else str(_whole(cell)) for cell in row] for row in rows]
-
-
-def _whole(cell: Any) -> Any:
-    """A workbook holds 12 as 12.0."""
-    return int(cell) if type(cell) is float and cell.is_integer() and abs(cell) < 2**53 else cell
-
-
 def _column(cells: tuple[Any, ...]) -> Any:
     cells = tuple(None if cell == "" else cell for cell in cells) if "" in cells else cells
     column = column_of(cells)
     if not isinstance(column, pa.Array):
-        return column_of(list(map(_whole, cells)))
+        return column_of(list(map(as_whole, cells)))
     if pa.types.is_floating(column.type):
         is_whole = pc.and_(pc.equal(pc.floor(column), column), pc.less(pc.abs(column), 2.0**53))
         return column.cast(pa.int64()) if pc.all(is_whole).as_py() else column

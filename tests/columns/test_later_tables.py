@@ -29,6 +29,19 @@ def said(model, rows):
     return model.predict(rows).tolist()
 
 
+def test_truths_stand_for_the_zeros_and_ones_of_training(trained, saved):
+    model = trained([0] * 20 + [1] * 20)
+    assert said(model, saved("x,z\nf,u\nTrue,u\nno,u\n")) == ["low", "high", "low"]
+    assert said(model, {"x": "t"}) == ["high"]
+    with pytest.raises(TableError, match="'t' is not a number"):
+        trained(range(40)).predict({"x": "t"})
+
+
+def test_a_databases_null_is_a_blank_and_no_new_level(trained, saved):
+    model = trained([*"ab" * 10, *[""] * 20])
+    assert said(model, saved("x,z\n\\N,u\nNULL,u\na,u\n")) == ["high", "high", "low"]
+
+
 def test_a_point_that_may_be_between_thousands_is_not_guessed_later(trained, saved):
     model = trained(range(0, 9000, 100), ";")
     with pytest.raises(TableError, match=r"'8\.500' is ambiguous.*--decimal"):

@@ -73,6 +73,41 @@ def test_a_question_mark_and_an_empty_cell_are_blank_in_text(read):
     assert read("x,y\nu,a\n?,a\n,a\n")["x"].isna().tolist() == [False, True, True]
 
 
+@pytest.mark.parametrize(
+    ("null", "number", "is_blank"),
+    [("\\N", "1", True), ("NULL", "NULL", True), ("NULL", "", False)],
+)
+def test_a_databases_null_is_blank_in_text(read, null, number, is_blank):
+    frame = read(f"city,n\nRome,2\n{null},{number}\nOslo,3\n")
+    assert frame["city"].isna().tolist() == [False, is_blank, False]
+
+
+@pytest.mark.parametrize(
+    ("words", "kind"), [(["Refused", "Don't know"], "numeric"), (["small", "large"], "nominal")]
+)
+def test_non_answers_among_numbers_are_blank_in_any_share(words, kind):
+    table = {"x": [*map(str, range(20, 50)), *words * 10] * 4, "y": ["a", "b"] * 100}
+    assert rb.ordered_system(table, "y").scheme.columns[0].kind == kind
+
+
+def test_thousands_beside_smaller_whole_numbers(read):
+    frame = read('state,n\nAL,"19,582"\nAK,"2,705"\nPH,472\n')
+    assert frame["n"].tolist() == [19_582, 2705, 472]
+    assert [notice.kind for notice in frame.attrs["notices"]] == ["thousands"]
+    assert read('state,n\nAL,"19,582"\nAK,"2,705"\nPH,472\n', decimal=",")["n"][0] == 19.582
+    with pytest.raises(TableError, match="--decimal"):
+        read('state,n\nAL,"19,582"\nAK,"2,705"\n')
+
+
+@pytest.mark.parametrize("pattern", ["%m/%d/%Y", "%d/%m/%y"])
+def test_the_first_days_of_over_twelve_months(read, pattern):
+    days = pd.date_range("1995-01-01", periods=13, freq="MS")
+    rows = [f"{day:{pattern}},a\n" for day in days]
+    assert read("day,y\n" + "".join(rows))["day"].tolist() == days.tolist()
+    with pytest.raises(TableError, match="--day-first"):
+        read("day,y\n" + "".join(rows[:12]))
+
+
 def test_blank_markers(read):
     frame = read("x,t\n1.5,NA\n-999.0,u\n -999,u\n", blanks=["NA", "-999"])
     assert frame.isna().to_numpy().tolist() == [[False, True], [True, False], [True, False]]
@@ -100,6 +135,8 @@ def test_other_columns_and_the_separator_settle_the_decimal_mark(read):
         *("%Y-%m-%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%m-%y", "%d %b %Y"),
         *("%d-%b-%y", "%B %d, %Y", "%a, %d %b %Y", "%Y-%m-%dT00:00:00Z", "%m/%d/%Y 12:00 AM"),
         *("%Y-%m-%d 01:30+01:30", "%d%b%Y:00:00:00", "%Y/%m/%d 2:00:00 AM GMT+2"),
+        *("%b-%d-%Y", "%d. %m. %Y", "%Y年%m月%d日", "%Y%m%dT000000", "%B %d, %Y at 12:00 a. m."),
+        *("%d-%b-%y 12.00.00.000000 AM", "%a %b %d 00:00:00 +0000 %Y", "%Y-%m-%d 01:00 CET"),
     ],
 )
 def test_dates(read, pattern):

@@ -1,5 +1,6 @@
 """Seeded nonsense in a header or in ARFF ends in a table, or in one line of the project's error."""
 
+import json
 import random
 
 from roughbayes.errors import RoughBayesError
@@ -7,7 +8,24 @@ from roughbayes.reading.pieces import Trained
 
 ROUNDS = 300
 CELLS = [
-    *("", "", " ", "a", "b", "Total", "1", "2.5", "1990", "2024-01-31", "-", "---", "NA", "(kg)"),
+    *(
+        "",
+        "",
+        " ",
+        "a",
+        "b",
+        "Total",
+        "Mean",
+        "inf",
+        "1",
+        "2.5",
+        "1990",
+        "2024-01-31",
+        "-",
+        "---",
+        "NA",
+        "(kg)",
+    ),
     *("Response", "class", '"', '"x', '"a,b"', '"a\nb"', "# c", "Why?", "(3 rows)", "Note: x y"),
     *("é", "\0", "\x1a", "\x85", "\u2028", "9" * 500, "²", "sep=;", "```", "|", "column 1", "\r"),
 ]
@@ -62,6 +80,28 @@ def test_headers_and_footers(raw):
         }
         found.add(outcome(raw, content, **flags))
     assert found == {"read", "refused"}
+
+
+def test_aligned_columns(raw):
+    found = set()
+    for seed in range(ROUNDS):
+        rng = random.Random(seed)
+        widths, cells = rng.choices(range(2, 9), k=rng.randint(1, 4)), rng.sample(CELLS, 6)
+        align = rng.choice([str.ljust, str.rjust])
+        rows = ("  ".join(align(rng.choice(cells)[:n], n) for n in widths) for _ in range(6))
+        found.add(outcome(raw, "\n".join(rows)))
+    assert found == {"read", "refused"}
+
+
+def test_json(raw):
+    def value(rng, depth):
+        if depth == 0 or rng.random() < 0.2:
+            return rng.choice([None, 1, 2.5, "a", "", True])
+        inner = [value(rng, depth - 1) for _ in range(rng.choice([0, 1, 2, 2]))]
+        return rng.choice([inner, *(dict(zip(keys, inner, strict=False)) for keys in ("01", "ab"))])
+
+    documents = (json.dumps(value(random.Random(seed), 3)) for seed in range(ROUNDS))
+    assert {outcome(raw, own) for own in documents} == {"read", "refused"}
 
 
 def test_arff(raw):

@@ -66,6 +66,18 @@ SAME = {
     "totals": HEAD + BODY + "Total,,924,\n",
     "sums with no label": HEAD + BODY + ",,924,\n",
     "sums in another language": HEAD + BODY + "Gesamtergebnis,,924,\n",
+    "totals and a mean": HEAD + BODY + "Total,,924,\nAverage,,77,\n",
+    "a mean alone": HEAD + BODY + "Mean,,77,\n",
+    "totals with dashes": HEAD + BODY + "Total (12),-,924,-\n",
+    "totals on top": HEAD + "Total,,924,\n" + BODY,
+    "totals set apart": HEAD + BODY + "\nTotal,,924,\n",
+    "subtotals": HEAD + lines(ROWS[:6]) + "Subtotal,,408,\n" + lines(ROWS[6:]) + "Total,,924,\n",
+    "a summary below": HEAD + BODY + ",,,\njob,n,kg,\nchef,4,77,\nclerk,4,74,\n",
+    "a balance below": HEAD + BODY + "\nClosing balance,2024-01-31,70.5,low\n",
+    "joined files with byte-order marks": "".join(
+        f"\ufeff{HEAD}{lines(half)}" for half in (ROWS[:6], ROWS[6:])
+    ),
+    "a header that is a comment": "# " + lines([NAMES, *ROWS], " "),
     "a count of rows": HEAD + BODY + "\n(12 rows affected)\n",
     "a count and a time": HEAD
     + BODY
@@ -226,6 +238,80 @@ def test_odd_headers_and_odd_first_rows(raw, content, columns, n_rows):
     assert (table.columns, table.n_rows) == (columns, n_rows)
 
 
+@pytest.mark.parametrize(
+    ("content", "n_rows"),
+    [
+        ("who,age,pay\nJo Lee,unknown,not given\n" + "Al B,20,300\nCy D,31,400\n" * 5, 11),
+        (
+            "ask,via,y\nWhat is a bond?,faq,money\n"
+            + "Who won?,web,sport\nWho lost?,app,sport\n" * 9,
+            19,
+        ),
+        ("Red,Blue\nRed,\n,Blue\nRed,Blue\n,Blue\nRed,\n", 5),
+        (
+            "who,age,y\n" + "Al Lee,20,a\nBo Chen,31,b\n" * 3 + "\nMary Ann Lee,,\nJo van Dam,,a\n",
+            8,
+        ),
+        ("state,n,pay\nTexas,21,300\n" + "".join(f"s{n},{n},{200 + n}\n" for n in range(1, 7)), 7),
+        ("grade,n\n" + "Good,1\nPoor,2\nGood,3\n" * 3 + "Average,9\n", 10),
+    ],
+)
+@pytest.mark.parametrize("like", [None, Trained()], ids=["train", "predict"])
+def test_rows_that_only_look_like_margins_are_data(raw, content, n_rows, like):
+    table = raw(content, like=like)
+    assert (table.n_rows, table.total_rows) == (n_rows, ())
+
+
+def test_a_spreadsheets_subtotals(raw, rows_of):
+    content = (
+        "job,n\nchef,1\nchef,2\nchef Total,3\nTotal Recall,4\nTotal Recall Total,4\nGrand Total,7\n"
+    )
+    assert rows_of(raw(content))[1:] == [["chef", "1"], ["chef", "2"], ["Total Recall", "4"]]
+
+
+@pytest.mark.parametrize("separator", ["\t", "|"])
+@pytest.mark.parametrize(
+    "titles",
+    [
+        ['"Heroes', "Low", "Lodger", 'Single 7"', "Tonight"],
+        ["Low", '"', '"', "Lodger", '"'],
+        ['"Weird Al" Yankovic', "Low", 'A "B" side', "Lodger", '"Last'],
+    ],
+)
+def test_quotes_are_text_where_every_line_is_a_whole_row(raw, rows_of, separator, titles):
+    rows = [["n", "title", "y"], *([str(n), own, "ab"[n % 2]] for n, own in enumerate(titles))]
+    assert rows_of(raw(lines(rows, separator))) == rows
+
+
+@pytest.mark.parametrize("place", range(3))
+def test_quotes_still_hold_lines_and_tabs(raw, rows_of, place):
+    cells = ["a\nb", "c\n\nd\n", "e\tf", 'g "h"', "i"]
+    rows = [["u", "v", "w"], *([*"12"[:place], own, *"12"[place:]] for own in cells)]
+    quoted = [
+        [cell if cell.isalnum() else '"' + cell.replace('"', '""') + '"' for cell in row]
+        for row in rows
+    ]
+    assert rows_of(raw(lines(quoted, "\t"), separator="tab")) == rows
+
+
+def test_a_backslash_may_escape_a_quote(raw, rows_of):
+    content = 't,n\n"say \\"hi\\", ok",1\n"C:\\\\",2\nplain,3\n'
+    assert [row[0] for row in rows_of(raw(content))] == ["t", 'say "hi", ok', "C:\\", "plain"]
+    assert rows_of(raw('t,n\n"C:\\",1\n"a\\""b",2\n'))[1:] == [["C:\\", "1"], ['a\\"b', "2"]]
+
+
+@pytest.mark.parametrize("align", [str.ljust, str.rjust])
+def test_aligned_cells_may_hold_spaces_or_nothing(raw, rows_of, align):
+    rows = [
+        ["age", "seen", "home town", "pay"],
+        ["39", "2024-01-31 10:00", "New York", "250"],
+        ["50", "2024-02-01 11:30", "Rio de Janeiro", None],
+        ["41", "2024-02-02 12:00", "Washington, D.C.", "1280"],
+    ]
+    sized = (zip(row, (3, 16, 16, 4), strict=True) for row in rows)
+    assert rows_of(raw(lines([[align(c or "", n) for c, n in row] for row in sized], "  "))) == rows
+
+
 def test_the_flags_settle_any_other_case(raw, rows_of):
     content = "a,b\nc,d\ne,f\n1,2\n"
     assert rows_of(raw(content, header_row=2, skip_rows=1)) == [["c", "d"], ["1", "2"]]
@@ -257,7 +343,7 @@ def test_the_flags_settle_any_other_case(raw, rows_of):
 )
 def test_a_file_to_predict_keeps_every_row(raw, content, n_rows, totals):
     table = raw(content, like=Trained(["who", "kg", "y"], None, "y"))
-    assert (table.n_rows, table.total_rows) == (n_rows, totals)
+    assert (table.n_rows, list(table.total_rows)) == (n_rows, totals)
 
 
 @pytest.mark.parametrize(
@@ -268,6 +354,7 @@ def test_a_file_to_predict_keeps_every_row(raw, content, n_rows, totals):
         (HEAD + BODY + "31,chef", "line 14: the row has 2 cells"),
         ('a,y\n1,"u\n2,v\n3,v\n', "line 2: a quote is not closed"),
         ('a,y\n1,u\n2,"v', "line 3: a quote is not closed"),
+        ('t,n,y\na,1,u\nb,2,v\n"Untitled,3,u\nd,4,v\ne,5,u\n', "line 4: a quote is not closed"),
         ("", "is empty"),
         (b"\x7fELF\0\0\1", "not a table"),
         ("<!DOCTYPE html><p>Sign in", "a web page"),

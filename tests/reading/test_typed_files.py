@@ -1,7 +1,8 @@
 """The formats that give their cells types: workbooks, Parquet, JSON, ARFF, Stata and SPSS."""
 
 import sys
-from datetime import date, datetime
+import zipfile
+from datetime import date, datetime, timedelta
 
 import openpyxl
 import pandas as pd
@@ -119,10 +120,72 @@ RECORDS = [
         "```json\n[{}, {}]\n```",
         "[{},\n{}]",
         '{{"count": 2, "data": [{}, {}]}}',
+        '{{"result": {{"records": [{}, {}]}}, "success": true}}',
+        '[{{"page": 1}}, [{}, {}]]',
     ],
 )
 def test_json(raw, rows_of, form):
     assert rows_of(raw(form.format(*LINES))) == RECORDS
+
+
+@pytest.mark.parametrize("orient", ["columns", "index", "split", "table", "records"])
+def test_json_as_pandas_writes_it(raw, rows_of, orient):
+    table = pd.DataFrame({"n": [1, 2, 3], "y": ["a", "b", "a"]})
+    content = table.to_json(orient=orient, **({"index": False} if orient == "table" else {}))
+    assert rows_of(raw(content)) == [["n", "y"], [1, "a"], [2, "b"], [3, "a"]]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '[["n", "y"], [1, "a"], [2, "b"]]',
+        '{"n": [1, 2], "y": ["a", "b"]}',
+        '{"fields": [{"id": "n", "type": "int"}, {"id": "y"}], "records": [[1, "a"], [2, "b"]]}',
+    ],
+)
+def test_json_of_arrays(raw, rows_of, content):
+    assert rows_of(raw(content)) == [["n", "y"], [1, "a"], [2, "b"]]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ('[["n", "y"], [1, "a"], [2]]', "each row must have 2 cells"),
+        ('{"n": [1, 2], "y": ["a"]}', "does not show which"),
+        ('{"Al": {"n": 1}, "Bo": {"n": 2}}', "does not show which"),
+    ],
+)
+def test_json_that_is_no_table(raw, content, message):
+    with pytest.raises(TableError, match=message):
+        raw(content)
+
+
+def test_an_ods_sheet_with_merged_cells_and_long_durations(saved, rows_of):
+    def cell(value, kind="string", more=""):
+        typed = f'office:value-type="{kind}" office:{kind}-value="{value}"'
+        return f"<table:table-cell {typed} {more}><text:p>{value}</text:p></table:table-cell>"
+
+    rows = [
+        cell("took") + cell("team"),
+        cell("PT57H40M19.5S", "time") + cell("red", more='table:number-rows-spanned="2"'),
+        cell("PT30H00M00S", "time") + "<table:covered-table-cell/>",
+    ]
+    spaces = (
+        f'xmlns:{own}="urn:oasis:names:tc:opendocument:xmlns:{own}:1.0"'
+        for own in ("office", "table", "text")
+    )
+    body = "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
+    with zipfile.ZipFile(path := saved("", "t.ods"), "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr(
+            "content.xml",
+            f"<office:document-content {' '.join(spaces)}><office:body><office:spreadsheet>"
+            f'<table:table table:name="S">{body}</table:table>'
+            "</office:spreadsheet></office:body></office:document-content>",
+        )
+    took = [timedelta(hours=57, minutes=40, seconds=19.5), timedelta(hours=30)]
+    assert rows_of(path) == [["took", "team"], [took[0], "red"], [took[1], "red"]]
 
 
 def test_json_lines_whose_later_blocks_differ(raw, rows_of, monkeypatch):

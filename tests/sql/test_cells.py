@@ -58,6 +58,11 @@ def test_styled_text_is_read_and_an_odd_cell_is_null(database, cells, odd):
     np.testing.assert_allclose(found, [*expected, *[np.nan] * len(odd)])
 
 
+def test_truths_for_zeros_and_ones_and_nulls_as_text(database):
+    agree(database, telling([0, 1]), ["t", "f", "Yes", "0"])
+    agree(database, telling(["a", "b", None]), ["a", "\\N", "NULL", "NA", "b"])
+
+
 def test_blank_markers_and_special_values(database):
     model = telling([1, 5, 999, -9, -8], blanks=[999, "unk"], special=[-9, -8], cuts=[3])
     agree(database, model, [1, 5, 999, -9, -8, 1000, np.nan])

@@ -40,7 +40,7 @@ def cell_stages(attributes: Sequence[Attribute], sql: Dialect) -> list[Stage]:
             continue
         cell, marks = f"x{at}", _marks(column.format)
         cells[cell] = sql.cell(column.name, column.heading)
-        stages, values[_parsed(column, at)] = _value(column.format, cell, str(at), sql)
+        stages, values[_parsed(column, at)] = _value(column, cell, str(at), sql)
         styles.append(stages)
         readings = [f"CASE WHEN {cell} IS NULL THEN {attribute.n_classes} END"]
         if marks := (*marks, *column.format.special):
@@ -69,8 +69,8 @@ def _parsed(column: Column, at: int) -> str:
     return f"w{at}" if _marks(column.format) or column.format.special else f"v{at}"
 
 
-def _value(own: Format, cell: str, key: str, sql: Dialect) -> tuple[list[Stage], str]:
-    number = sql.as_number(cell)
+def _value(column: Column, cell: str, key: str, sql: Dialect) -> tuple[list[Stage], str]:
+    own, number = column.format, sql.as_number(cell)
     if own.kind == "levels":
         return [], number
     if own.kind == "clock":
@@ -89,22 +89,22 @@ def _value(own: Format, cell: str, key: str, sql: Dialect) -> tuple[list[Stage],
             sql.as_seconds(cell), styled, serial if own.reads_serials else "NULL"
         )
     if own.decimal == "plain" and not (own.unit or own.is_styled):
-        return [], sql.first(number, _worded_number(cell, sql))
+        return [], sql.first(number, _worded_number(column, cell, sql))
     stages, styled = styled_number(own, cell, key, sql)
     text, is_text = sql.as_text(cell), sql.is_text(cell)
     if own.decimal in (",", "unknown"):  # the text 1.234 may then be over a thousand
         number = f"CASE WHEN NOT ({is_text} AND {sql.matches(text, '*[.]*')}) THEN {number} END"
         pointed = sql.as_number(f"replace({text}, ',', '.')")
         styled = f"CASE WHEN {sql.matches(text, '*,*[0-9][eE]*')} THEN {pointed} ELSE {styled} END"
-    value = sql.first(number, styled, _worded_number(cell, sql))
+    value = sql.first(number, styled, _worded_number(column, cell, sql))
     if own.unit == "%" and own.strays_are_blank:  # a bare 40 is on another scale
         value = f"CASE WHEN NOT ({is_text} AND coalesce(abs({number}), 0) > 1) THEN {value} END"
     return stages, value
 
 
-def _worded_number(cell: str, sql: Dialect) -> str:
+def _worded_number(column: Column, cell: str, sql: Dialect) -> str:
     numbers = {"inf": 1e308, "infinity": 1e308, "-inf": -1e308, "-infinity": -1e308}
-    numbers |= {"false": 0, "true": 1}
+    numbers |= TRUTHS if column.known == (0, 1) else {"false": 0, "true": 1}
     cases = " ".join(f"WHEN '{word}' THEN {sql.number(x)}" for word, x in numbers.items())
     return f"CASE lower(trim({sql.as_text(cell)})) {cases} END"
 
