@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from functools import cached_property, lru_cache
@@ -78,6 +78,7 @@ class Cells:
     def readings(self) -> Readings:
         """Of the distinct cells and then a blank, if they are `coded`; else of each cell."""
         if self.coded is None:
+            assert self._text is not None
             return _read_text(self._text.cast("large_string").combine_chunks(), self._blanks)
         if (text := as_text(self.coded[1].array)) is None:
             return read_each([*self.coded[1].tolist(), None], self._blanks)
@@ -91,40 +92,35 @@ class Cells:
         traits, places = self.readings.traits, self.readings.places
         return self.spread(np.array([own.kind == kind for own in traits]).take(places))
 
-    def counted(self) -> Iterator[tuple[Trait, int]]:
-        """Each trait of the readings, and the cells that have it."""
-        traits, places = self.readings.traits, self.readings.places
-        counts = np.bincount(places, self._repeats, len(traits)).astype(int)
-        return zip(traits, counts.tolist(), strict=True)
-
     def tally(self, *, is_exact: bool = False, is_whole: bool = False) -> Tally:
         """Unless it `is_exact`, bare numbers count as `Numbers` has it. `is_whole`: the column."""
         if not is_exact and (numbers := self.numbers):
-            values, traits, markers = numbers
-            spellings, firsts = None, np.sort(values[:_PROBE])
-            # A whole column's spellings matter only if they may be labels, or codes that repeat.
-            may_be_codes = "marked" in next(iter(traits)).signs
-            most = max(MOST_LABELS, may_be_codes * len(values) // 3) if is_whole else MOST_SPELLINGS
-            if np.count_nonzero(firsts[1:] > firsts[:-1]) < min(most, MOST_SPELLINGS):
-                spellings = few_spellings(
-                    self._text.filter(~np.isnan(values)).unique().to_numpy(False)
-                )
-            return Tally(traits, spellings, frozenset(), markers, self._first_rows(traits))
-        found, spellings = Counter({own: n for own, n in self.counted() if n}), None
-        traits, places, _, _, words, markers = self.readings
-        if self.coded is not None:
-            is_filled = np.array([own != BLANK_CELL for own in traits]).take(places)
-            spellings = few_spellings(
-                self.coded[1].to_numpy(object)[(is_filled & (self._repeats > 0))[:-1]]
+            spellings, first_rows = (
+                self._spellings(numbers, is_whole),
+                self._first_rows(numbers.traits),
             )
+            return Tally(numbers.traits, spellings, frozenset(), numbers.markers, first_rows)
+        traits, places, _, _, words, markers = self.readings
+        repeats, spellings = None, None
+        if self.coded is not None:
+            repeats = np.roll(count_codes(self.coded[0], len(places) - 1), -1)
+            is_filled = np.array([own != BLANK_CELL for own in traits]).take(places) & (repeats > 0)
+            spellings = few_spellings(self.coded[1].to_numpy(object)[is_filled[:-1]])
+        counts = np.bincount(places, repeats, len(traits)).astype(int).tolist()
+        found = +Counter(dict(zip(traits, counts, strict=True)))
         return Tally(found, spellings, words, markers, self._first_rows(found))
 
-    @cached_property
-    def _repeats(self) -> Ints | None:
-        if self.coded is None:
+    def _spellings(self, numbers: Numbers, is_whole: bool) -> frozenset[str] | None:
+        """A whole column's matter only if they may be labels, or codes like 250.10 that repeat."""
+        assert self._text is not None
+        values, most = numbers.values, MOST_SPELLINGS
+        if is_whole:
+            is_marked = any("marked" in own.signs for own in numbers.traits)
+            most = min(max(MOST_LABELS, is_marked * len(values) // 3), most)
+        firsts = np.sort(values[:_PROBE])
+        if np.count_nonzero(firsts[1:] > firsts[:-1]) >= most:
             return None
-        counts = count_codes(self.coded[0], len(self.coded[1]))
-        return np.append(counts[1:], counts[0])
+        return few_spellings(self._text.filter(~np.isnan(values)).unique().to_numpy(False))
 
     def _first_rows(self, found: Collection[Trait]) -> dict[Trait, int]:
         index = self.series.index

@@ -110,7 +110,7 @@ class Format:
         if numbers := self._as_they_stand(cells):
             return numbers.values
         traits, places, values, others, *_ = cells.readings
-        steps = [self.step(own, known) if n else _Step() for own, n in cells.counted()]
+        steps = (self.step(own, known) for own in traits)
         takes_other, scale, shift, faults, _ = zip(*steps, strict=True)
         if any(takes_other):
             values = np.where(np.take(takes_other, places), others, values)

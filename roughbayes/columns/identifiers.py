@@ -72,12 +72,17 @@ def numbers_the_rows(name: str, span: Extent) -> bool:
         return bool(np.count_nonzero(steps) + 1 >= 0.9 * len(least))
     if len(least) < _FEWEST_COUNTED or not steps.all():
         return False
-    if 2 * steps.max() < span.low and span.high <= _TALLEST and span.low not in (100, 101):
-        return False  # ages and heights stay low, and start further up than a count does
+    if may_be_ages(span.low, span.high) and 2 * steps.max() < span.low:
+        return False
     step = int(np.gcd.reduce(steps))
     n_places = steps.sum() / step + 1
     no_tie = np.log1p(-np.arange(len(least)) / n_places).sum()
     return bool(no_tie < math.log(_CHANCE_OF_NO_TIE)) and not _is_calendar(name, span, steps.mean())
+
+
+def may_be_ages(low: float, high: float) -> bool:
+    """Ages and heights stay low, and start further up than a count does."""
+    return low > 1 and high <= _TALLEST and low not in (100, 101)
 
 
 def _is_calendar(name: str, span: Extent, gap: float) -> bool:

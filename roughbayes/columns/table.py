@@ -48,7 +48,6 @@ class ParsedTable:
         self.like = None if like is None else {own.source: own for own in _wholes_last(like)}
         self._file = raw if isinstance(raw, RawTable) else None
         self._hints = self._file.hints if self._file else None
-        self._found: _Settled | None = None
 
     @property
     def separator(self) -> str | None:
@@ -116,7 +115,7 @@ class ParsedTable:
 
     def pairs(self) -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:
         """Each chunk twice: as it is written, to pass on; and as values, to predict from."""
-        self._found = self._settled  # before the threads start
+        _ = self._settled  # before the threads start
         return ahead(lambda own: (_as_written(own), self._noted(self.values(own))), self._raw())
 
     def chunks(self) -> Iterator[pd.DataFrame]:
@@ -165,13 +164,8 @@ class ParsedTable:
     def _renamed(self, names: Iterable[str]) -> dict[str, str]:
         return respelt_names(list(names), self.like) if self.like else {}
 
-    @property
+    @cached_property
     def _settled(self) -> _Settled:
-        if self._found is None:  # cached_property would make all tables share one lock
-            self._found = self._settle()
-        return self._found
-
-    def _settle(self) -> _Settled:
         """A table in memory is parsed at once, from the cells that the first pass has read."""
         totals = self._file.total_rows if self._file else ()
         plan = partial(plan_table, self.given, self.like, self._hints, self.use, totals)

@@ -56,8 +56,9 @@ def _in_each_size(
     kind: Sort, fits: Fit, unit: str, signs: Iterable[str], year: int | None, is_text: bool
 ) -> tuple[Trait, ...]:
     plain, large = frozenset(signs) - {"large", "serial"}, {"large"} if is_text else set()
-    sizes = (set(), large, large | {"serial"}) if kind == "numeric" and not unit else (set(),) * 3
-    return tuple(Trait(kind, fits, unit, plain | size, year) for size in sizes)
+    is_sized = kind == "numeric" and not unit
+    each = (plain, plain | large, plain | large | {"serial"}) if is_sized else (plain,) * 3
+    return tuple(Trait(kind, fits, unit, own, year) for own in each)
 
 
 BLANK_CELL, WORD = Trait("blank"), Trait("word")

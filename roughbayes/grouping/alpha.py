@@ -14,7 +14,7 @@ def cell_ends(values: Floats, relation: BuiltIn, alpha: float) -> Floats:
     The ends of two chunks, joined and passed through again, are the ends of the whole.
     """
     values = np.unique(values[~np.isnan(values)])
-    starts = _cell_starts(values, relation, alpha)
+    starts = cell_starts(values, relation, alpha)
     return values[np.union1d(starts, np.append(starts, len(values))[1:] - 1)]
 
 
@@ -34,7 +34,7 @@ def alpha_classes(distances: Floats, alpha: float) -> Ints:
     return _components(len(distances), edges)
 
 
-def _cell_starts(values: Floats, relation: BuiltIn, alpha: float) -> Ints:
+def cell_starts(values: Floats, relation: BuiltIn, alpha: float) -> Ints:
     cells, signs = relation.grid(values, alpha), np.sign(values)
     starts = np.ones(len(values), bool)
     starts[1:] = (cells[1:] != cells[:-1]) | (signs[1:] != signs[:-1])

@@ -7,9 +7,9 @@ import numpy as np
 
 from roughbayes.arrays import Floats, Ints
 from roughbayes.columns.column import Column
+from roughbayes.columns.profile import FEW_VALUES
 from roughbayes.spelling import CLOCK
 
-FEW_VALUES = 12
 _SHORT_DIGITS = 7
 _ROWS_OF_A_VALUE = 3  # or a class's name would be one row's own figure
 

@@ -5,6 +5,7 @@ import pandas as pd
 
 from roughbayes.arrays import Floats, Ints
 from roughbayes.errors import LimitError
+from roughbayes.grouping.alpha import cell_starts
 from roughbayes.grouping.auto import alpha_of
 from roughbayes.grouping.distribution import Distribution
 from roughbayes.grouping.proximity import (
@@ -61,15 +62,13 @@ def _runs(data: Distribution, relation: BuiltIn, alpha: float) -> Ints:
     """
     if len(data.values) <= EXACT_ROWS:
         return np.arange(len(data.values) + 1)
-    signs = np.sign(data.values)
     for steps in _STEPS_PER_REACH:
-        cells = relation.grid(data.values, 1 - (1 - alpha) / steps)
-        starts = np.flatnonzero((cells[1:] != cells[:-1]) | (signs[1:] != signs[:-1])) + 1
-        if len(starts) < EXACT_ROWS:
+        starts = cell_starts(data.values, relation, 1 - (1 - alpha) / steps)
+        if len(starts) <= EXACT_ROWS:
             break
-    if len(starts) >= MOST_DENSE_VALUES:
+    if len(starts) > MOST_DENSE_VALUES:
         raise LimitError(
             f"At α = {alpha:g}, {data.column.name!r} has over {MOST_DENSE_VALUES:,} values to "
             "link. Lower α, or round the column."
         )
-    return np.r_[0, starts, len(data.values)]
+    return np.r_[starts, len(data.values)]

@@ -89,7 +89,7 @@ def _foreign_start(rows: Sequence[Row]) -> int:
 def _fits(row: Row, kinds: Sequence[set[str | None]]) -> list[bool | None]:
     """Whether each cell is of a kind that its column has; None for a blank in a filled column."""
     pairs = zip(map(kind_of, row), kinds, strict=False)
-    return [True if not known else kind and kind in known for kind, known in pairs]
+    return [None if known and not kind else not known or kind in known for kind, known in pairs]
 
 
 def tidy(

@@ -92,13 +92,10 @@ class RawTable:
 
     def chunks(self) -> Iterator[pd.DataFrame]:
         """The rows in order. There is always a chunk, even if it is empty."""
-        n_done = 0
-        for _, piece in self._held or self._pieces():
-            if piece.n_rows or not self.n_rows:
-                yield from split_rows(conformed([piece], self._types, n_done))
-                self._progress(n_done := n_done + piece.n_rows, self.n_rows)
-            if not self.n_rows:
-                return
+        pieces = (piece for _, piece in self._held or self._pieces() if piece.n_rows)
+        for chunk in _chunks(pieces if self.n_rows else [Piece({})], self._types, 0):
+            yield chunk
+            self._progress(chunk.index.stop, self.n_rows)
 
     def empty(self) -> pd.DataFrame:
         """The columns, with their types and no rows."""
@@ -172,13 +169,13 @@ def _work_on_part[T](
     start: int,
     work: Callable[[int, Iterator[pd.DataFrame]], T],
 ) -> T:
-    def chunks(start: int) -> Iterator[pd.DataFrame]:
-        for job in part():
-            rows = conformed([job()], types, start)
-            start += len(rows)
-            yield from split_rows(rows)
+    return work(number, _chunks((job() for job in part()), types, start))
 
-    return work(number, chunks(start))
+
+def _chunks(pieces: Iterable[Piece], types: Types, start: int) -> Iterator[pd.DataFrame]:
+    for piece in pieces:
+        yield from split_rows(conformed([piece], types, start))
+        start += piece.n_rows
 
 
 def _with_partition(partition: Iterable[tuple[str, str]], part: Part) -> Iterator[Job]:

@@ -1,9 +1,8 @@
 """A table as a run of chunks. Fitting sees nothing else, so it is the same at any scale."""
 
 import os
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from functools import reduce
 from itertools import chain, islice
 from typing import Protocol, runtime_checkable
@@ -39,29 +38,16 @@ def split_rows(frame: pd.DataFrame) -> list[pd.DataFrame]:
 
 def in_threads[U, T](work: Callable[[U], T], parts: Iterable[U]) -> list[T]:
     """`work` on each part, on the cores that this process may use. NumPy releases the GIL."""
-    parts = list(parts)
-    if len(parts) < 2:
-        return [work(part) for part in parts]
-    with ThreadPoolExecutor(min(len(parts), usable_cores())) as pool:
-        return list(pool.map(work, parts))
+    return list(ahead(work, parts, 8, holds_all=True))
 
 
-def ahead[U, T](work: Callable[[U], T], parts: Iterable[U]) -> Iterator[T]:
+def ahead[U, T](
+    work: Callable[[U], T], parts: Iterable[U], most_cores: int = 4, *, holds_all: bool = False
+) -> Iterator[T]:
     """Like `in_threads`, but it holds only a few parts and results at a time."""
-    cores, parts = min(usable_cores(), 4), iter(parts)
+    cores, parts = min(os.process_cpu_count() or 1, most_cores), iter(parts)
     if len(first := list(islice(parts, 2))) < 2:
         yield from map(work, first)
         return
     with ThreadPoolExecutor(cores) as pool:
-        running: deque[Future[T]] = deque()
-        for part in chain(first, parts):
-            running.append(pool.submit(work, part))
-            if len(running) > cores:
-                yield running.popleft().result()
-        while running:
-            yield running.popleft().result()
-
-
-def usable_cores() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, 8)
+        yield from pool.map(work, chain(first, parts), buffersize=None if holds_all else cores)

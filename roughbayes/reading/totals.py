@@ -29,7 +29,7 @@ def find_totals(columns: Sequence[Any], is_first: bool, is_last: bool) -> list[i
     """
     if not is_last or not columns or (n_rows := len(columns[0])) < 2:
         return []
-    end, labels = n_rows, []
+    end, labels = n_rows, list[tuple[Any, str]]()
     while end > 1 and (label := _label(columns, end - 1)):
         end, labels = end - 1, [label, *labels]
     totals = [column for column, text in labels if TOTAL.fullmatch(text)]

@@ -7,6 +7,7 @@ import numpy as np
 from roughbayes.arrays import Array, Floats
 from roughbayes.notices import Notice
 from roughbayes.reading.names import listed
+from roughbayes.system.relevance import mid_ranks
 from roughbayes.system.system import OrderedSystem
 
 _LEFT = 0.05  # of the disagreement between two rows that are drawn at random
@@ -95,7 +96,7 @@ def _settles_number(values: Array, numbers: Floats) -> bool:
         if 2 * is_known.sum() < len(values):
             return False
         values, numbers = values[is_known], numbers[is_known]
-    own, theirs = _ranks(values), _ranks(numbers)
+    own, theirs = mid_ranks(values), mid_ranks(numbers)
     if own.max() == own.min():
         return False
     if values.dtype.kind == "f" and np.corrcoef(own, theirs)[0, 1] ** 2 >= 1 - _LEFT_OF_A_NUMBER:
@@ -106,11 +107,6 @@ def _settles_number(values: Array, numbers: Floats) -> bool:
     is_mixed = np.unique(own, return_counts=True)[1].max() <= 0.9 * len(own)
     has_rows = len(own) >= _FEWEST_ROWS_PER_LEVEL * n_levels
     return bool(is_mixed and has_rows and n_changes - n_levels < _LEFT / 5 * len(own) - 1)
-
-
-def _ranks(values: Array) -> Floats:
-    _, same, counts = np.unique(values, return_inverse=True, return_counts=True)
-    return (counts.cumsum() - counts / 2)[same]
 
 
 def _by_chance(decisions: Array) -> float:

@@ -22,10 +22,10 @@ class Relevance:
     @cached_property
     def outcomes(self) -> Floats:
         """Shape (k, rows), with means of 0: a number's rank, or whether a row is of each class."""
-        _, codes, counts = np.unique(self._decision, return_inverse=True, return_counts=True)
         if self._decision.dtype.kind == "f":
-            ranks = (counts.cumsum() - counts / 2)[codes] / len(codes)
+            ranks = mid_ranks(self._decision) / len(self._decision)
             return np.atleast_2d(ranks - ranks.mean())
+        _, codes, counts = np.unique(self._decision, return_inverse=True, return_counts=True)
         groups = (np.argsort(np.argsort(-counts, kind="stable")) % _MOST_OUTCOMES)[codes]
         shares = np.bincount(groups)[:, None] / len(groups)
         outcomes = ((groups == np.arange(len(shares))[:, None]) - shares) / np.sqrt(shares)
@@ -55,6 +55,11 @@ class Relevance:
             for other in self.other_cells
         )
         return any(surprise(2 * cells + half, self.residuals) > least_z + 1 for half in halves)
+
+
+def mid_ranks(values: Array) -> Floats:
+    _, same, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return (counts.cumsum() - counts / 2)[same]
 
 
 def in_cells(values: Array, n_bins: int = _BINS) -> Ints:

@@ -11,8 +11,8 @@ import numpy as np
 
 from roughbayes.arrays import Floats
 from roughbayes.columns.column import Column
+from roughbayes.columns.profile import FEW_VALUES
 from roughbayes.errors import SpecError, TableError, suggest
-from roughbayes.grouping.distribution import FEW_VALUES
 from roughbayes.spec import cut_value
 from roughbayes.spelling import DAY
 from roughbayes.system.attribute import BLANK_LABEL

@@ -13,6 +13,7 @@ import pandas as pd
 
 from roughbayes.arrays import Array, Ints
 from roughbayes.columns.column import Column, Schema
+from roughbayes.columns.identifiers import may_be_ages
 from roughbayes.columns.kinds import HALF_MEASURED
 from roughbayes.errors import SpecError, TableError, suggest
 from roughbayes.inference import chi_squared_deviate
@@ -200,14 +201,9 @@ def _candidates(
         narrow = values.astype(np.min_scalar_type(int(values.max())))  # these sort much faster
         if pairs := _pairs(narrow, known):
             one = _Candidate(column.name, column, narrow, pairs, column.is_measured)
-            if not _may_be_ages(column) or (one.is_label and pairs.is_even):
+            is_age = column.is_measured and may_be_ages(column.low, column.high)
+            if not is_age or (one.is_label and pairs.is_even):  # subjects share ages unevenly
                 yield one
-
-
-def _may_be_ages(column: Column) -> bool:
-    """Ages and heights start above 1 and end low. Subjects share them, in uneven numbers."""
-    is_low = column.is_measured and column.low > 1 and column.high <= 250
-    return is_low and column.low not in (100, 101)
 
 
 def _may_be_codes(column: Column, values: Array) -> bool:
