@@ -28,7 +28,8 @@ NO_VALUE = ONLY_BLANK.union(
 """Blank among numbers or dates, in any letter case; levels among text."""
 
 NO_ANSWER = re.compile(
-    r"(?i)unknown|(no|not|don.?t|prefer not)( \w+)+|tb[acd]|pending|refused|absent"
+    r"(?i)unknown|tb[acd]|pending|refused|absent|no (data|answer|response)|don.?t know"
+    r"|prefer not .*|not (given|known|sure|done|available|applicable|\w+ed)"
 )
 """What people write in place of a value."""
 

@@ -160,7 +160,7 @@ def _usual_mark(hints: Hints | None) -> DecimalMark:
 
 def groups_thousands(tally: Tally) -> bool:
     """As 19,582 and 2,705 do beside 472. Decimals beside whole numbers would vary in length."""
-    has_wholes = any("large" in own.signs and "marked" not in own.signs for own in tally.traits)
+    has_wholes = any(own.signs & {"large", "marked", "bound"} == {"large"} for own in tally.traits)
     counts = {tally.found("numeric", key) for key in ("either", "comma", "marked")}
     return has_wholes and len(counts) == 1 and min(counts) >= SEVERAL
 

@@ -19,6 +19,7 @@ from roughbayes.spelling import read_cell
 
 ZERO = np.uint8(ord("0"))
 
+_YEAR_1 = -62_135_596_800
 _MOST_SHAPES = 200
 _EXACT_DIGITS, _DIGITS_OF_INT64 = 15, 18
 _DECIMAL = re.compile(r" *-?1*[.,]1+([eE][-+]?11?1?)? *")
@@ -109,7 +110,10 @@ def cast_text(text: pa.Array, kind: pa.DataType, signs: str) -> Floats:
     """As numbers or seconds. `signs` has a space or a comma if any cell has one."""
     text = pc.ascii_trim(text, " ") if " " in signs else text
     cast = (pc.replace_substring(text, ",", ".") if "," in signs else text).cast(kind)
-    return cast.to_numpy() if kind == pa.float64() else cast.cast(pa.int64()).to_numpy() / 1e6
+    if kind == pa.float64():
+        return cast.to_numpy()
+    seconds = cast.cast(pa.int64()).to_numpy() / 1e6
+    return np.where(seconds < _YEAR_1, np.nan, seconds)  # Arrow has a year 0
 
 
 def bytes_of(text: pa.Array) -> tuple[Array, Array, Array]:

@@ -282,9 +282,10 @@ class _Judge:
             row, votes = self.rows[at], self.votes(at)
             if votes.for_data or any(map(is_value, row)):
                 break
-            is_units = _is_subheader(row) and self._means_no_data(at, keeps_blanks)
+            are_roles = n_found > 0 and "class" in row  # Orange's, under its row of types
+            is_units = _is_subheader(row) and (are_roles or self._means_no_data(at, keeps_blanks))
             # Under a header of two rows, pandas names the index in the gaps of both.
-            fills_gaps = place - 1 in self.rows and not any(
+            fills_gaps = self.rows.get(place - 1, "?")[0] == "" and not any(
                 map(min, self.rows[place], row, strict=False)
             )
             if is_units or fills_gaps or self._labels(at) or (n_found and votes.words):
@@ -313,7 +314,7 @@ class _Judge:
             return not keeps_blanks and any(map(is_value, below))
         if any(cell[0] in "{-" or _RESPONSE.fullmatch(cell) for cell in cells):
             return True
-        return votes.words > 0 or votes.strangers > 1 or "class" in cells
+        return votes.words > 0 or votes.strangers > 1 or cells == ["class"]
 
 
 def _vote(cell: str, column: Sequence[str], is_series: bool) -> str | None:

@@ -29,9 +29,10 @@ _ASIDE = r"(?:```|//|#)[^\r\n]*+"
 """A code fence or a comment. No line of JSON starts as they do."""
 _ABOVE = rf"\s*+(?:{_ASIDE}\s*+)*+"
 
-JSON_START = re.compile(_ABOVE + r'(\{\s*["}]|\[\s*(\{|\[|\]\s*$))')
+JSON_START = re.compile(_ABOVE + r'(\{\s*["}]|\[\s*(\{|\[\s*(["\d\[\]-]|null|true|false)|\]\s*$))')
 
 _LINES_START = re.compile(_ABOVE + r"\{[^\r\n]*\}[ \t]*[\r\n]\s*\{")
+_FIELDS, _WRAPPERS = ("fields", "columns"), ("data", "result", "results", "response", "d")
 _SAMPLE_BYTES = 2**16
 _STEP_ROWS = 500  # turned into columns while they are still in the processor's cache
 
@@ -98,37 +99,41 @@ def _parsed(text: Text, json: str, offset: int, lines_on: int) -> Any:
 
 def _table_in(text: Text, document: Any) -> tuple[list[str] | None, list[Any]]:
     """The largest array of rows, and any names for arrays among them; else columns, or one row."""
-    if found := list(_arrays_in(document, [])):
-        return max(found, key=lambda own: (own[0] is not None, len(own[1]) * len(own[1][0])))
     if isinstance(document, list):
-        return None, document
+        if set(map(type, document)) != {dict, list}:
+            return None, document
+        document = {
+            str(at): own for at, own in enumerate(document)
+        }  # the paging, and then the rows
+    if found := _largest_array(document):
+        return found
     if not document or not all(isinstance(own, list | dict) for own in document.values()):
         return None, [document]
     parts, first = document.values(), next(iter(document.values()))
-    if all(map(str.isdecimal, document)):  # pandas numbers the rows
-        return None, list(parts)
     if all(isinstance(own, list) and len(own) == len(first) for own in parts):
         return column_names(list(document)), list(map(list, zip(*parts, strict=True)))
     numbers = set(filter(str.isdecimal, first)) if isinstance(first, dict) else None
-    if all(isinstance(own, dict) and own.keys() == numbers for own in parts):
+    if all(isinstance(own, dict) and own.keys() == numbers for own in parts):  # as pandas writes
         return None, [{name: own[key] for name, own in document.items()} for key in first]
+    if all(map(str.isdecimal, document)):
+        return None, list(parts)
     raise TableError(f"{text.stored.name} does not show which of its objects are the rows.")
 
 
-def _arrays_in(node: Any, beside: Iterable[Any]) -> Iterator[tuple[list[str] | None, list[Any]]]:
+def _largest_array(node: dict[str, Any]) -> tuple[list[str] | None, list[Any]] | None:
     """Web services wrap a table in objects, and may list its fields beside it."""
-    if isinstance(node, dict):
-        for own in node.values():
-            yield from _arrays_in(own, node.values())
-    elif isinstance(node, list) and node and isinstance(node[0], dict | list) and any(node):
-        if (types := set(map(type, node))) == {dict, list}:
-            yield from _arrays_in(dict(enumerate(node)), [])
-        elif types != {list}:
-            yield None, node
-        else:
-            fields = (own for own in beside if isinstance(own, list) and len(own) == len(node[0]))
-            named = (list(map(_name_of, own)) for own in fields)
-            yield next((column_names(own) for own in named if own and all(own)), None), node
+    arrays = {key: own for key, own in node.items() if isinstance(own, list) and own}
+    tables = [
+        own
+        for key, own in arrays.items()
+        if key not in _FIELDS and (isinstance(own[0], dict) or set(map(type, own)) == {list})
+    ]
+    if not tables:
+        inner = (node[key] for key in _WRAPPERS if isinstance(node.get(key), dict))
+        return next(filter(None, map(_largest_array, inner)), None)
+    rows = max(tables, key=len)
+    fields = (list(map(_name_of, own)) for own in arrays.values() if len(own) == len(rows[0]))
+    return next((column_names(own) for own in fields if all(own)), None), rows
 
 
 def _name_of(field: Any) -> str:

@@ -37,7 +37,7 @@ def footer_start(rows: Sequence[Row], width: int, to_predict: bool = False) -> i
     >>> footer_start([["1", "a"], ["2", "b"], [], ["(2 rows affected)"]], 2)
     3
     """
-    start = _foreign_start(rows)
+    start = _foreign_start(rows, to_predict)
     has_prose = start < len(rows)
     for at in reversed(range(start)):
         cells = [cell.strip() for cell in rows[at] if cell.strip()]
@@ -51,9 +51,8 @@ def footer_start(rows: Sequence[Row], width: int, to_predict: bool = False) -> i
         if not (is_short or is_note) and any(map(is_value, cells[1:])):
             break
         n_more = len(cells[0].split()) - _usual_words(rows[:at])
-        has_prose |= (
-            is_note or (is_short and len(cells[0].split()) >= 3) or (is_alone and n_more > 1)
-        )
+        is_phrase = len(cells[0].split()) >= 3 and (is_short or (is_alone and not to_predict))
+        has_prose |= is_note or is_phrase or (is_alone and n_more > 1)
         is_labelled = is_note and (is_alone or is_short)
         is_aside = has_prose and (is_apart or (is_alone and is_short))
         if is_count or is_labelled or is_aside or (is_alone and n_more > 4 and not to_predict):
@@ -71,18 +70,24 @@ def _usual_words(rows: Sequence[Row]) -> int:
     return max((len(cell.split()) for row in data for cell in row[:3]), default=1000)
 
 
-def _foreign_start(rows: Sequence[Row]) -> int:
+def _foreign_start(rows: Sequence[Row], to_predict: bool) -> int:
     """Where a summary starts, or a line such as `Closing balance`, after an empty row."""
     filled = [at for at, row in enumerate(rows) if not _is_empty(row)]
     for place in range(max(len(filled) - _MOST_FOREIGN_ROWS, len(filled) // 2 + 1), len(filled)):
-        label = next(filter(str.strip, rows[filled[place]])).strip()
-        if filled[place] > filled[place - 1] + 1 and not TOTAL.fullmatch(label):
-            above = (map(kind_of, rows[at]) for at in filled[:place][-20:])
-            kinds = [set(column) - {None} for column in zip_longest(*above)]
-            first, *others = (_fits(rows[at], kinds) for at in filled[place:])
-            is_foreign = first[:1] == [False] or (False in first and len(others) > 0)
-            if is_foreign and not any(own.count(True) == len(kinds) for own in others):
-                return filled[place]
+        row = rows[filled[place]]
+        if filled[place] == filled[place - 1] + 1 or TOTAL.fullmatch(next(filter(str.strip, row))):
+            continue
+        above = (map(kind_of, rows[at]) for at in filled[:place][-20:])
+        kinds = [set(column) - {None} for column in zip_longest(*above)]
+        first, *others = (_fits(rows[at], kinds) for at in filled[place:])
+        n_blanks = len(kinds) - first.count(True) - first.count(False)
+        # One odd cell in a row is a stray, and so are two that many rows have.
+        is_note = False in first and 2 * n_blanks >= len(kinds) and not any(map(is_value, row))
+        is_summary = (
+            first.count(False) > 1 and others.count(first) < 2 and (n_blanks or not to_predict)
+        )
+        if (is_note or is_summary) and not any(own.count(True) == len(kinds) for own in others):
+            return filled[place]
     return len(rows)
 
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from itertools import islice
 
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.csv
 
 from roughbayes.errors import TableError
@@ -13,7 +12,7 @@ from roughbayes.reading.header import Header, find_header, n_rows_needed
 from roughbayes.reading.margins import LAST_ROWS, footer_start, tidy
 from roughbayes.reading.names import is_unnamed
 from roughbayes.reading.pieces import Flags, Hints, Piece, TableFile
-from roughbayes.reading.splitting import DRAWN_LINE, SAMPLE_BYTES, Splitter
+from roughbayes.reading.splitting import DRAWN_LINE, SAMPLE_BYTES, Splitter, is_sound
 from roughbayes.reading.text import Text, count_line_ends
 
 _CACHED_BYTES = 2**20  # Arrow parses twice as fast in steps that fit the processor's cache
@@ -82,9 +81,7 @@ class _Body:
             return False
         if n_rows == count_line_ends(block) + (not block.endswith((b"\n", b"\r"))):
             return self.lines.text.open_quote(block, len(block)) is not None
-        ends = rf"\x{ord(self.lines.separator):02x}\r\n"
-        cell = f'("([^"]|"")*"|[^"{ends}][^{ends}]*)?'
-        return not pc.match_substring_regex(pa.scalar(block), f"^({cell}[{ends}])*{cell}$").as_py()
+        return not is_sound(block, self.lines.separator)
 
     @property
     def _skips_empty_lines(self) -> bool:

@@ -10,6 +10,8 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from roughbayes.errors import TableError
 from roughbayes.reading.cellrows import is_value
@@ -23,7 +25,7 @@ DRAWN_LINE = re.compile(r"```\w*|[+|: ]*[-=]{3}[-=+|: ]*|\x1a")
 _SEPARATORS = ",;\t|\x01"
 _UNDERLINES = re.compile(r"^-+( +-+)+ *\r?$", re.MULTILINE)
 _WORD = re.compile(r'(?:"[^"]*"|\S)+')
-_NEXT_LINE = re.compile(rb"[^\r\n]*[\r\n]*[^\r\n]*")
+_QUOTED_CELL = re.compile(rb'"([^"]|"")*+"')
 _ESCAPED_CELL = re.compile(rb'"(?:[^"\\]|\\.)*+"', re.DOTALL)
 
 
@@ -35,45 +37,53 @@ class Splitter:
     """Where the columns start, if they are aligned and their cells may hold spaces."""
     has_spaced_quotes: bool = False
     """Whether quotes come after a space, which Arrow would take as text."""
-    has_escapes: bool = False
-    """Whether a quote within quotes has a backslash before it, as Spark and MySQL write it."""
     n_separators: int = 0
-    """In a whole row, if the separator is one that text seldom holds."""
+    """In a whole row, if they are tabs or the like and the first rows have none in quotes."""
 
     @classmethod
     def of(cls, text: Text, head: str, separator: str | None) -> Splitter:
         lines = head[:SAMPLE_BYTES].replace("\0", "").splitlines(True)[:FIRST_ROWS]
-        if separator in (None, " ") and (starts := _column_starts(head, lines)):
+        if starts := (separator in (None, " ") and _underlined(lines)) or (
+            separator is None and _between_gaps(head, lines)
+        ):
             return cls(text, " ", starts)
         separator = separator or _find_separator("".join(lines))
         mark, spaced = re.escape(separator), f'{separator} "'
         in_quotes = re.compile(f'(^|{mark})"[^"]*(?:""[^"]*)*"', re.MULTILINE)
         is_spaced = spaced in head and spaced in in_quotes.sub(r"\1", head)
-        escaped = re.compile(rf'(^|{mark})"[^"\n]*\\"(?!{mark}|\r|$|"[^{mark}\r\n])', re.MULTILINE)
-        has_escapes = '\\"' in head and bool(escaped.search(head))
-        most = max((line.count(separator) for line in lines), default=0) * (separator in "\t|\x01")
-        return cls(replace(text, separator=separator), separator, (), is_spaced, has_escapes, most)
+        has_escapes = (
+            '\\"' in head
+            and bool(re.search(rf'(?m)(^|{mark})"[^"\n]*\\"(?! *({mark}|\r|$))', head))
+            and not is_sound(head.encode(), separator)
+        )
+        n_separators = 0
+        if separator in "\t|\x01" and lines:
+            n_separators = max(line.count(separator) for line in lines)
+            outside = Counter(in_quotes.sub(r"\1", line).count(separator) for line in lines)
+            n_separators *= outside.most_common(1)[0][0] == n_separators
+        text = replace(text, separator=separator, has_escapes=has_escapes)
+        return cls(text, separator, (), is_spaced, n_separators)
 
     def mended(self, block: bytes) -> bytes:
         """The same lines, with their quotes as in CSV, and no byte-order mark of a joined file."""
         if not block.isascii():
             block = block.replace(b"\n" + codecs.BOM_UTF8, b"\n").removeprefix(codecs.BOM_UTF8)
-        if self.has_escapes:
+        if self.text.has_escapes:
             return _ESCAPED_CELL.sub(_unescaped, block)
         if not self.n_separators or b'"' not in block:
             return block
-        ends = re.escape(self.separator.encode()) + rb"\r\n"
-        stray = rb'"(?<![^%b]")(?!(?:[^"%b]|"")*+"(?![^%b]))[^%b]*' % ((ends,) * 4)
-        return re.sub(stray, self._as_text, block)
-
-    def _as_text(self, cell: re.Match[bytes]) -> bytes:
-        """A quote that opens a cell and does not close it is text, among rows that are whole."""
-        block, at = cell.string, cell.start()
-        above = block.rfind(b"\n", 0, max(block.rfind(b"\n", 0, at), 0)) + 1
-        below = next(_NEXT_LINE.finditer(block, at)).end()
-        lines = filter(None, block[above:below].splitlines())
-        are_whole = all(line.count(ord(self.separator)) == self.n_separators for line in lines)
-        return b'"' + cell[0].replace(b'"', b'""') + b'"' if are_whole else cell[0]
+        ends = rf"\x{ord(self.separator):02x}\r\n"
+        unclosed = f'(^|[{ends}])"([^"{ends}]|"")*("[^"{ends}]|[{ends}]|$)'
+        if not pc.match_substring_regex(pa.scalar(block), unclosed).as_py():
+            return block
+        lines, mark = block.splitlines(True), self.separator.encode()
+        filled = [at for at, line in enumerate(lines) if line.strip(b"\r\n")]
+        is_whole = [True, *(lines[at].count(mark) == self.n_separators for at in filled), True]
+        for place, at in enumerate(filled):
+            if b'"' in lines[at] and all(is_whole[place : place + 3]):
+                row = lines[at].rstrip(b"\r\n")
+                lines[at] = mark.join(map(_quoted, row.split(mark))) + lines[at][len(row) :]
+        return b"".join(lines)
 
     def rows(
         self, block: str, offset: int, *, is_strict: bool = True
@@ -110,6 +120,19 @@ class Splitter:
         return self.text.where(offset, count_line_ends(block[:at].encode()))
 
 
+def is_sound(block: bytes, separator: str) -> bool:
+    """Whether each quote that opens a cell is closed where that cell ends."""
+    ends = rf"\x{ord(separator):02x}\r\n"
+    cell = f'("([^"]|"")*"|[^"{ends}][^{ends}]*)?'
+    return pc.match_substring_regex(pa.scalar(block), f"^({cell}[{ends}])*{cell}$").as_py()
+
+
+def _quoted(cell: bytes) -> bytes:
+    """Among rows that are whole, a quote that opens a cell and does not close it is text."""
+    is_stray = cell.startswith(b'"') and not _QUOTED_CELL.fullmatch(cell)
+    return b'"%b"' % cell.replace(b'"', b'""') if is_stray else cell
+
+
 def _unescaped(cell: re.Match[bytes]) -> bytes:
     return re.sub(rb'\\(["\\])', lambda own: own[1] * (1 + (own[1] == b'"')), cell[0])
 
@@ -131,17 +154,24 @@ def _find_separator(sample: str) -> str:
     return (dialect and dialect.delimiter) or candidates[0]
 
 
-def _column_starts(head: str, first: list[str]) -> tuple[int, ...]:
-    """Under a console's dashes; or between gaps that run down lines of unequally many words."""
-    if underlines := _UNDERLINES.search("".join(first), 1, 4000):
-        return tuple(own.start() for own in re.finditer("-+", underlines[0]))
+def _underlined(first: list[str]) -> tuple[int, ...]:
+    """Where the columns start, if a database's console has drawn dashes under their names."""
+    underlines = _UNDERLINES.search("".join(first), 1, 4000)
+    return tuple(own.start() for own in re.finditer("-+", underlines[0] if underlines else ""))
+
+
+def _between_gaps(head: str, first: list[str]) -> tuple[int, ...]:
+    """Where the columns start, if gaps run down lines that have unequally many words."""
     n_wide, *n_marked = (
         sum(own in line.rstrip() for line in first) for own in ("  ", *_SEPARATORS)
     )
-    if 2 * n_wide <= len(first) or max(n_marked) >= 0.75 * n_wide:
+    if 2 * n_wide <= len(first) or max(n_marked) >= 0.75 * n_wide or '"' in "".join(first):
         return ()
     lines = max(re.split(r"\n\s*\n", head), key=len).splitlines()
-    if len({len(_WORD.findall(line)) for line in lines}) < 2:
+    # A title or a note would run across the gaps.
+    wide = [at for at, line in enumerate(lines) if "  " in line.strip() and line[0] != "#"] or [0]
+    lines = lines[wide[0] : wide[-1] + 1]
+    if len({len(line.split()) for line in lines}) < 2:
         return ()
     is_filled = np.zeros(max(map(len, lines)) + 2, bool)
     for line in lines:
@@ -154,7 +184,7 @@ def _column_starts(head: str, first: list[str]) -> tuple[int, ...]:
         if not name.strip():  # it is part of the nearer column, or else of the one aligned to it
             is_right_aligned = before.startswith(" ") and not before.isspace()
             starts.pop(at + (gaps[at + 1] < gaps[at] + is_right_aligned), None)
-    return (0, *starts.values()) if starts else ()
+    return (0, *starts.values()) if len(starts) > (wide[0] > 0) else ()
 
 
 def _sliced(line: str, spans: list[tuple[int | None, int | None]]) -> list[str]:

@@ -60,6 +60,8 @@ class Text:
     encoding: str
     separator: str | None = None
     """If there is one, a cell in quotes may hold line ends."""
+    has_escapes: bool = False
+    """Whether a quote within quotes has a backslash before it, as Spark and MySQL write it."""
 
     @cached_property
     def _is_direct(self) -> bool:
@@ -114,7 +116,10 @@ class Text:
         """Runs of whole rows, of about `size` bytes. The last is long enough to hold any footer."""
         block = b""
         for more in self._reads(size, start):
-            if len(more) > size // 8 and (end := self.last_row_end(block)):
+            bare = (
+                block.replace(b"\\\\", b"__").replace(b'\\"', b"__") if self.has_escapes else block
+            )
+            if len(more) > size // 8 and (end := self.last_row_end(bare)):
                 yield block[:end]
                 block = block[end:]
             if len(block) > MAX_LINE_BYTES:

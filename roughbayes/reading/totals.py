@@ -2,21 +2,22 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 from math import isclose
 from typing import Any
 
-from roughbayes.reading.cellrows import kind_of, spelt
+from roughbayes.reading.cellrows import PLAIN, kind_of, spelt
 from roughbayes.reading.pieces import is_mixed
 from roughbayes.spelling import read_cell
 
 _FEWEST_ADDENDS = 5
 _JUDGED_COLUMNS = 30
-_WORD = r"(sub-?|grand |overall )?totals?|sum|summe|gesamt|totaal|totale"
-TOTAL = re.compile(rf"({_WORD})( ?\(.*\))?:?", re.IGNORECASE)
-_STATISTIC = re.compile(
-    r"(average|avg|mean|median|min(imum)?|max(imum)?|count|std\.? ?(dev)?|sd)\.?:?", re.IGNORECASE
+TOTAL = re.compile(
+    r"(?i) *((sub-?|grand |overall )?totals?|sum|summe|gesamt|totaal|totale)( ?\(.*\))?[: ]*"
 )
+_MEAN = re.compile(r"(?i)(average|avg|mean|median)\.?:?")
+_STATISTIC = re.compile(r"(?i)(min(imum)?|max(imum)?|count|std\.? ?(dev)?|sd)\.?:?")
+"""Such a label may be a name, unless it comes under a total or a mean."""
 
 
 def find_totals(columns: Sequence[Any], is_first: bool, is_last: bool) -> list[int]:
@@ -32,8 +33,10 @@ def find_totals(columns: Sequence[Any], is_first: bool, is_last: bool) -> list[i
     end, labels = n_rows, list[tuple[Any, str]]()
     while end > 1 and (label := _label(columns, end - 1)):
         end, labels = end - 1, [label, *labels]
+    while labels and _STATISTIC.fullmatch(labels[0][1]):
+        end, labels = end + 1, labels[1:]
     totals = [column for column, text in labels if TOTAL.fullmatch(text)]
-    if not totals and not any(_is_statistic(columns, at, end) for at in range(end, n_rows)):
+    if labels and not totals and not _are_means(columns, end):
         end = n_rows
     found = [*range(end, n_rows), *(_subtotals(totals[0], end) if totals else ())]
     for at, others in ((end - 1, range(end - 1)), (0, range(1, end))) if is_first else ():
@@ -42,9 +45,10 @@ def find_totals(columns: Sequence[Any], is_first: bool, is_last: bool) -> list[i
 
 
 def _cells(column: Any, rows: range) -> Iterator[str]:
-    """In short steps, since most searches end within a few rows."""
-    for start in range(rows.start, rows.stop, 16):
-        some = column[start : min(start + 16, rows.stop)]
+    """In growing steps, since most searches end within a few rows."""
+    start = rows.start
+    while len(some := column[start : min(2 * start - rows.start + 8, rows.stop)]):
+        start += len(some)
         yield from map(str.strip, spelt([some if is_mixed(some) else some.to_pylist()])[0])
 
 
@@ -57,7 +61,7 @@ def _row(columns: Sequence[Any], at: int) -> list[tuple[Any, str]]:
 def _label(columns: Sequence[Any], at: int) -> tuple[Any, str] | None:
     """A word such as `Total` that no other row has, with nothing but values after it."""
     (column, text), *others = _row(columns, at) or [(None, "")]
-    if not (TOTAL.fullmatch(text) or _STATISTIC.fullmatch(text)):
+    if not (any(own.fullmatch(text) for own in (TOTAL, _MEAN, _STATISTIC))):
         return None
     is_level = text in _cells(column, range(at))
     return None if is_level or any(kind_of(c) == "word" for _, c in others) else (column, text)
@@ -66,26 +70,30 @@ def _label(columns: Sequence[Any], at: int) -> tuple[Any, str] | None:
 def _subtotals(column: Any, end: int) -> Iterator[int]:
     """As a spreadsheet labels them: `North Total` under the rows of `North`."""
     for at, (above, cell) in enumerate(pairwise(_cells(column, range(end))), 1):
-        if TOTAL.fullmatch(cell.removeprefix(f"{above} ").removesuffix(f" {above}")):
+        if TOTAL.fullmatch(cell.removeprefix(f"{above} ")):
             yield at
 
 
 def _numbers(column: Any, rows: range) -> Iterator[float]:
-    readings = map(read_cell, _cells(column, rows))
-    return (own.value for own in readings if own and own.kind == "numeric")
+    for cell in _cells(column, rows):
+        if PLAIN.fullmatch(cell):
+            yield float(cell)
+        elif (reading := read_cell(cell)) and reading.kind == "numeric":
+            yield reading.value
 
 
-def _is_statistic(columns: Sequence[Any], at: int, end: int) -> bool:
-    """`Average` may be a rating, unless its row has gaps or holds a mean of those before `end`."""
-    row = _row(columns, at)
-    for column, _ in row:
+def _are_means(columns: Sequence[Any], at: int) -> bool:
+    """`Average` may be a rating, unless its row has gaps, or its first numbers are the means."""
+    row, n_means = _row(columns, at), 0
+    if len(row) < min(len(_row(columns, above)) for above in range(at)[-_FEWEST_ADDENDS:]):
+        return True
+    for column, _ in row[:4]:
         for mean in _numbers(column, range(at, at + 1)):
-            numbers = list(_numbers(column, range(end)))
-            if len(numbers) >= _FEWEST_ADDENDS and isclose(
-                sum(numbers), mean * len(numbers), rel_tol=0.005
-            ):
-                return True
-    return len(row) < min(len(_row(columns, above)) for above in range(end)[-_FEWEST_ADDENDS:])
+            numbers = list(_numbers(column, range(at)))
+            if not isclose(sum(numbers), mean * len(numbers), rel_tol=0.02):
+                return False
+            n_means += len(numbers) >= _FEWEST_ADDENDS
+    return n_means > 0
 
 
 def _has_sum(columns: Sequence[Any], at: int, others: range) -> bool:
@@ -93,16 +101,17 @@ def _has_sum(columns: Sequence[Any], at: int, others: range) -> bool:
     row = _row(columns, at)
     if not row or any(kind_of(cell) == "word" for _, cell in row[1:]):
         return False
-    sums = [_is_sum(column, at, others) for column, cell in row if kind_of(cell) == "numeric"]
-    is_told = bool(re.match(_WORD, row[0][1], re.IGNORECASE)) or (at > 0 and all(sums))
-    return sum(sums) >= (1 if is_told else 2)
+    numbers = [column for column, cell in row if kind_of(cell) == "numeric"]
+    is_told = re.search(r"(?i)total|gesamt|\bsum\b", row[0][1]) or (at > 0 and len(numbers) == 1)
+    sums = (column for column in numbers if _is_sum(column, at, others))
+    return len(list(islice(sums, wanted := 1 if is_told else 2))) == wanted
 
 
 def _is_sum(column: Any, at: int, others: range) -> bool:
     """It must be far above each of the others too."""
-    [total], addends = _numbers(column, range(at, at + 1)), []
+    [total], found, n_addends = _numbers(column, range(at, at + 1)), 0.0, 0
     for number in _numbers(column, others):
-        if not 2 * number < total:
+        found, n_addends = found + number, n_addends + 1
+        if not (2 * number < total and found < 2 * total):
             return False
-        addends.append(number)
-    return len(addends) >= _FEWEST_ADDENDS and isclose(sum(addends), total, rel_tol=1e-4)
+    return n_addends >= _FEWEST_ADDENDS and isclose(found, total, rel_tol=1e-4)

@@ -1,8 +1,13 @@
 """Where the table is in a text file: its separator, its header, and what is no data around it."""
 
+import csv
+import io
+import random
+
 import pytest
 
 from roughbayes.errors import TableError
+from roughbayes.reading import text
 from roughbayes.reading.pieces import Trained
 
 NAMES = ["age", "job", "kg", "risk"]
@@ -73,10 +78,11 @@ SAME = {
     "totals set apart": HEAD + BODY + "\nTotal,,924,\n",
     "subtotals": HEAD + lines(ROWS[:6]) + "Subtotal,,408,\n" + lines(ROWS[6:]) + "Total,,924,\n",
     "a summary below": HEAD + BODY + ",,,\njob,n,kg,\nchef,4,77,\nclerk,4,74,\n",
-    "a balance below": HEAD + BODY + "\nClosing balance,2024-01-31,70.5,low\n",
+    "a balance below": HEAD + BODY + "\nClosing balance,2024-01-31,70.5,\n",
     "joined files with byte-order marks": "".join(
         f"\ufeff{HEAD}{lines(half)}" for half in (ROWS[:6], ROWS[6:])
     ),
+    "spaces under a comment": "# exported from my tool on monday\n" + aligned([NAMES, *ROWS]),
     "a header that is a comment": "# " + lines([NAMES, *ROWS], " "),
     "a count of rows": HEAD + BODY + "\n(12 rows affected)\n",
     "a count and a time": HEAD
@@ -253,6 +259,11 @@ def test_odd_headers_and_odd_first_rows(raw, content, columns, n_rows):
             8,
         ),
         ("state,n,pay\nTexas,21,300\n" + "".join(f"s{n},{n},{200 + n}\n" for n in range(1, 7)), 7),
+        ("id,n,y\n" + "1,2,a\n2,3,b\n" * 5 + "\n" + "B1,2,a\n" * 3, 13),
+        ("id,n,y\n" + "1,2,a\n2,3,b\n" * 5 + "\n" + "B1,pending,a\n" * 3, 13),
+        ("name,year,n\n" + "".join(f"p{n},2020,{n}\n" for n in range(9)) + "Max,2020,\n", 10),
+        ("season,n,kg\nSummer,21,3\n" + "".join(f"s{n},{n},{n}\n" for n in range(1, 7)), 7),
+        ("Sales 2024\n,x,y\nAl,,\nBo,1,2\nCy,3,4\nDi,5,6\n", 4),
         ("grade,n\n" + "Good,1\nPoor,2\nGood,3\n" * 3 + "Average,9\n", 10),
     ],
 )
@@ -292,6 +303,26 @@ def test_quotes_still_hold_lines_and_tabs(raw, rows_of, place):
         for row in rows
     ]
     assert rows_of(raw(lines(quoted, "\t"), separator="tab")) == rows
+
+
+@pytest.mark.parametrize("separator", ",\t|")
+def test_whatever_a_csv_writer_quotes_reads_back(raw, rows_of, separator):
+    chance = random.Random(0)
+    for _ in range(100):
+        odd = chance.sample([separator, "\n", '"', '\\"', "  ", ", "], 2)
+        cells = [
+            "x" + "".join(chance.choices([*odd, "u"], k=chance.randrange(3))) + "z"
+            for _ in range(24)
+        ]
+        rows = [["n", "a", "b"], *([str(n), *cells[2 * n : 2 * n + 2]] for n in range(12))]
+        csv.writer(content := io.StringIO(), delimiter=separator).writerows(rows)
+        assert rows_of(raw(content.getvalue(), separator=separator)) == rows
+
+
+def test_escaped_quotes_in_cells_of_several_lines_in_any_blocks(raw, rows_of, monkeypatch):
+    monkeypatch.setattr(text, "BLOCK_BYTES", 100)
+    rows = rows_of(raw("n,t\n" + '1,"5\\" pipe\nlong"\n' * 50))
+    assert rows[1:] == [["1", '5" pipe\nlong']] * 50
 
 
 def test_a_backslash_may_escape_a_quote(raw, rows_of):

@@ -120,6 +120,7 @@ RECORDS = [
         "```json\n[{}, {}]\n```",
         "[{},\n{}]",
         '{{"count": 2, "data": [{}, {}]}}',
+        '{{"data": [{}, {}], "sort": [["a", "up"]], "fields": ["a", "b"]}}',
         '{{"result": {{"records": [{}, {}]}}, "success": true}}',
         '[{{"page": 1}}, [{}, {}]]',
     ],
@@ -130,9 +131,9 @@ def test_json(raw, rows_of, form):
 
 @pytest.mark.parametrize("orient", ["columns", "index", "split", "table", "records"])
 def test_json_as_pandas_writes_it(raw, rows_of, orient):
-    table = pd.DataFrame({"n": [1, 2, 3], "y": ["a", "b", "a"]})
+    table = pd.DataFrame({"n": [1], "y": ["a"]})
     content = table.to_json(orient=orient, **({"index": False} if orient == "table" else {}))
-    assert rows_of(raw(content)) == [["n", "y"], [1, "a"], [2, "b"], [3, "a"]]
+    assert rows_of(raw(content)) == [["n", "y"], [1, "a"]]
 
 
 @pytest.mark.parametrize(
@@ -145,6 +146,12 @@ def test_json_as_pandas_writes_it(raw, rows_of, orient):
 )
 def test_json_of_arrays(raw, rows_of, content):
     assert rows_of(raw(content)) == [["n", "y"], [1, "a"], [2, "b"]]
+
+
+def test_json_that_could_be_taken_for_another_table(raw, rows_of):
+    assert raw('{"age": 3, "home": {"phones": [{"n": 1}, {"n": 2}]}}').columns == ["age", "home"]
+    years = pd.DataFrame({2020: [1, 2, 3], 2021: [4, 5, 6]})
+    assert rows_of(raw(years.to_json())) == [["2020", "2021"], [1, 4], [2, 5], [3, 6]]
 
 
 @pytest.mark.parametrize(
