@@ -28,6 +28,11 @@ def simulated(n_rows):
     return pd.DataFrame(numbers | counts | levels)
 
 
+def as_money(table):
+    prices = table.select_dtypes(float) * 100 + np.random.default_rng(0).random((len(table), 1))
+    return table.assign(**prices.map("${:,.2f}".format))
+
+
 def write_arff(table, path):
     kinds = (
         "real" if cells.dtype.kind in "if" else "{north,south,east,west}"
@@ -43,6 +48,7 @@ WRITERS = {
     "csv.gz": partial(csv, compression={"method": "gzip", "compresslevel": 1}),
     "utf16.csv": partial(csv, encoding="utf-16"),
     "lines.csv": lambda table, path: csv(table.replace("west", "far\nwest"), path),
+    "money.csv": lambda table, path: csv(as_money(table), path),
     "parquet": pd.DataFrame.to_parquet,
     "jsonl": partial(pd.DataFrame.to_json, orient="records", lines=True),
     "json": partial(pd.DataFrame.to_json, orient="records"),

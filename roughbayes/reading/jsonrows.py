@@ -32,7 +32,7 @@ _ABOVE = rf"\s*+(?:{_ASIDE}\s*+)*+"
 JSON_START = re.compile(_ABOVE + r'(\{\s*["}]|\[\s*(\{|\[\s*(["\d\[\]-]|null|true|false)|\]\s*$))')
 
 _LINES_START = re.compile(_ABOVE + r"\{[^\r\n]*\}[ \t]*[\r\n]\s*\{")
-_FIELDS, _WRAPPERS = ("fields", "columns"), ("data", "result", "results", "response", "d")
+_WRAPPERS = ("data", "d", "records", "response", "result", "results", "rows", "values")
 _SAMPLE_BYTES = 2**16
 _STEP_ROWS = 500  # turned into columns while they are still in the processor's cache
 
@@ -123,17 +123,20 @@ def _table_in(text: Text, document: Any) -> tuple[list[str] | None, list[Any]]:
 def _largest_array(node: dict[str, Any]) -> tuple[list[str] | None, list[Any]] | None:
     """Web services wrap a table in objects, and may list its fields beside it."""
     arrays = {key: own for key, own in node.items() if isinstance(own, list) and own}
-    tables = [
-        own
-        for key, own in arrays.items()
-        if key not in _FIELDS and (isinstance(own[0], dict) or set(map(type, own)) == {list})
-    ]
+    tables = [own for key, own in arrays.items() if _holds_rows(key, own)]
     if not tables:
         inner = (node[key] for key in _WRAPPERS if isinstance(node.get(key), dict))
         return next(filter(None, map(_largest_array, inner)), None)
     rows = max(tables, key=len)
     fields = (list(map(_name_of, own)) for own in arrays.values() if len(own) == len(rows[0]))
     return next((column_names(own) for own in fields if all(own)), None), rows
+
+
+def _holds_rows(key: str, array: list[Any]) -> bool:
+    """Under any other key, an array of arrays is as likely one row's cell, such as a polygon."""
+    if isinstance(array[0], dict):
+        return key not in ("fields", "columns")
+    return key in _WRAPPERS and set(map(type, array)) == {list}
 
 
 def _name_of(field: Any) -> str:

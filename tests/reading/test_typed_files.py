@@ -150,6 +150,7 @@ def test_json_of_arrays(raw, rows_of, content):
 
 def test_json_that_could_be_taken_for_another_table(raw, rows_of):
     assert raw('{"age": 3, "home": {"phones": [{"n": 1}, {"n": 2}]}}').columns == ["age", "home"]
+    assert raw('{"age": 3, "box": [[1, 2], [3, 4]]}').columns == ["age", "box"]
     years = pd.DataFrame({2020: [1, 2, 3], 2021: [4, 5, 6]})
     assert rows_of(raw(years.to_json())) == [["2020", "2021"], [1, 4], [2, 5], [3, 6]]
 
