@@ -29,6 +29,7 @@ from roughbayes.columns.tally import (
     Tally,
     Trait,
     few_spellings,
+    most_repeated,
 )
 from roughbayes.spelling import (
     MAY_BE_MEASURED,
@@ -95,11 +96,8 @@ class Cells:
     def tally(self, *, is_exact: bool = False, is_whole: bool = False) -> Tally:
         """Unless it `is_exact`, bare numbers count as `Numbers` has it. `is_whole`: the column."""
         if not is_exact and (numbers := self.numbers):
-            spellings, first_rows = (
-                self._spellings(numbers, is_whole),
-                self._first_rows(numbers.traits),
-            )
-            return Tally(numbers.traits, spellings, frozenset(), numbers.markers, first_rows)
+            found, spellings = numbers.traits, self._spellings(numbers, is_whole)
+            return Tally(found, spellings, frozenset(), numbers.markers, self._first_rows(found))
         traits, places, _, _, words, markers = self.readings
         repeats, spellings = None, None
         if self.coded is not None:
@@ -116,7 +114,7 @@ class Cells:
         values, most = numbers.values, MOST_SPELLINGS
         if is_whole:
             is_marked = any("marked" in own.signs for own in numbers.traits)
-            most = min(max(MOST_LABELS, is_marked * len(values) // 3), most)
+            most = min(int(most_repeated(len(values))), most if is_marked else MOST_LABELS)
         firsts = np.sort(values[:_PROBE])
         if np.count_nonzero(firsts[1:] > firsts[:-1]) >= most:
             return None
@@ -191,10 +189,8 @@ def read_each(cells: Iterable[Any], blanks: tuple[str, ...] = ()) -> Readings:
     places, values, words, markers = [], list[float](), set[Any](), set()
     for cell in cells:
         is_text = isinstance(cell, str)
-        reading, text = (
-            read_cell(cell) if is_text else _typed(cell),
-            cell.strip() if is_text else "",
-        )
+        reading = read_cell(cell) if is_text else _typed(cell)
+        text = cell.strip() if is_text else ""
         trait, pair = BLANK_CELL, (math.nan, math.nan)
         if text in blanks if is_text else pd.isna(cell) is True:
             pass
@@ -206,7 +202,8 @@ def read_each(cells: Iterable[Any], blanks: tuple[str, ...] = ()) -> Readings:
         else:
             truth = TRUTHS.get(text.lower())
             trait, pair = (WORD, pair) if truth is None else (TRUTH, (truth, truth))
-            words.update([str(cell)] * (len(words) < MOST_WORDS))
+            if len(words) < MOST_WORDS:
+                words.add(str(cell))
         places.append(traits.setdefault(trait, len(traits)))
         values += pair
     first, others = np.array(values, float).reshape(-1, 2).T.copy()

@@ -1,6 +1,6 @@
 """Cells that are all bare numbers, the commonest sort, with no trait found for each of them.
 
-That is twice as fast as their shapes for long decimals, and three times in a short, wide table.
+Without it, a table of long decimals or of many short columns is read far more slowly.
 """
 
 from collections import Counter

@@ -10,7 +10,7 @@ from roughbayes.columns.origin import KEY, Origin
 from roughbayes.columns.parser import ColumnPlan, Parser, Shape
 from roughbayes.columns.settling import Given, Wish, fits_alone, follow, settle, spelling_of
 from roughbayes.columns.survey import CellSurvey, by_own_names
-from roughbayes.columns.tally import BLANK_CELL, MOST_LABELS, Tally, are_plain
+from roughbayes.columns.tally import BLANK_CELL, MOST_LABELS, Tally, are_plain, most_repeated
 from roughbayes.reading.names import respelt_names
 from roughbayes.reading.pieces import Hints, Trained
 from roughbayes.reading.source import WEIGHT
@@ -124,7 +124,8 @@ def _own_spellings(
     return {
         name: sorted(own.texts)
         for name, own in tallies.items()
-        if plans[name].shape in ("values", "integers") and own.n_spellings <= MOST_LABELS
+        if plans[name].shape in ("values", "integers")
+        if own.n_spellings <= min(MOST_LABELS, most_repeated(own.filled))
         if own.texts and (_is_text(name, hints) or not are_plain(own.texts))
     }
 

@@ -1,14 +1,14 @@
 """From the tallies of a table's columns to one Format for each."""
 
-from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
 from itertools import pairwise
 from typing import Any, Literal
 
 from roughbayes.columns.format import AS_WRITTEN, DecimalMark, Format
-from roughbayes.columns.tally import MOST_WORDS, SEVERAL, Tally
+from roughbayes.columns.tally import MOST_WORDS, SEVERAL, Tally, Trait, most_repeated
 from roughbayes.errors import SpecError, TableError
 from roughbayes.reading.pieces import Hints
 from roughbayes.spelling import (
@@ -60,7 +60,7 @@ def settle(
     """
     kinds = {name: _kind(name, tally, given.wishes.get(name)) for name, tally in tallies.items()}
     shown = {
-        kind: _shown([tallies[name] for name, own in kinds.items() if own == kind], kind)
+        kind: _shown(_pooled(tallies[name] for name, own in kinds.items() if own == kind), kind)
         for kind in ("numeric", "date")
     }
     # NULL may be a level, unless the table's numbers or dates show that it is not.
@@ -96,12 +96,11 @@ def follow(
 ) -> dict[str, Format]:
     """The formats for a later table: training's, unless the whole table is spelt another way."""
     alike = defaultdict(list)
+    for name in trained.keys() & tallies.keys():
+        alike[spelling_of(trained[name])].append(tallies[name])
+    pooled, formats = {spelling: _pooled(own) for spelling, own in alike.items()}, {}
     for name, own in trained.items():
-        if name in tallies:
-            alike[spelling_of(own)].append(tallies[name])
-    formats = {}
-    for name, own in trained.items():
-        evidence = alike[spelling_of(own)]
+        evidence = pooled.get(spelling_of(own), Tally())
         own = replace(own, blanks=tuple(sorted({*own.blanks, *given.blanks})))
         if own.kind == "date":
             shown = _shown(evidence, "date", 1 if own.day_first is None else SEVERAL)
@@ -129,24 +128,30 @@ def fits_alone(own: Format, tally: Tally) -> bool:
     return tally.found(own.kind, "other" if is_other else "usual") > 0
 
 
-def _later_mark(
-    trained: DecimalMark, tallies: Collection[Tally], hints: Hints | None
-) -> DecimalMark:
-    if (is_comma := _shown(tallies, "numeric", SEVERAL)) is not None:
+def _later_mark(trained: DecimalMark, tally: Tally, hints: Hints | None) -> DecimalMark:
+    if (is_comma := _shown(tally, "numeric", SEVERAL)) is not None:
         return "," if is_comma else "."
-    is_comma = _shown(tallies, "numeric")
+    is_comma = _shown(tally, "numeric")
     if is_comma is False and trained == "plain":
         return "."
     # Where commas separate, 3.500 is as likely a program's as training's 3,500; and the reverse
     # where semicolons do.
     is_at_odds = hints is not None and (trained, hints.separator) in ((",", ","), ("plain", ";"))
-    n_sure = sum(own.found("numeric", "usual") + own.found("numeric", "other") for own in tallies)
+    n_sure = tally.found("numeric", "usual") + tally.found("numeric", "other")
     return "unknown" if is_at_odds and not n_sure else trained
 
 
-def _shown(tallies: Collection[Tally], kind: Measure, fewest: int = 1) -> bool | None:
+def _pooled(tallies: Iterable[Tally]) -> Tally:
+    """The traits of several columns, as those of one."""
+    traits = Counter[Trait]()
+    for own in tallies:
+        traits.update(own.traits)
+    return Tally(traits)
+
+
+def _shown(tally: Tally, kind: Measure, fewest: int = 1) -> bool | None:
     """True if some cells fit the other spelling alone and none the usual; False for the reverse."""
-    usual, other = (sum(own.found(kind, fits) for own in tallies) for fits in ("usual", "other"))
+    usual, other = tally.found(kind, "usual"), tally.found(kind, "other")
     return None if (usual and other) or usual + other < fewest else other > 0
 
 
@@ -181,7 +186,7 @@ def _decimal_mark(
     if _has_both(tally, "numeric"):
         return "unknown"
     has_comma = tally.found("numeric", "comma") > 0
-    is_comma = _shown([tally], "numeric")
+    is_comma = _shown(tally, "numeric")
     if is_comma is None:
         # Where programs' spelling is usual, a list such as "4,7" says nothing of 1.076 beside it.
         is_open = usual == "unknown" or (usual != "," and has_comma)
@@ -205,7 +210,7 @@ def _of_dates(
     ways = (
         ()
         if _has_both(tally, "date")
-        else (_shown([tally], "date"), known, of_file, are_months(tally))
+        else (_shown(tally, "date"), known, of_file, are_months(tally))
     )
     ways = (known,) if is_flag and tally.found("date", "either") else ways
     is_open = any(own.kind == "date" and own.fits != "same" for own in tally.traits)
@@ -305,7 +310,7 @@ def are_codes(tally: Tally) -> bool:
 
 def _have_twins(tally: Tally) -> bool:
     """As 250.1 and 250.10, among a few values or a scatter that repeats. A measure is denser."""
-    if tally.n_spellings > max(20, tally.filled / 3):
+    if tally.n_spellings > most_repeated(tally.filled):
         return False
     texts = tally.texts
     shorter = {text.rstrip("0") for text in texts if "." in text and text.endswith("0")}

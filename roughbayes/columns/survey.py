@@ -72,7 +72,7 @@ def survey_rows(
     def read(name: str) -> tuple[Cells, Tally]:
         cells = Cells(rows[name], (*given.blanks_of(name), *before.get(name, AS_WRITTEN).blanks))
         return cells, cells.tally(
-            is_exact=bool(given.decimal), is_whole=is_whole and name not in wishes
+            is_exact=bool(given.decimal), is_whole=is_whole and name not in given.wishes
         )
 
     pairs = dict(zip(unread, each_column(read, unread, len(rows)), strict=True))

@@ -114,10 +114,15 @@ class Tally:
     def n_spellings(self) -> int:
         return MOST_SPELLINGS + 1 if self.spellings is None else len(self.spellings)
 
-    @property
+    @cached_property
     def texts(self) -> set[str]:
         """The spellings that are text, trimmed."""
         return {cell.strip() for cell in self.spellings or () if isinstance(cell, str)}
+
+
+def most_repeated(n_cells: int) -> float:
+    """Up to so many spellings in a column may be labels or codes, since those repeat."""
+    return max(20, n_cells / 3)
 
 
 def few_spellings(distinct: Collection[Any]) -> frozenset[Any] | None:

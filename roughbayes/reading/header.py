@@ -15,11 +15,11 @@ from roughbayes.errors import TableError
 from roughbayes.notices import Notice
 from roughbayes.reading.cellrows import PLAIN, Row, is_value
 from roughbayes.reading.names import (
+    bare_name,
     changed_headings,
     check_width,
     column_names,
     is_unnamed,
-    respelt_names,
 )
 from roughbayes.reading.pieces import Flags, Trained
 from roughbayes.spelling import NO_ANSWER, NO_VALUE, UNIT
@@ -109,14 +109,14 @@ def _row_of_names(rows: dict[int, list[str]], like: Trained | None) -> int | Non
     """The first row with the most of the model's column names, if they fill half of it."""
     if like is None:
         return None
-    names = set(like.names)
-
-    def n_known(at: int) -> int:
-        return len(names.intersection(rows[at])) + len(respelt_names(rows[at], names))
-
-    best = max(rows, key=n_known)
+    names, n_known = set(map(bare_name, like.names)), {}
+    for at, row in rows.items():
+        n_known[at] = len(names.intersection(map(bare_name, row)))
+        if n_known[at] >= len(names) - 1 > 1:  # but for the decision, no later row can have more
+            break
+    best = max(n_known, key=n_known.__getitem__)
     is_wide = 2 * _n_filled(rows[best]) > max(map(_n_filled, rows.values()))
-    return best if is_wide and 2 * n_known(best) >= _n_filled(rows[best]) else None
+    return best if is_wide and 2 * n_known[best] >= _n_filled(rows[best]) else None
 
 
 def _without_header(width: int, start: int, has_title: bool, flags: Flags) -> Header:

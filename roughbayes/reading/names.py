@@ -82,9 +82,13 @@ def respelt_names(names: Collection[str], wanted: Collection[str]) -> dict[str, 
     given, known = set(names), set(wanted)
     strangers = [name for name in names if name not in known]
     missing = [name for name in wanted if name not in given]
-    meant = {_bare(name): name for name in missing}
-    n_given, n_meant = Counter(map(_bare, strangers)), Counter(map(_bare, missing))
-    return {n: meant[_bare(n)] for n in strangers if n_given[_bare(n)] == n_meant[_bare(n)] == 1}
+    meant = {bare_name(name): name for name in missing}
+    n_given, n_meant = Counter(map(bare_name, strangers)), Counter(map(bare_name, missing))
+    return {
+        n: meant[bare_name(n)]
+        for n in strangers
+        if n_given[bare_name(n)] == n_meant[bare_name(n)] == 1
+    }
 
 
 @lru_cache(2**16)
@@ -93,7 +97,7 @@ def words_of(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()
 
 
-def _bare(name: str) -> str:
+def bare_name(name: str) -> str:
     return name.casefold().replace("_", "").replace(" ", "")
 
 

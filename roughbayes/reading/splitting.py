@@ -106,10 +106,8 @@ class Splitter:
             for row in rows:
                 start, end = end, file.tell()
                 may_be_drawn = block[start] in "`+|:-= \x1a"
-                yield (
-                    [] if may_be_drawn and DRAWN_LINE.fullmatch(block[start:end].rstrip()) else row,
-                    end,
-                )
+                is_drawn = may_be_drawn and DRAWN_LINE.fullmatch(block[start:end].rstrip())
+                yield [] if is_drawn else row, end
         except csv.Error as error:
             raise TableError(
                 f"{self.where(block, offset, end)}: a quote is not closed, or a cell is too long "

@@ -61,7 +61,7 @@ def _row(columns: Sequence[Any], at: int) -> list[tuple[Any, str]]:
 def _label(columns: Sequence[Any], at: int) -> tuple[Any, str] | None:
     """A word such as `Total` that no other row has, with nothing but values after it."""
     (column, text), *others = _row(columns, at) or [(None, "")]
-    if not (any(own.fullmatch(text) for own in (TOTAL, _MEAN, _STATISTIC))):
+    if not any(own.fullmatch(text) for own in (TOTAL, _MEAN, _STATISTIC)):
         return None
     is_level = text in _cells(column, range(at))
     return None if is_level or any(kind_of(c) == "word" for _, c in others) else (column, text)
