@@ -47,7 +47,7 @@ _PROBE = 1500
 
 
 class Cells:
-    """Cells of any type. `blanks` are the user's own markers.
+    """Cells of any type, in a Series or a file's `Strip`. `blanks` are the user's own markers.
 
     >>> cells = Cells(pd.Series(["1,5", "NA", "-999", "soon"]), ["-999"])
     >>> cells.are("blank").tolist(), cells.tally().found("numeric")

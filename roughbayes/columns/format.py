@@ -129,7 +129,7 @@ class Format:
             if (rows := cells.spread(is_refused)).any():
                 at, series = int(rows.argmax()), cells.series
                 trait = traits[cells.spread(places)[at]]
-                raise self._error(trait, known, series.name, series.index[at], series.iloc[at])
+                raise self._error(trait, known, series.name, series.index[at], series.array[at])
         return cells.spread(values)
 
     def parse_one(self, cell: Any, name: str, known: tuple[float, float] = ANY_RANGE) -> float:
@@ -148,7 +148,7 @@ class Format:
     def are_strays(self, cells: Cells) -> Mask:
         """Which cells hold something that is neither a blank nor a value of this kind."""
         if self._as_they_stand(cells):
-            return np.zeros(len(cells.series), bool)
+            return np.zeros(len(cells.series.index), bool)
         traits, places, *_ = cells.readings
         return cells.spread(np.array([self.step(own).is_stray for own in traits]).take(places))
 

@@ -54,7 +54,7 @@ def factorize(cells: pd.Series) -> tuple[Ints, pd.Index]:
             return codes, pd.Index(distinct, copy=False)
         return cells.factorize()
     except TypeError, NotImplementedError:  # lists and the like
-        hashable = [cell if pd.api.types.is_hashable(cell) else str(cell) for cell in cells]
+        hashable = [cell if pd.api.types.is_hashable(cell) else str(cell) for cell in cells.array]
         return pd.Series(hashable, dtype=object).factorize()
 
 

@@ -14,6 +14,7 @@ from roughbayes.arrays import Floats, Ints
 from roughbayes.columns.cells import Cells, as_text
 from roughbayes.columns.format import ANY_RANGE, Format, as_floats, is_decimal, measure_of
 from roughbayes.columns.levels import FACTORIZED, MAX_LEVELS, as_categorical, as_label, factorize
+from roughbayes.reading.census import Batch
 from roughbayes.spelling import EMPTY
 
 type Shape = Literal["typed", "values", "integers", "mixed", "truths", "levels", "text"]
@@ -48,8 +49,8 @@ class Parser:
         planned = (name for name in self.plans if name in chunk)
         return self.joined(chunk, {name: self.column(chunk[name]) for name in planned})
 
-    def joined(self, chunk: pd.DataFrame, parsed: Mapping[str, Any]) -> pd.DataFrame:
-        if parsed:
+    def joined(self, chunk: pd.DataFrame | Batch, parsed: Mapping[str, Any]) -> pd.DataFrame:
+        if parsed or isinstance(chunk, Batch):
             columns = {
                 name: parsed[name] if name in parsed else chunk[name].array for name in chunk
             }
@@ -70,7 +71,7 @@ class Parser:
                 _without_markers(pd.Series(typed, copy=False), own).array if own.blanks else typed
             )
         if shape == "truths":
-            return (series == "True").to_numpy(bool)
+            return np.asarray(series.array == "True", bool)
         if shape in ("levels", "text"):
             return self._text(series, own, shape, cells)
         cells = cells or Cells(series, own.blanks)
@@ -81,7 +82,9 @@ class Parser:
         is_stray &= ~series.index.isin(self.total_rows)
         if not is_stray.any():
             return typed
-        return pd.Series(typed).astype(object).mask(is_stray, series.to_numpy(object)).to_numpy()
+        return (
+            pd.Series(typed).astype(object).mask(is_stray, series.array.to_numpy(object)).to_numpy()
+        )
 
     def _text(self, series: pd.Series, own: Format, shape: Shape, cells: Cells | None) -> Any:
         if (coded := cells.coded if cells else factorize(series)) is None:

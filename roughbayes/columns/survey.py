@@ -13,6 +13,7 @@ from roughbayes.columns.levels import is_declared
 from roughbayes.columns.origin import Origin
 from roughbayes.columns.settling import Given, Wish
 from roughbayes.columns.tally import Tally
+from roughbayes.reading.census import Batch
 from roughbayes.reading.names import respelt_names
 from roughbayes.reading.source import in_threads
 from roughbayes.spelling import EMPTY
@@ -50,12 +51,15 @@ def survey_rows(
     given: Given,
     like: Mapping[str, Column] | None,
     is_copy: bool,
-    rows: pd.DataFrame,
+    rows: pd.DataFrame | Batch,
     is_whole: bool = False,
 ) -> tuple[CellSurvey, dict[str, Cells]]:
     """The survey of some rows, and the cells that it has read. `like` limits it to its own."""
-    dtypes = dict(zip(rows.columns.tolist(), rows.dtypes.tolist(), strict=True))
-    origin = Origin.of(rows)
+    if isinstance(rows, Batch):
+        dtypes, origin, notices = {name: own.dtype for name, own in rows.items()}, Origin(), ()
+    else:
+        dtypes = dict(zip(rows.columns.tolist(), rows.dtypes.tolist(), strict=True))
+        origin, notices = Origin.of(rows), tuple(rows.attrs.get("notices", ()))
     before, wishes = origin.formats, given.wishes
     if like is not None:
         before = {name: own.format for name, own in by_own_names(like, list(dtypes)).items()}
@@ -75,15 +79,14 @@ def survey_rows(
             is_exact=bool(given.decimal), is_whole=is_whole and name not in given.wishes
         )
 
-    pairs = dict(zip(unread, each_column(read, unread, len(rows)), strict=True))
+    pairs = dict(zip(unread, each_column(read, unread, len(rows.index)), strict=True))
     tallies = {name: tally for name, (_, tally) in pairs.items()}
-    filled = {name for name in typed if like and rows[name].notna().any()}
+    filled = {name for name in typed if like and not rows[name].array.isna().all()}
     for name, own in tallies.items():
         if own.filled or (wishes.get(name) == "text" and own.markers - {*EMPTY}):  # NA is a level
             filled.add(name)
-    notices = tuple(rows.attrs.get("notices", ()))
     survey = CellSurvey(
-        tuple(dtypes), tallies, typed, frozenset(filled), len(rows) > 0, origin, notices
+        tuple(dtypes), tallies, typed, frozenset(filled), len(rows.index) > 0, origin, notices
     )
     return survey, {name: cells for name, (cells, _) in pairs.items()}
 

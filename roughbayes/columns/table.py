@@ -147,8 +147,8 @@ class ParsedTable:
         return frame
 
     def _parse(self, chunk: pd.DataFrame) -> pd.DataFrame:
-        if (frame := self._settled.frame) is not None and len(chunk):
-            return frame.iloc[chunk.index[0] : chunk.index[-1] + 1]
+        if (frame := self._settled.frame) is not None:
+            return frame.iloc[chunk.index[0] : chunk.index[-1] + 1] if len(chunk) else frame[:0]
         with self._placing_errors():
             return self._settled.parser(chunk)
 
@@ -171,7 +171,7 @@ class ParsedTable:
         plan = partial(plan_table, self.given, self.like, self._hints, self.use, totals)
         file = self._file
         if file is not None and file.is_held:
-            rows = file.load()
+            rows = file.batch()
         elif isinstance(self.raw, FrameSource):
             rows = self.raw.frame
         else:
@@ -186,7 +186,7 @@ class ParsedTable:
 
         with self._placing_errors():
             names = list(parser.plans)
-            parsed = dict(zip(names, each_column(parse, names, len(rows)), strict=True))
+            parsed = dict(zip(names, each_column(parse, names, len(rows.index)), strict=True))
         if file is not None and self.use == "learn" and self.like is None:
             file.release()
         return _Settled(survey, parser, found, parser.joined(rows, parsed))

@@ -55,17 +55,36 @@ class Census:
         return {n: _widest(filled[n] or {kind for kind, _ in self.types[n]}) for n in kept}
 
 
-def conformed(pieces: Sequence[Piece], types: Types, start: int) -> pd.DataFrame:
-    """One frame, with the whole table's columns and types, and indexed from `start`."""
-    index = pd.RangeIndex(start, start + sum(piece.n_rows for piece in pieces))
+@dataclass(frozen=True)
+class Strip:
+    """A column of a `Batch`, with the little that reading needs of a Series."""
 
-    def column(name: str, kind: pa.DataType | None) -> Any:
-        if kind is None:
-            return pd.Series(np.concatenate([_objects(own, name) for own in pieces]), index, object)
-        chunks = [_cast(piece, name, kind) for piece in pieces]
-        return pd.arrays.ArrowExtensionArray(pa.chunked_array(chunks, kind))
+    array: Any
+    dtype: Any
+    index: pd.RangeIndex
+    name: str
 
-    return pd.DataFrame({name: column(name, types[name]) for name in types}, index, copy=False)
+
+class Batch(dict[str, Any]):
+    """Pieces as one, by columns, with the whole table's types and indexed from `start`.
+
+    A DataFrame of them costs as much for each column as reading a few hundred cells does.
+    """
+
+    def __init__(self, pieces: Sequence[Piece], types: Types, start: int) -> None:
+        self.index = index = pd.RangeIndex(start, start + sum(own.n_rows for own in pieces))
+        for name, kind in types.items():
+            if kind is None:
+                cells = np.concatenate([_objects(own, name) for own in pieces])
+                self[name] = pd.Series(cells, index, object, name)
+            else:
+                chunks = pa.chunked_array([_cast(own, name, kind) for own in pieces], kind)
+                array = pd.arrays.ArrowExtensionArray(chunks)
+                self[name] = Strip(array, array.dtype, index, name)
+
+    def to_frame(self) -> pd.DataFrame:
+        columns = {n: own.array if isinstance(own, Strip) else own for n, own in self.items()}
+        return pd.DataFrame(columns, self.index, copy=False)
 
 
 def _is_filled(cells: Any) -> bool:

@@ -14,7 +14,7 @@ import pyarrow as pa
 from roughbayes.errors import TableError
 from roughbayes.files import FilePath
 from roughbayes.notices import Notice
-from roughbayes.reading.census import Census, Types, conformed
+from roughbayes.reading.census import Batch, Census, Types
 from roughbayes.reading.cluster import on_workers
 from roughbayes.reading.folders import find_files
 from roughbayes.reading.formats import open_file
@@ -99,7 +99,7 @@ class RawTable:
 
     def empty(self) -> pd.DataFrame:
         """The columns, with their types and no rows."""
-        return conformed([Piece({})], self._types, 0)
+        return Batch([Piece({})], self._types, 0).to_frame()
 
     def map_parts[T](
         self, work: Callable[[int, Iterator[pd.DataFrame]], T], merge: Callable[[T, T], T]
@@ -122,7 +122,10 @@ class RawTable:
 
     def load(self) -> pd.DataFrame:
         """The whole table as one frame."""
-        return conformed([piece for _, piece in self._held or self._pieces()], self._types, 0)
+        return self.batch().to_frame()
+
+    def batch(self) -> Batch:
+        return Batch([piece for _, piece in self._held or self._pieces()], self._types, 0)
 
     def release(self) -> None:
         """Let go of the rows in memory. A later pass parses the files again."""
@@ -174,7 +177,7 @@ def _work_on_part[T](
 
 def _chunks(pieces: Iterable[Piece], types: Types, start: int) -> Iterator[pd.DataFrame]:
     for piece in pieces:
-        yield from split_rows(conformed([piece], types, start))
+        yield from split_rows(Batch([piece], types, start).to_frame())
         start += piece.n_rows
 
 
