@@ -150,8 +150,8 @@ class Reading(NamedTuple):
     """What else tells of its column. A number may be `marked` by a point or a `comma`, be a `code`
     such as 007, a `bound` such as <5, or need a `float`, as 5% and 1e-3 do. A date may be a
     `season` such as 2007-08, or have a day that may be the `1st at 1` or `1st at 2` of its places.
-    Either is `styled` if it is not as programs write it. A time may be
-    `short` or `full`, as 58:30 and 1:00:05 are, and may be a duration that is `past a day`."""
+    Either is `styled` if it is not as programs write it. A time may be `short` or `full`, as 58:30
+    and 1:00:05 are, and may be a duration that is `past a day`."""
     year: int | None = None
     """A year of two digits. The values put it in the usual century."""
 

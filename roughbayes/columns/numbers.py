@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from roughbayes.arrays import Floats
-from roughbayes.columns.shapes import ZERO, bytes_of, cast_text, shape_of
+from roughbayes.columns.shapes import EXACT_DIGITS, ZERO, bytes_of, cast_text, shape_of
 from roughbayes.columns.tally import BLANK_CELL, SEVERAL, Trait, size_of
 from roughbayes.spelling import NO_VALUE
 
@@ -77,4 +77,5 @@ def _are_blanks(text: pa.Array, markers: set[str]) -> bool:
 def _have_codes(wholes: pa.Array, signs: str) -> bool:
     data, starts, ends = bytes_of(pc.ascii_trim(wholes, signs) if signs else wholes)
     lengths = ends - starts
-    return bool(lengths.max() > 15 or ((lengths > 1) & (data.take(starts) == ZERO)).any())
+    is_padded = (lengths > 1) & (data.take(starts) == ZERO)
+    return bool(lengths.max() > EXACT_DIGITS or is_padded.any())

@@ -14,6 +14,7 @@ from roughbayes.arrays import Floats, Ints
 from roughbayes.columns.cells import Cells, as_text
 from roughbayes.columns.format import ANY_RANGE, Format, as_floats, is_decimal, measure_of
 from roughbayes.columns.levels import FACTORIZED, MAX_LEVELS, as_categorical, as_label, factorize
+from roughbayes.columns.shapes import DIGITS_OF_INT64
 from roughbayes.reading.census import Batch
 from roughbayes.spelling import EMPTY
 
@@ -21,7 +22,6 @@ type Shape = Literal["typed", "values", "integers", "mixed", "truths", "levels",
 """`typed` cells keep their type. `mixed` is values among which words stay, such as class names.
 `levels` is text as a categorical, which later passes need not hash again."""
 
-_DIGITS_OF_INT64 = 18
 _FEW = 100  # so few cells are tidied sooner by Python than by Arrow
 
 
@@ -82,9 +82,8 @@ class Parser:
         is_stray &= ~series.index.isin(self.total_rows)
         if not is_stray.any():
             return typed
-        return (
-            pd.Series(typed).astype(object).mask(is_stray, series.array.to_numpy(object)).to_numpy()
-        )
+        written = series.array.to_numpy(object)
+        return pd.Series(typed).astype(object).mask(is_stray, written).to_numpy()
 
     def _text(self, series: pd.Series, own: Format, shape: Shape, cells: Cells | None) -> Any:
         if (coded := cells.coded if cells else factorize(series)) is None:
@@ -125,7 +124,7 @@ def _usual_type(series: pd.Series) -> Any:
         return series.array
     cells, kind = pa.array(series.array), series.dtype.pyarrow_dtype
     if is_decimal(series.dtype):
-        if kind.scale or kind.precision > _DIGITS_OF_INT64:
+        if kind.scale or kind.precision > DIGITS_OF_INT64:
             return np.array(as_floats(series)) if kind.scale else series.array
         cells = cells.cast(pa.int64())
     elif pa.types.is_date(kind):

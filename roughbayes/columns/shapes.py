@@ -18,11 +18,12 @@ from roughbayes.columns.tally import WORD, Trait, size_of
 from roughbayes.spelling import read_cell
 
 ZERO = np.uint8(ord("0"))
+EXACT_DIGITS, DIGITS_OF_INT64 = 15, 18
 
 _YEAR_1 = -62_135_596_800
 _MOST_SHAPES = 200
-_EXACT_DIGITS, _DIGITS_OF_INT64 = 15, 18
 _DECIMAL = re.compile(r" *-?1*[.,]1+([eE][-+]?11?1?)? *")
+_EXPONENT = re.compile(r"[eE][-+]?1")
 _ISO_DATE = re.compile(r" *1111-11-11([ T]11:11(:11(\.1{1,6})?)?(Z|[-+]11(:?11)?)?)? *")
 
 
@@ -65,7 +66,7 @@ def read_shapes(text: pa.Array) -> Readings:
     groups, wholes = 2 * np.minimum(codes, len(written) - 1, dtype=np.intp), np.zeros(len(text))
     if not np.isnan(divisors).all():
         n_digits = np.array(pc.count_substring(coded.dictionary, "1"), np.int64)
-        is_short = (n_digits > 0) & (n_digits <= _DIGITS_OF_INT64)
+        is_short = (n_digits > 0) & (n_digits <= DIGITS_OF_INT64)
         digits = _from_bytes(np.compress(is_digit, data), n_digits[codes], is_short[codes])
         wholes = digits.cast(pa.int64()).fill_null(0).to_numpy()
         groups += wholes < (is_short * 10 ** (is_short * (n_digits - 1)))[codes]
@@ -90,11 +91,10 @@ def shape_of(ones: str, has_zero: bool) -> _Shape:
         return _Shape()
     if _ISO_DATE.fullmatch(ones):
         return _Shape(Trait.of(reading), cast=pa.timestamp("us", reading.unit or None))
-    is_exact = ones.count("1") <= (_DIGITS_OF_INT64 if ones.isdigit() else _EXACT_DIGITS)
-    if _DECIMAL.fullmatch(ones) and (not is_exact or "e" in ones.lower()):
-        return _Shape(Trait.of(reading), cast=pa.float64())
-    if reading.kind != "numeric" or not is_exact or "e" in ones.lower():
-        return _Shape()
+    is_exact = ones.count("1") <= (DIGITS_OF_INT64 if ones.isdigit() else EXACT_DIGITS)
+    if reading.kind != "numeric" or not is_exact or _EXPONENT.search(ones):
+        is_bare = _DECIMAL.fullmatch(ones)
+        return _Shape(Trait.of(reading), cast=pa.float64()) if is_bare else _Shape()
     whole = int("0" + "1" * cell.count("1"))
     divisors = [_divisor(whole, own) for own in (reading.usual, reading.other) if own is not None]
     return _Shape(Trait.of(reading), divisors[0], divisors[-1]) if all(divisors) else _Shape()
@@ -102,7 +102,7 @@ def shape_of(ones: str, has_zero: bool) -> _Shape:
 
 def _divisor(whole: int, value: float) -> float:
     """The signed power of ten that makes the value of the digits; 0 if none does, as in <5."""
-    powers = (math.copysign(10**n, value) for n in range(_DIGITS_OF_INT64))
+    powers = (math.copysign(10**n, value) for n in range(DIGITS_OF_INT64))
     return next((power for power in powers if whole / power == value), 0)
 
 

@@ -167,9 +167,9 @@ class ParsedTable:
     @cached_property
     def _settled(self) -> _Settled:
         """A table in memory is parsed at once, from the cells that the first pass has read."""
-        totals = self._file.total_rows if self._file else ()
-        plan = partial(plan_table, self.given, self.like, self._hints, self.use, totals)
         file = self._file
+        totals = file.total_rows if file else ()
+        plan = partial(plan_table, self.given, self.like, self._hints, self.use, totals)
         if file is not None and file.is_held:
             rows = file.batch()
         elif isinstance(self.raw, FrameSource):

@@ -102,9 +102,8 @@ def _table_in(text: Text, document: Any) -> tuple[list[str] | None, list[Any]]:
     if isinstance(document, list):
         if set(map(type, document)) != {dict, list}:
             return None, document
-        document = {
-            str(at): own for at, own in enumerate(document)
-        }  # the paging, and then the rows
+        # The paging comes first, and then the rows.
+        document = {str(at): own for at, own in enumerate(document)}
     if found := _largest_array(document):
         return found
     if not document or not all(isinstance(own, list | dict) for own in document.values()):

@@ -101,24 +101,24 @@ def tidy(
     columns: dict[str, Any],
     header: Header,
     notes: Sequence[Row],
-    ends: tuple[bool, bool],
     to_predict: bool,
+    is_first: bool = True,
+    is_last: bool = True,
 ) -> Piece:
     """Without empty rows, copies of the header and totals. `notes` were cut from below the rows.
 
-    `ends` says whether the table's first row is among them, and its last. A file to predict keeps
-    its totals, and rows of empty cells, but for a run that pads its end.
+    A file to predict keeps its totals, and rows of empty cells, but for a run that pads its end.
     """
     is_skipped, notices = _rows_of(columns, [""] * len(columns)), []
     if to_predict:
         is_trailing = np.logical_and.accumulate(is_skipped[::-1])[::-1]
-        is_skipped = is_trailing & (ends[1] and len(columns) > 1 and is_trailing.sum() > 1)
+        is_skipped = is_trailing & (is_last and len(columns) > 1 and is_trailing.sum() > 1)
     n_empty = int(is_skipped.sum())
     if len(header.cells) > 1 and (is_copy := _copies_of(header.cells, columns)).any():
         is_skipped |= is_copy
         notices.append(Notice("Rows that repeat the header are skipped.", "repeated_header"))
     columns = _without(is_skipped, columns)
-    totals = find_totals(list(columns.values()), *ends)
+    totals = find_totals(list(columns.values()), is_first, is_last)
     if totals and not to_predict:
         columns = _without(np.isin(np.arange((~is_skipped).sum()), totals), columns)
         text = f"Skipped {len(totals):,} row{'s' * (len(totals) > 1)} of totals."

@@ -73,7 +73,8 @@ class _Body:
             table = self._irregular(block, offset)
         arrays = (cells.combine_chunks() for cells in table.columns)
         columns = dict(zip(self.header.names, arrays, strict=True))
-        return tidy(columns, self.header, notes, (offset == self.start, is_last), self.to_predict)
+        is_first = offset == self.start
+        return tidy(columns, self.header, notes, self.to_predict, is_first, is_last)
 
     def _may_have_lost_rows(self, block: bytes, n_rows: int) -> bool:
         """Arrow lets a quote that is not closed swallow the rows after it, unseen."""
@@ -95,8 +96,8 @@ class _Body:
         last = [([], 0), *self.lines.rows(tail, offset + start, is_strict=False)][-LAST_ROWS:]
         rows = [row for row, _ in last[1:]]
         first_note = footer_start(rows, len(self.header.names), self.to_predict)
-        is_open = self.lines.text.open_quote(block, len(block)) is not None  # that is an error
-        if first_note == len(rows) or is_open:
+        # A quote that is still open has swallowed rows, which is an error and no note.
+        if first_note == len(rows) or self.lines.text.open_quote(block, len(block)) is not None:
             return block, []
         n_kept = max((at for at in range(first_note + 1) if any(last[at][0])), default=0)
         return block[: start + len(tail[: last[n_kept][1]].encode())], rows[first_note:]

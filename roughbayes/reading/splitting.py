@@ -72,7 +72,7 @@ class Splitter:
             return _ESCAPED_CELL.sub(_unescaped, block)
         if not self.n_separators or b'"' not in block:
             return block
-        ends = rf"\x{ord(self.separator):02x}\r\n"
+        ends = _cell_ends(self.separator)
         unclosed = f'(^|[{ends}])"([^"{ends}]|"")*("[^"{ends}]|[{ends}]|$)'
         if not pc.match_substring_regex(pa.scalar(block), unclosed).as_py():
             return block
@@ -120,9 +120,14 @@ class Splitter:
 
 def is_sound(block: bytes, separator: str) -> bool:
     """Whether each quote that opens a cell is closed where that cell ends."""
-    ends = rf"\x{ord(separator):02x}\r\n"
+    ends = _cell_ends(separator)
     cell = f'("([^"]|"")*"|[^"{ends}][^{ends}]*)?'
     return pc.match_substring_regex(pa.scalar(block), f"^({cell}[{ends}])*{cell}$").as_py()
+
+
+def _cell_ends(separator: str) -> str:
+    """For a class of characters in Arrow's patterns."""
+    return rf"\x{ord(separator):02x}\r\n"
 
 
 def _quoted(cell: bytes) -> bytes:

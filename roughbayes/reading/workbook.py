@@ -53,7 +53,7 @@ def open_workbook(stored: Stored, flags: Flags) -> TableFile:
         rows = [row for row in rows if row.count(None) < len(row)]
     columns = zip(*rows, strict=True) if rows else [()] * len(header.names)
     cells = dict(zip(header.names, map(_column, columns), strict=True))
-    piece = tidy(cells, header, last[n_kept:], (True, True), flags.like is not None)
+    piece = tidy(cells, header, last[n_kept:], flags.like is not None)
     hints = Hints("workbook", has_header=bool(header.cells), headings=header.headings)
     return TableFile(in_memory(piece), hints, notices=(*notices, *header.notices))
 

@@ -90,6 +90,11 @@ def test_non_answers_among_numbers_are_blank_in_any_share(words, kind):
     assert rb.ordered_system(table, "y").scheme.columns[0].kind == kind
 
 
+def test_spellings_that_merge_into_a_constant_get_a_notice():
+    table = {"gene": ["AA", "Aa", "aa", "AA"], "x": [1, 2, 3, 4], "y": ["a", "a", "b", "b"]}
+    assert {"constant", "spellings"} <= {own.kind for own in rb.ordered_system(table, "y").notices}
+
+
 def test_thousands_beside_smaller_whole_numbers(read):
     frame = read('state,n\nAL,"19,582"\nAK,"2,705"\nPH,472\n')
     assert frame["n"].tolist() == [19_582, 2705, 472]

@@ -168,6 +168,16 @@ def test_json_that_is_no_table(raw, content, message):
         raw(content)
 
 
+def test_a_sheet_that_starts_far_down_in_a_workbook_of_lower_case_names(tmp_path, rows_of):
+    book = openpyxl.Workbook()
+    book.active["A300"], book.active["A301"] = "n", 1
+    book.save(tmp_path / "a.xlsx")
+    with zipfile.ZipFile(tmp_path / "a.xlsx") as old, zipfile.ZipFile(tmp_path / "b", "w") as new:
+        for name in old.namelist():
+            new.writestr(name.replace("[Content_Types]", "[content_types]"), old.read(name))
+    assert rows_of(tmp_path / "b") == [["n"], [1]]
+
+
 def test_an_ods_sheet_with_merged_cells_and_long_durations(saved, rows_of):
     def cell(value, kind="string", more=""):
         typed = f'office:value-type="{kind}" office:{kind}-value="{value}"'
