@@ -163,8 +163,9 @@ def _read_text(text: pa.Array, blanks: tuple[str, ...]) -> Readings:
     rows = np.flatnonzero(np.isnan(values) | np.isin(values, marks))
     if len((rest := text.take(rows))[:_PROBE].unique()) > _FEW_WORDS:
         lowered = pc.utf8_trim_whitespace(pc.utf8_lower(rest))
-        is_blank = pc.is_in(lowered, pa.array([*NO_VALUE, *map(str.lower, blanks)], rest.type))
-        is_worth = pc.or_(pc.match_substring_regex(rest, MAY_BE_MEASURED), is_blank).fill_null(True)
+        known = pa.array([*NO_VALUE, *TRUTHS, *map(str.lower, blanks)], rest.type)
+        may_be_measured = pc.match_substring_regex(rest, MAY_BE_MEASURED)
+        is_worth = pc.or_(may_be_measured, pc.is_in(lowered, known)).fill_null(True)
         words = frozenset(rest.filter(pc.invert(is_worth)).unique()[:MOST_WORDS].tolist())
         rows, rest = rows[is_worth.to_numpy(False)], rest.filter(is_worth)
     coded = rest.dictionary_encode(null_encoding="encode")
